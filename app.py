@@ -1,0 +1,5 @@
+"""Starts the web app: `streamlit run app.py`, or `rotcore` on your own machine."""
+
+from rotcore.ui.app import main
+
+main()

@@ -1,0 +1,189 @@
+"""One component: its two poles, beside the plots."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from rotcore import charts
+from rotcore.components import Component, scores
+from rotcore.components.anchors import anchor, locate
+from rotcore.components.descriptions import Description
+from rotcore.components.words import along_axis
+from rotcore.rotations.methods import METHODS
+from rotcore.rotations.stability import STABLE
+from rotcore.ui import controls, exports, markup, notes, poles, trust
+from rotcore.ui.app import main
+from rotcore.ui.link import CARRIED, Link
+from rotcore.ui.markup import Html, number, tag
+from rotcore.ui.opening import View, open_view
+from rotcore.ui.table import MEANINGS
+from rotcore.ui.waiting import result
+
+
+def render() -> None:
+    view = open_view(Link("component", [*CARRIED, "k", "title"]))
+    link = view.link
+    k, message = find_again(view)
+    component, note = (
+        view.rotation.component(k, link["top"], link["threshold"]),
+        notes.attached(view).get(k),
+    )
+    settings, title = controls.row(), st.container()
+    words, plots = st.columns([2, 1], gap="large")
+
+    # The words go first. Labels take a second the first time, and join them when they are ready.
+    descriptions = view.tasks.descriptions().ready
+    description = descriptions[k] if descriptions else None
+    with title:
+        st.html(heading(view, k, link["title"] or (note.name if note else ""), description))
+        if message:
+            markup.info(message)
+    with words:
+        address = partial(word_address, link)
+        st.html(
+            tag(
+                "div.poles",
+                *(
+                    poles.panel(pole, address, description.of(pole.sign) if description else ())
+                    for pole in component.poles
+                ),
+            )
+        )
+        figures(view, component)
+    with settings:
+        controls.model_name(view)
+        controls.rotation(link, view.model)
+        controls.poles(link)
+        st.number_input("Component", 0, len(view.rotation) - 1, width=130, **link.bound("k", k))
+        code = (
+            f"component = rotation.component({k}, top={link['top']}, threshold={link['threshold']})"
+        )
+        exports.of_rotation(view, code, "print(component)", shown=[k])
+    with plots:
+        beside(view)
+    axis, own = st.columns([2, 1], gap="large")
+    with axis:
+        distribution(view, component)
+    with own:
+        markup.heading("Notes")
+        notes.editor(view, k, note)
+    if descriptions is None:
+        result(view.tasks.descriptions())
+        st.rerun()
+    trust.finish(view)
+
+
+def word_address(link: Link, word: str) -> str:
+    return link.to("word", word=word)
+
+
+def find_again(view: View) -> tuple[int, str]:
+    """The component that the link's top words belong to, and what to say about it."""
+    link, words = view.link, view.link["anchor"]
+    found = locate(view.rotation, words, link["k"]) if words else None
+    if found and found[0] != link["k"]:
+        return (
+            found[0],
+            f"The link's words ({', '.join(words)}) are on component {found[0]} here, not {link['k']}.",
+        )
+    if words and not found:
+        link.values["title"] = ""
+        return (
+            link.below("k", len(view.rotation)),
+            f"No component here has the link's words on top ({', '.join(words)}). This is component {link['k']}, which is not the one that was shared.",
+        )
+    return link.below("k", len(view.rotation)), ""
+
+
+def heading(view: View, k: int, name: str, description: Description | None) -> Html:
+    link, count = view.link, len(view.rotation)
+    place = f"{METHODS[link['method']].title} · component {k} of 0–{count - 1}"
+    automatic = description.title if description else f"Component {k}"
+    names = tag(
+        "div",
+        tag("p.muted", place),
+        tag("h1", tag("bdi", name or automatic)),
+        tag("p.muted", automatic) if name else "",
+    )
+    share = controls.copy_link(link.to(k=k, title=name, anchor=anchor(view.rotation, k)))
+    return tag("div.title", names, controls.stepper(link, k, count, share))
+
+
+def figures(view: View, component: Component) -> None:
+    model, column = view.model.embedding, component.coordinates[:, None]
+    if (stability := trust.known(view)) is not None:
+        steady = number(stability[component.k]) + (
+            " stable" if stability[component.k] >= STABLE else " unstable"
+        )
+    else:
+        steady = (
+            "measuring…"
+            if trust.wanted(view)
+            else tag("a", "Measure", href=view.link.to(stability="on"))
+        )
+    markup.figures(
+        (number(scores.coherence(model, column)[0]), f"Coherence: {MEANINGS['coherence']}."),
+        (
+            number(scores.normalized_interpretability(model, column)[0]),
+            f"Interpretability: {MEANINGS['interpretability']}.",
+        ),
+        (steady, f"Stability: {MEANINGS['stability']}."),
+    )
+    markup.caption(
+        "A shaded box is a cluster of similar words. Click a word to look it up, and use ← and → to step.",
+        "" if view.rotation.orthogonal else " ICA's axes are not orthogonal, so cosines change.",
+    )
+
+
+def beside(view: View) -> None:
+    link, rotation = view.link, view.rotation
+    leads_to = link.to(k="{x}")
+    figure = charts.singular_values(
+        rotation.singular_values, rotation.method, rotation.norms, height=270
+    )
+    controls.plot(figure, "singular", leads_to, marked=True)
+    source = result(replace(view.tasks, method="source").scores(link["top"], link["threshold"]))
+    figure = charts.against_source(
+        "Normalized interpretability",
+        source.normalized_interpretability,
+        rotation.method,
+        rotation.normalized_interpretability,
+        height=290,
+    )
+    controls.plot(figure, "normalized", leads_to, marked=True)
+
+
+def distribution(view: View, component: Component) -> None:
+    markup.heading(
+        "Along the axis",
+        "All the words by their coordinate, and frequent words from between the two poles.",
+    )
+    column, words = component.coordinates, view.model.embedding.words
+    st.html(markup.histogram(column))
+    lines = [
+        tag(
+            "tbody",
+            tag(
+                "tr",
+                tag("th", number(column[rows].mean())),
+                tag(
+                    "td",
+                    tag(
+                        "div.clusters.small",
+                        *(
+                            poles.chip(words[row], word_address(view.link, words[row]))
+                            for row in rows
+                        ),
+                    ),
+                ),
+            ),
+        )
+        for rows in along_axis(column)
+        if len(rows)
+    ]
+    st.html(tag("table.tight", *lines))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,44 @@
+"""See what the directions of a word embedding mean."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from rotcore.compare import compare
+from rotcore.compare.retraining import retrain
+from rotcore.embedding import Embedding
+from rotcore.errors import RotcoreError
+from rotcore.rotations import rotate
+from rotcore.sources import load
+
+if TYPE_CHECKING:
+    from rotcore.coclusters import cocluster
+    from rotcore.coclusters.bigrams import count_bigrams
+    from rotcore.coclusters.counts import Counts
+    from rotcore.coclusters.tables import load_counts
+
+__all__ = [
+    "Counts",
+    "Embedding",
+    "RotcoreError",
+    "cocluster",
+    "compare",
+    "count_bigrams",
+    "load",
+    "load_counts",
+    "retrain",
+    "rotate",
+]
+
+# These need SciPy, which would double the time that importing takes.
+_ON_FIRST_USE = {
+    "cocluster": "rotcore.coclusters",
+    "count_bigrams": "rotcore.coclusters.bigrams",
+    "Counts": "rotcore.coclusters.counts",
+    "load_counts": "rotcore.coclusters.tables",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ON_FIRST_USE:
+        raise AttributeError(f"module 'rotcore' has no attribute {name!r}")
+    return getattr(import_module(_ON_FIRST_USE[name]), name)

@@ -1,0 +1,52 @@
+"""Array types, and the numerical steps that several modules share."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+
+BLOCK_VALUES = 1 << 20
+
+
+def blocks(rows: int, columns: int) -> Iterator[slice]:
+    """Runs of rows small enough to stay in the processor's cache."""
+    step = max(BLOCK_VALUES // max(columns, 1), 1024)
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def row_lengths(vectors: Floats) -> Floats:
+    """Euclidean lengths of float32 rows: 0, inf or NaN where a row has no direction."""
+    with np.errstate(all="ignore"):
+        lengths: Floats = np.sqrt(np.vecdot(vectors, vectors))
+        # The squares of very large or very small values leave float32's range.
+        extreme = ~((lengths > 1e-15) & (lengths < 1e15))
+        lengths[extreme] = np.linalg.norm(vectors[extreme].astype(np.float64), axis=1)
+    return lengths
+
+
+def largest(values: Floats, count: int) -> Ints:
+    """Where the `count` largest values are, largest first; the earlier wins a tie."""
+    # A sample's count-th largest is a floor for the answer, so most values are never sorted.
+    sample = values[::16] if len(values) > 64 * count else values
+    if len(sample) > count:
+        candidates = np.flatnonzero(values >= np.partition(sample, -count)[-count])
+        near = values[candidates]
+        candidates = candidates[near >= np.partition(near, -count)[-count]]
+    else:
+        candidates = np.arange(len(values))
+    return candidates[np.argsort(-values[candidates], kind="stable")[:count]]
+
+
+def polar(matrix: Floats) -> Floats:
+    """The orthogonal matrix nearest to a square one."""
+    exact = matrix.astype(np.float64)
+    # eigh takes a third of svd's time, but squares the condition number.
+    squares, basis = np.linalg.eigh(exact.T @ exact)
+    if squares[0] > 1e-9 * squares[-1]:
+        return np.asarray(exact @ (basis / np.sqrt(squares)) @ basis.T)
+    left, _, right = np.linalg.svd(exact)
+    return np.asarray(left @ right)

@@ -1,0 +1,101 @@
+"""Clustering the rows and columns of a matrix of counts at once."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rotcore.coclusters.counts import Counts
+from rotcore.coclusters.factors import Factors, em_step, predict, svd_start, truncated_svd
+from rotcore.coclusters.result import Coclustering
+from rotcore.errors import LimitError, RotcoreError, require_count
+from rotcore.limits import Limits, current_limits
+from rotcore.progress import Progress, part, silent
+
+CLASSES = 20
+HELD_OUT = 0.1
+UNIGRAM_MIX = 0.01
+MOST_STEPS = 60
+FIXED_STEPS = 30
+
+
+class Validation(NamedTuple):
+    steps: int
+    perplexity: float | None = None
+    unigram_perplexity: float | None = None
+
+
+def cocluster(
+    counts: Counts,
+    row_clusters: int = CLASSES,
+    column_clusters: int = CLASSES,
+    *,
+    progress: Progress | None = None,
+) -> Coclustering:
+    """Factor p(column | row) through classes of rows and classes of columns."""
+    progress = progress or silent
+    check_classes(counts, row_clusters, column_clusters, current_limits())
+    validation = validate(counts, row_clusters, column_clusters, part(progress, 0, 0.5))
+    svd = truncated_svd(counts.matrix, max(row_clusters, column_clusters))
+    factors = svd_start(counts.matrix, svd, row_clusters, column_clusters)
+    for step in range(1, validation.steps + 1):
+        factors = em_step(factors, counts.matrix)
+        progress(0.5 + 0.5 * step / validation.steps)
+    return Coclustering(counts, *_largest_first(factors, counts), svd.values, *validation)
+
+
+def check_classes(counts: Counts, row_classes: int, column_classes: int, limits: Limits) -> None:
+    for kind, classes, names in (
+        ("row", row_classes, counts.rows),
+        ("column", column_classes, counts.columns),
+    ):
+        require_count(f"{kind}_clusters", classes)
+        if classes > limits.classes:
+            raise LimitError(f"{classes:,} {kind} classes is past the limit of {limits.classes}.")
+        if classes > len(names):
+            raise RotcoreError(
+                f"There are {len(names):,} {kind}s, too few for {classes:,} classes."
+            )
+        limits.check_size(len(names), classes)
+
+
+def validate(
+    counts: Counts, row_classes: int, column_classes: int, progress: Progress
+) -> Validation:
+    """EM overfits small counts, so some are held out to tell when to stop."""
+    training, held = counts.matrix.copy(), counts.matrix.copy()
+    if counts.are_whole:
+        held.data = (
+            np.random.default_rng(0).binomial(held.data.astype(np.int64), HELD_OUT).astype(float)
+        )
+        training.data -= held.data
+        held.eliminate_zeros()
+        training.eliminate_zeros()
+    if not (counts.are_whole and held.nnz and training.nnz):
+        return Validation(FIXED_STEPS)
+    totals = training.sum(axis=0) + 0.5
+    unigram = (totals / totals.sum())[held.indices]
+
+    def perplexity(predicted: Any) -> float:
+        mixed = (1 - UNIGRAM_MIX) * predicted + UNIGRAM_MIX * unigram
+        return float(np.exp(-np.average(np.log(mixed), weights=held.data)))
+
+    svd = truncated_svd(training, max(row_classes, column_classes))
+    factors = svd_start(training, svd, row_classes, column_classes)
+    scores: list[float] = []
+    while len(scores) < MOST_STEPS and (
+        len(scores) < 3 or min(scores[-2:]) < 0.9999 * min(scores[:-2])
+    ):
+        factors = em_step(factors, training)
+        scores.append(perplexity(predict(factors, held)))
+        progress(1 - 0.9 ** len(scores))
+    return Validation(int(np.argmin(scores)) + 1, min(scores), perplexity(unigram))
+
+
+def _largest_first(factors: Factors, counts: Counts) -> Factors:
+    row_mass = counts.matrix.sum(axis=1) @ factors.membership
+    rows, columns = np.argsort(-row_mass), np.argsort(-(row_mass @ factors.transition))
+    return Factors(
+        factors.membership[:, rows],
+        factors.transition[np.ix_(rows, columns)],
+        factors.emission[columns],
+    )

@@ -1,0 +1,87 @@
+"""A non-negative matrix with names for its rows and columns."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rotcore.coclusters.factors import truncated_svd
+from rotcore.embedding import Embedding
+from rotcore.errors import LimitError, RotcoreError, counted, quoted, require_count
+from rotcore.limits import Limits, current_limits
+
+
+class Counts:
+    """Rows and columns with nothing in them are dropped, with a note."""
+
+    def __init__(
+        self, rows: Iterable[str], columns: Iterable[str], matrix: Any, notes: Iterable[str] = ()
+    ) -> None:
+        self.rows, self.columns = [str(row) for row in rows], [str(column) for column in columns]
+        self.notes = list(notes)
+        try:
+            dense_or_sparse = matrix if hasattr(matrix, "tocsr") else np.asarray(matrix, np.float64)
+            self.matrix: Any = csr_array(dense_or_sparse, dtype=np.float64, copy=True)
+        except (TypeError, ValueError) as error:
+            raise RotcoreError(f"The matrix must be a table of numbers: {error}") from error
+        self._check()
+        self.matrix.sum_duplicates()
+        self.matrix.eliminate_zeros()
+        if not self.matrix.nnz:
+            raise RotcoreError("Every count is zero, so there is nothing to cluster.")
+        check_cells(self.matrix.nnz, current_limits())
+        self.rows, filled_rows = self._drop_empty(self.rows, "row", axis=1)
+        self.columns, filled_columns = self._drop_empty(self.columns, "column", axis=0)
+        self.matrix = self.matrix[filled_rows][:, filled_columns]
+
+    def __repr__(self) -> str:
+        return f"<Counts of {len(self.rows):,} rows × {len(self.columns):,} columns>"
+
+    def _check(self) -> None:
+        if self.matrix.shape != (len(self.rows), len(self.columns)):
+            raise RotcoreError(
+                f"There are {len(self.rows):,} row names and {len(self.columns):,} column names, "
+                f"but the matrix has the shape {self.matrix.shape}."
+            )
+        for kind, names in (("rows", self.rows), ("columns", self.columns)):
+            if len(set(names)) < len(names):
+                repeated = Counter(names).most_common(1)[0][0]
+                raise RotcoreError(f"Two {kind} are called {quoted(repeated)}. Rename one.")
+        if len(bad := np.flatnonzero(~((self.matrix.data >= 0) & (self.matrix.data < 1e100)))):
+            cells = self.matrix.tocoo()
+            row, column = self.rows[cells.row[bad[0]]], self.columns[cells.col[bad[0]]]
+            raise RotcoreError(
+                f"The cell in row {quoted(row)}, column {quoted(column)} is "
+                f"{cells.data[bad[0]]:g}. Cells must be finite and not negative."
+            )
+
+    def _drop_empty(self, names: list[str], kind: str, axis: int) -> tuple[list[str], Any]:
+        totals = self.matrix.sum(axis=axis)
+        if len(empty := np.flatnonzero(totals == 0)):
+            dropped = counted(len(empty), f"empty {kind}")
+            self.notes.append(f"Dropped {dropped} (first: {quoted(names[empty[0]])}).")
+        filled = np.flatnonzero(totals)
+        return [names[index] for index in filled], filled
+
+    def row_vectors(self, dimensions: int) -> Embedding:
+        """The rows of the truncated SVD's UΣ as a model, the heaviest first."""
+        require_count("dimensions", dimensions)
+        svd = truncated_svd(self.matrix, dimensions)
+        order = np.argsort(-self.matrix.sum(axis=1), kind="stable")
+        return Embedding([self.rows[row] for row in order], (svd.left * svd.values)[order])
+
+    @property
+    def are_whole(self) -> bool:
+        """Whether the cells count events, so that some of those can be held out."""
+        values = self.matrix.data
+        return bool(np.all(values == np.round(values)) and values.max() < 2**53)
+
+
+def check_cells(cells: int, limits: Limits) -> None:
+    if cells > limits.cells:
+        raise LimitError(
+            f"There are more than {limits.cells:,} non-zero cells, which is the limit. "
+            "Use fewer words, rows or columns."
+        )

@@ -1,0 +1,39 @@
+"""Every component's labels and title at once, in a form that can be stored."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from rotcore.components.labels import Label
+from rotcore.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from rotcore.rotations import Rotation
+
+
+@dataclass(frozen=True)
+class Description:
+    title: str
+    negative: list[Label]
+    positive: list[Label]
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Description":
+        poles = ([Label(**label) for label in stored[pole]] for pole in ("negative", "positive"))
+        return cls(stored["title"], *poles)
+
+    def of(self, sign: int) -> list[Label]:
+        return self.positive if sign > 0 else self.negative
+
+    @property
+    def names(self) -> set[str]:
+        return {label.name for label in self.negative + self.positive}
+
+
+def describe(rotation: "Rotation", progress: Progress = silent) -> list[Description]:
+    descriptions = []
+    for component in map(rotation.component, range(len(rotation))):
+        descriptions.append(
+            Description(component.title, *(pole.labels for pole in component.poles))
+        )
+        progress(len(descriptions) / len(rotation))
+    return descriptions

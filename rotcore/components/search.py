@@ -1,0 +1,60 @@
+"""Finding the word that a person means."""
+
+import difflib
+import unicodedata
+from collections.abc import Sequence
+from itertools import islice
+
+from rotcore.components.features import split_tag
+
+SUGGESTION_WORDS = 100_000
+
+
+def fold(word: str) -> str:
+    """Without the differences of case, Unicode form, ё and tag that a search forgives."""
+    text = unicodedata.normalize("NFKC", split_tag(word)[0].lstrip("▁") or word)
+    return text.casefold().replace("ё", "е")
+
+
+class Search:
+    def __init__(self, words: Sequence[str]) -> None:
+        self._words = words
+        self._rows: dict[str, list[int]] = {}
+        for row, word in enumerate(words):
+            self._rows.setdefault(fold(word), []).append(row)
+
+    def matches(self, query: str) -> list[int]:
+        """The rows that the query may mean: the nearest in spelling first, then by frequency."""
+        stem, _, tag = query.rpartition("_")
+        forms = [query, query.strip(), query.strip().replace(" ", "_"), f"{stem}_{tag.upper()}"]
+        rows = next(filter(None, (self._rows.get(fold(form)) for form in forms)), [])
+
+        def distance(row: int) -> tuple[bool, ...]:
+            word = self._words[row]
+            return word not in forms, word.casefold() != query.casefold(), word != f"▁{query}"
+
+        return sorted(rows, key=distance)
+
+    def suggestions(self, query: str, count: int = 8) -> list[str]:
+        near = difflib.get_close_matches(
+            fold(query.strip())[:50], list(islice(self._rows, SUGGESTION_WORDS)), count, 0.7
+        )
+        return [self._words[self._rows[form][0]] for form in near]
+
+    def split_list(self, text: str) -> tuple[list[int], list[str]]:
+        """The rows of a pasted list of words, and the words that were not found."""
+        rows: dict[int, None] = {}
+        missing: dict[str, None] = {}
+
+        def take(item: str, separators: str) -> None:
+            if found := self.matches(item) or self.matches(item.strip(" \"'“”«»[]()")):
+                rows[found[0]] = None
+            elif separators:  # an item that is no word may be several
+                for piece in filter(str.strip, item.split(separators[0])):
+                    take(piece, separators[1:])
+            else:
+                missing[item.strip()] = None
+
+        for line in filter(str.strip, text.splitlines()):
+            take(line, "\t;, ")
+        return list(rows), list(missing)

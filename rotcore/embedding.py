@@ -1,0 +1,154 @@
+"""A model: words and their vectors."""
+
+import hashlib
+import json
+import math
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rotcore.arrays import Floats, Ints, row_lengths
+from rotcore.errors import RotcoreError, counted, quoted
+from rotcore.limits import current_limits
+
+
+class Sieve:
+    """Lets through the rows that can be used, and says what it held back."""
+
+    def __init__(self, unit: str) -> None:
+        self.unit = unit
+        self.kept: dict[str, None] = {}
+        self.dropped: Counter[str] = Counter()
+        self._first: dict[str, str] = {}
+
+    def admits(self, word: str, length: float, place: int) -> bool:
+        if not word:
+            reason = "with no word"
+        elif word in self.kept:
+            reason = "with a repeated word, keeping its first vector"
+        elif not 0 < length < math.inf:
+            reason = "whose vector is all zero or not finite"
+        else:
+            self.kept[word] = None
+            return True
+        self.dropped[reason] += 1
+        if reason not in self._first:
+            self._first[reason] = f"{self.unit} {place:,}" + (f", {quoted(word)}" if word else "")
+        return False
+
+    def notes(self) -> list[str]:
+        return [
+            f"Dropped {counted(count, 'row')} {reason} (first at {self._first[reason]})."
+            for reason, count in self.dropped.items()
+        ]
+
+
+class Embedding:
+    """Words, most frequent first, and one float32 vector for each.
+
+    A repeated word, or a vector that is all zero or not finite, is dropped with a note.
+    """
+
+    def __init__(
+        self,
+        words: Iterable[str],
+        vectors: ArrayLike,
+        notes: Iterable[str] = (),
+        *,
+        left_out: int | None = 0,
+        by_frequency: bool = True,
+    ) -> None:
+        self.words = [str(word) for word in words]
+        self.vectors = _matrix(vectors, len(self.words))
+        self.lengths = row_lengths(self.vectors)
+        self.remarks = list(notes)
+        self.left_out = left_out
+        """How many more words the source has; None if it has more, but does not say how many."""
+        self.by_frequency = by_frequency
+        self._drop_unusable_rows()
+        self.vectors.flags.writeable = False
+
+    def _drop_unusable_rows(self) -> None:
+        has_direction = (self.lengths > 0) & (self.lengths < np.inf)
+        if has_direction.all() and len(set(self.words) - {""}) == len(self):
+            return
+        sieve = Sieve("row")
+        rows = enumerate(zip(self.words, self.lengths.tolist(), strict=True))
+        usable = [sieve.admits(word, length, row + 1) for row, (word, length) in rows]
+        if not sieve.kept:
+            raise RotcoreError("No row is usable. " + " ".join(sieve.notes()))
+        self.words = list(sieve.kept)
+        self.vectors, self.lengths = self.vectors[usable], self.lengths[usable]
+        self.remarks += sieve.notes()
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __repr__(self) -> str:
+        return f"<Embedding of {len(self):,} words × {self.dimensions:,} dimensions>"
+
+    @property
+    def dimensions(self) -> int:
+        return int(self.vectors.shape[1])
+
+    @property
+    def total(self) -> int | None:
+        return None if self.left_out is None else len(self) + self.left_out
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on what was cut, dropped or assumed."""
+        if self.left_out == 0:
+            return list(self.remarks)
+        extent = f"of {self.total:,} words" if self.total else "words of a longer file"
+        return [f"Loaded the first {len(self):,} {extent}.", *self.remarks]
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.words)}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the content, for cache keys."""
+        digest = hashlib.sha256(json.dumps([self.words, self.by_frequency]).encode())
+        digest.update(self.vectors.data)
+        return digest.hexdigest()
+
+    def unit(self, rows: slice | Ints | list[int]) -> Floats:
+        """Rows of W, the vectors scaled to unit length. W is never held whole."""
+        return self.vectors[rows] / self.lengths[rows, None]
+
+    def first(self, words: int | None) -> "Embedding":
+        if words is None or words >= len(self):
+            return self
+        return Embedding(
+            self.words[:words],
+            self.vectors[:words],
+            self.remarks,
+            left_out=self.total and self.total - words,
+            by_frequency=self.by_frequency,
+        )
+
+    def select(self, rows: Ints | list[int]) -> "Embedding":
+        """These rows, in this order."""
+        if np.array_equal(rows, np.arange(len(self))):
+            return self
+        words = [self.words[row] for row in rows]
+        return Embedding(words, self.vectors[rows], by_frequency=self.by_frequency)
+
+
+def _matrix(vectors: ArrayLike, words: int) -> Floats:
+    try:
+        with np.errstate(over="ignore"):
+            matrix = np.ascontiguousarray(vectors, dtype=np.float32).view(np.ndarray)
+    except (TypeError, ValueError) as error:
+        raise RotcoreError(f"The vectors must be a matrix of numbers: {error}") from error
+    if matrix.ndim != 2 or matrix.size == 0:
+        raise RotcoreError(f"The vectors must be one row per word, not of shape {matrix.shape}.")
+    if len(matrix) != words:
+        raise RotcoreError(f"There are {words:,} words but {len(matrix):,} vectors.")
+    current_limits().check_size(*matrix.shape)
+    return matrix

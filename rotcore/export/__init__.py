@@ -1,0 +1,34 @@
+"""A rotation as a file to keep, publish or compute with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from rotcore.export import vectors
+from rotcore.export.latex import latex
+from rotcore.export.page import html_page
+from rotcore.export.report import Report
+from rotcore.export.spreadsheet import poles_csv
+
+
+@dataclass(frozen=True)
+class Export:
+    title: str
+    mime: str
+    write: Callable[[Report], bytes]
+    is_vectors: bool = False
+
+
+EXPORTS = {
+    "html": Export("Web page with plots", "text/html", html_page),
+    "csv": Export("CSV of poles and scores", "text/csv", poles_csv),
+    "tex": Export("LaTeX table", "application/x-tex", latex),
+    "vec": Export(
+        "Vectors, word2vec text",
+        "text/plain",
+        lambda report: vectors.word2vec_text(report.rotation),
+        True,
+    ),
+    "npz": Export(
+        "Vectors, NumPy", "application/zip", lambda report: vectors.npz(report.rotation), True
+    ),
+}

@@ -1,0 +1,55 @@
+"""Everything that an export says about one rotation."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from rotcore.arrays import Floats
+from rotcore.components import Component
+from rotcore.components.descriptions import Description
+from rotcore.components.notes import Note
+from rotcore.rotations import Rotation
+from rotcore.rotations.methods import METHODS
+from rotcore.sources.about import About
+
+NO_NOTE = Note("", 0, [], "", "")
+
+
+@dataclass(frozen=True)
+class Report:
+    about: About
+    rotation: Rotation
+    descriptions: Sequence[Description]
+    top: int
+    threshold: float
+    notes: Mapping[int, Note] = field(default_factory=dict)
+    stability: Floats | None = None
+    shown: Sequence[int] | None = None
+    """The components to include, in order; None for all."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.about.title}: {METHODS[self.rotation.method].title} components"
+
+    @property
+    def caption(self) -> str:
+        model, about = self.rotation.model, self.about
+        credit = f" {about.credit}. Licence: {about.licence}." if about.credit else ""
+        return (
+            f"{len(model):,} words, {len(self.rotation):,} components. The top {self.top} words of "
+            f"each pole, clustered at a cosine of {self.threshold:g}; semicolons separate "
+            f"clusters.{credit}"
+        )
+
+    def entries(self) -> Iterator[tuple[Component, Description, Note]]:
+        for k in range(len(self.rotation)) if self.shown is None else self.shown:
+            component = self.rotation.component(k, self.top, self.threshold)
+            yield component, self.descriptions[k], self.notes.get(k, NO_NOTE)
+
+    def scores(self, k: int) -> dict[str, float]:
+        scores = {
+            "interpretability": self.rotation.interpretability,
+            "normalized_interpretability": self.rotation.normalized_interpretability,
+            "coherence": self.rotation.coherence,
+            "stability": self.stability,
+        }
+        return {name: float(values[k]) for name, values in scores.items() if values is not None}

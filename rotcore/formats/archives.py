@@ -1,0 +1,73 @@
+"""The files inside a zip or a tar."""
+
+import tarfile
+import zipfile
+from collections.abc import Iterable
+from contextlib import ExitStack
+from functools import partial
+from itertools import islice
+from pathlib import PurePosixPath
+from typing import IO
+
+from rotcore.errors import FormatError, LimitError
+from rotcore.formats import navec
+from rotcore.formats.files import File, Stream, blaming
+
+MOST_MEMBERS = 200
+
+
+def recognises(file: File) -> bool:
+    is_tar = file.head[257:262] == b"ustar" and not navec.recognises(file, None)
+    return is_tar or file.head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+
+def members(file: File, resources: ExitStack) -> list[File]:
+    """They can be read for as long as `resources` lasts."""
+    source = resources.enter_context(Stream(file)).random_access()
+    with blaming(file, "an archive"):
+        found: Iterable[File]
+        if file.head.startswith(b"PK"):
+            archive = resources.enter_context(zipfile.ZipFile(source))
+            _refuse_documents(file, archive.namelist())
+            found = (
+                File(
+                    info.filename,
+                    partial(_unzip, file, archive, info),
+                    info.compress_size,
+                    None,
+                    file.most_mb,
+                )
+                for info in archive.infolist()
+                if not info.is_dir()
+            )
+        else:
+            tar = resources.enter_context(tarfile.open(fileobj=source, mode="r:"))  # noqa: SIM115
+            found = (
+                File(info.name, partial(tar.extractfile, info), info.size, None, file.most_mb)
+                for info in tar
+                if info.isfile() and not info.issparse()
+            )
+        files = list(islice((each for each in found if is_content(each.name)), MOST_MEMBERS + 1))
+    if len(files) > MOST_MEMBERS:
+        raise LimitError(f"{file.name} holds more than {MOST_MEMBERS} files. Unpack the model.")
+    return files
+
+
+def is_content(name: str) -> bool:
+    """Not one of the hidden files that operating systems leave."""
+    return not any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(name).parts)
+
+
+def _unzip(file: File, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
+    with blaming(file, "an archive"):
+        # zipfile expands bzip2 and LZMA members without a bound on memory.
+        if info.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
+            raise FormatError(f"{file.name} uses an unusual compression method. Unpack it first.")
+        return archive.open(info)
+
+
+def _refuse_documents(file: File, names: list[str]) -> None:
+    if "[Content_Types].xml" in names or "content.xml" in names:
+        raise FormatError(f"{file.name} is an office document. Save it as CSV or plain text.")
+    if any(name.endswith("/data.pkl") for name in names):
+        raise FormatError(f"{file.name} is a PyTorch pickle. Use the model's safetensors file.")

@@ -1,0 +1,187 @@
+"""From a reader's rows to an Embedding: the cut, the dropped rows, the order and the notes."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from rotcore.arrays import largest, row_lengths
+from rotcore.embedding import Embedding, Sieve
+from rotcore.errors import FormatError, LimitError, RotcoreError, WordOrderError, counted
+from rotcore.formats.files import File, Stream
+from rotcore.formats.rows import Batch, Options, Rows
+from rotcore.formats.text import decode, guess_encoding
+from rotcore.progress import part
+
+Reader = Callable[[Stream, Options], Rows]
+
+ORDER_SAMPLE = 1000
+MOST_DROPPED = 100_000
+
+
+def collect(
+    file: File, reader: Reader, options: Options, frequencies: Mapping[str, float] | None = None
+) -> Embedding:
+    with Stream(file) as stream:
+        rows = reader(stream, options)
+        _check_size(rows, options)
+        if frequencies is None and not rows.has_counts:
+            return _gather(stream, rows, options)
+        # Ranking reads the file twice, so that only the chosen vectors are ever held.
+        first_pass = replace(options, progress=part(options.progress, 0, 0.5))
+        chosen, total, note = _most_frequent(stream, rows, first_pass, frequencies)
+    with Stream(file) as stream:
+        rows = reader(stream, options)
+        rows.ranked = True
+        rows.notes.append(note)
+        second_pass = replace(options, words=None, progress=part(options.progress, 0.5, 1))
+        return _gather(stream, rows, second_pass, chosen, total - len(chosen))
+
+
+def _check_size(rows: Rows, options: Options) -> None:
+    if rows.dimensions < 1:
+        raise FormatError("The vectors have no dimensions. Check the file's header.")
+    expected = min(rows.declared or 0, options.words or rows.declared or 0)
+    options.limits.check_size(expected, rows.dimensions)
+
+
+def _gather(
+    stream: Stream,
+    rows: Rows,
+    options: Options,
+    ranks: Mapping[str, int] | None = None,
+    left_out: int | None = 0,
+) -> Embedding:
+    sieve = Sieve(rows.unit)
+    matrix = bytearray()  # grows in place, so the vectors are not held twice
+    opening: list[str] = []
+    read, cut = 0, False
+    for batch in _until_full(rows, lambda: len(sieve.kept) == options.words):
+        if batch is None:
+            cut = True
+            break
+        opening += batch.tokens[: ORDER_SAMPLE - len(opening)]
+        keep = []
+        for row, length in enumerate(row_lengths(batch.vectors).tolist()):
+            if cut := len(sieve.kept) == options.words:
+                break
+            read += 1
+            token, place = batch.tokens[row], batch.places[row]
+            if len(token) > options.limits.token_characters:
+                raise LimitError(
+                    f"The word at {rows.unit} {place:,} has {len(token):,} characters; "
+                    f"the limit is {options.limits.token_characters:,}."
+                )
+            if (ranks is None or token in ranks) and sieve.admits(token, length, place):
+                keep.append(row)
+        options.limits.check_size(len(sieve.kept), rows.dimensions)
+        _check_waste(sieve)
+        matrix += batch.vectors[keep].tobytes()
+        goal = options.words or rows.declared
+        options.progress(min(max(len(sieve.kept) / goal if goal else 0, stream.done), 1))
+        if cut:
+            break
+
+    notes = [*rows.notes, *sieve.notes()]
+    if cut:
+        left_out = rows.declared - read if rows.declared and rows.declared > read else None
+    else:
+        notes += _ending_notes(stream, rows, read, options)
+    if not sieve.kept:
+        raise FormatError(" ".join([f"{stream.file.name} has no usable vectors.", *notes]))
+    alphabetical = not rows.ranked and looks_alphabetical(opening)
+    if alphabetical and cut:
+        raise WordOrderError(
+            f"{stream.file.name} is in alphabetical order, so its first {options.words:,} words "
+            "are not its most frequent. Add a frequency list, or load all the words."
+        )
+    if alphabetical:
+        notes.append("The words are in alphabetical order, so their frequency is unknown.")
+
+    tokens = list(sieve.kept)
+    vectors = np.frombuffer(matrix, np.float32).reshape(len(tokens), rows.dimensions)
+    if ranks is not None:
+        order = np.argsort([ranks[token] for token in tokens])
+        tokens, vectors = [tokens[row] for row in order], vectors[order]
+    words, reading = decode(tokens, rows.encoding)
+    words = _unpadded(words) if rows.padded else words
+    return Embedding(
+        words, vectors, notes + reading, left_out=left_out, by_frequency=not alphabetical
+    )
+
+
+def _until_full(rows: Rows, is_full: Callable[[], bool]) -> Iterator[Batch | None]:
+    """The batches, and None in place of a fault that lies beyond the words asked for."""
+    try:
+        yield from rows.batches
+    except RotcoreError:
+        if not is_full():
+            raise
+        yield None
+
+
+def _check_waste(sieve: Sieve) -> None:
+    if sieve.dropped.total() > MOST_DROPPED + 10 * len(sieve.kept):
+        raise LimitError(" ".join(["Too many rows are unusable to go on.", *sieve.notes()]))
+
+
+def _ending_notes(stream: Stream, rows: Rows, read: int, options: Options) -> list[str]:
+    notes = []
+    if rows.cut_short_at:
+        notes.append(f"Dropped 1 last row, which is cut short ({rows.unit} {rows.cut_short_at:,}).")
+    if stream.broke_off:
+        notes.append("The compressed file ends early, as after a broken download.")
+    if rows.declared is not None and rows.declared != read:
+        notes.append(
+            f"The header promises {counted(rows.declared, 'row')}, but the file has {read:,}."
+        )
+    if notes and options.must_be_whole:
+        raise FormatError(" ".join([f"{stream.file.name} is incomplete.", *notes]))
+    return notes
+
+
+def _unpadded(words: list[str]) -> list[str]:
+    """Without spaces at their ends, unless those tell words apart, as in some tokenizers."""
+    stripped = [word.strip(" ") for word in words]
+    return stripped if len(set(stripped) - {""}) == len(words) else words
+
+
+def looks_alphabetical(tokens: list[str]) -> bool:
+    # Numbered names, such as w1, w2, w3, say nothing about the order.
+    letters = [re.sub(r"\d+", "", token) for token in tokens]
+    rises = [a < b or a.casefold() < b.casefold() for a, b in pairwise(letters) if a != b]
+    return len(rises) >= 15 and sum(rises) >= 0.9 * len(rises)
+
+
+def _most_frequent(
+    stream: Stream, rows: Rows, options: Options, frequencies: Mapping[str, float] | None
+) -> tuple[dict[str, int], int, str]:
+    """The chosen tokens with their ranks, how many there were to choose from, and a note."""
+    sieve = Sieve(rows.unit)
+    counts: list[float] = []
+    for batch in rows.batches:
+        for row, length in enumerate(row_lengths(batch.vectors).tolist()):
+            if sieve.admits(batch.tokens[row], length, batch.places[row]):
+                counts.append(batch.counts[row] if batch.counts else 0)
+        options.limits.check_size(len(sieve.kept), 1)
+        _check_waste(sieve)
+        options.progress(stream.done)
+    tokens = list(sieve.kept)
+    note = "Ranked the words by the file's counts."
+    if frequencies is not None:
+        words, _ = decode(tokens, rows.encoding or guess_encoding(tokens))
+        counts = [_frequency(word, frequencies) for word in words]
+        listed = int(np.isfinite(counts).sum())
+        if not listed:
+            raise FormatError("The frequency list has none of the model's words. Check its case.")
+        note = f"Ranked the words by the frequency list, which has {listed:,} of them."
+    best = largest(np.nan_to_num(counts), options.words or len(tokens))
+    return {tokens[row]: rank for rank, row in enumerate(best)}, len(tokens), note
+
+
+def _frequency(word: str, frequencies: Mapping[str, float]) -> float:
+    # ConceptNet writes /c/en/word, and RusVectōrēs word_NOUN.
+    bare = re.sub(r"^/c/\w+/|_[A-Z]+$", "", word)
+    return frequencies.get(word, frequencies.get(bare, -np.inf))

@@ -1,0 +1,78 @@
+"""A plain-text corpus as lower-case tokens, in a stream."""
+
+import codecs
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import regex
+
+from rotcore.errors import FormatError, LimitError
+from rotcore.formats import archives
+from rotcore.formats.detect import refuse_stand_in
+from rotcore.formats.files import File, Stream
+from rotcore.formats.text import as_token, chunks, declared_encoding, guess_encoding, is_text
+from rotcore.limits import MB, Limits
+from rotcore.progress import Progress
+
+# Unlike re's, this \w includes the vowel signs of Indic scripts.
+WORD = r"\w+(?:['-]\w+)*"
+WORDS = regex.compile(rf"{WORD}|\n")
+WORDS_AND_MARKS = regex.compile(rf"{WORD}|[\p{{P}}\p{{S}}\n]")
+BREAK = "\n"
+MOST_TYPES = 2_000_000
+
+
+class Corpus:
+    def __init__(self, file: File, encoding: str | None, limits: Limits, punctuation: bool) -> None:
+        self._file = replace(file, most_mb=limits.corpus_mb)
+        self._pattern = WORDS_AND_MARKS if punctuation else WORDS
+        self._longest = limits.token_characters
+        if (file.size or 0) > limits.corpus_mb * MB:
+            raise LimitError(f"{file.name} is larger than the limit of {limits.corpus_mb:,} MB.")
+        refuse_stand_in(file)
+        if archives.recognises(file) or not (encoding or is_text(file)):
+            raise FormatError(f"{file.name} is not plain text. Unpack it, or save it as text.")
+        self.encoding = declared_encoding(file.head, encoding) or guess_encoding(self._raw_words())
+
+    def _raw_words(self) -> Iterator[str]:
+        with Stream(self._file) as stream:
+            for chunk in chunks(stream, None):
+                if not chunk.isascii():
+                    yield from map(as_token, chunk.split())
+
+    @property
+    def notes(self) -> list[str]:
+        is_usual = codecs.lookup(self.encoding).name == "utf-8"
+        return [] if is_usual else [f"Read the text as {self.encoding}."]
+
+    def tokens(self, progress: Progress) -> Iterator[list[str]]:
+        """In runs, with BREAK at the end of each line. A line may be of any length."""
+        rest = ""
+        with Stream(self._file) as stream:
+            for chunk in chunks(stream, self.encoding):
+                text = rest + chunk.decode()
+                end = max(map(text.rfind, " \t\r\n")) + 1
+                rest = text[end:]
+                if len(rest) > MB // 4:
+                    raise LimitError(f"{self._file.name} has no spaces between its words.")
+                yield self._split(text[:end])
+                progress(stream.done)
+        yield self._split(rest)
+
+    def _split(self, text: str) -> list[str]:
+        text = unicodedata.normalize("NFC", text.lower()).replace("\r", BREAK).replace("’", "'")
+        tokens: list[str] = self._pattern.findall(re.sub("[\xad\ufeff]", "", text))
+        return tokens
+
+    def frequencies(self, progress: Progress) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for tokens in self.tokens(progress):
+            counts.update(tokens)
+            if len(counts) > MOST_TYPES:  # forget the rarest, so that memory stays bounded
+                counts = Counter(dict(counts.most_common(MOST_TYPES // 2)))
+        for token in [token for token in counts if token == BREAK or len(token) > self._longest]:
+            del counts[token]
+        return counts

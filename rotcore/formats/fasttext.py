@@ -1,0 +1,118 @@
+"""fastText binary. A word's vector is the mean of its own row and its n-grams' rows.
+
+gensim's loader holds every n-gram, gigabytes for a published model. Here the matrix is mapped,
+and gensim's hash picks out the rows of the words asked for.
+"""
+
+import mmap
+import struct
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from rotcore.arrays import Floats
+from rotcore.errors import FormatError
+from rotcore.formats.files import File, Stream, blaming
+from rotcore.formats.rows import Batch, Options, Rows
+from rotcore.formats.text import as_token
+
+MAGIC = b"\xba\x16\x4f\x2f"
+SETTINGS = struct.Struct("<12id")
+SUPERVISED = 3
+
+
+class Settings(NamedTuple):
+    dimensions: int
+    window: int
+    epochs: int
+    min_count: int
+    negatives: int
+    word_ngrams: int
+    loss: int
+    model: int
+    buckets: int
+    min_n: int
+    max_n: int
+    update_rate: int
+    sampling: float
+
+
+def recognises(file: File, encoding: str | None) -> bool:
+    if file.head.startswith(MAGIC):
+        return True
+    # The oldest files begin straight away with the settings.
+    if len(file.head) < SETTINGS.size:
+        return False
+    old = Settings(*SETTINGS.unpack_from(file.head))
+    return 0 < old.dimensions < 1 << 16 and 1 <= old.loss <= 4 and 1 <= old.model <= SUPERVISED
+
+
+def read(stream: Stream, options: Options) -> Rows:
+    file = stream.file
+    source = stream.random_access()
+    try:
+        data: mmap.mmap | bytes = mmap.mmap(source.fileno(), 0, access=mmap.ACCESS_READ)
+    except OSError:  # an upload, which is in memory already
+        data = source.read()
+    with blaming(file, "a fastText model"):
+        is_new = file.head.startswith(MAGIC)
+        version, offset = (struct.unpack_from("<i", data, 4)[0], 8) if is_new else (0, 0)
+        settings = Settings(*SETTINGS.unpack_from(data, offset))
+        if version == 11 and settings.model == SUPERVISED:
+            settings = settings._replace(max_n=0)  # as fastText itself reads them
+        offset += SETTINGS.size
+        entries, words = struct.unpack_from("<2i", data, offset)
+        pruned = struct.unpack_from("<q", data, offset + 20)[0] if is_new else -1
+        offset += 28 if is_new else 20
+        options.limits.check_size(max(entries, 0), 1)
+        options.limits.check_size(0, settings.dimensions)
+        if not 0 < words <= entries <= len(data) // 10 or not 0 <= settings.max_n <= 100:
+            raise ValueError("its header declares more than the file holds")
+        tokens = []
+        for _ in range(entries):
+            if (end := data.find(b"\0", offset)) < 0:
+                raise ValueError("it ends within the list of words")
+            tokens.append(data[offset:end])
+            offset = end + 10  # past the word's count and type
+        if is_new and (pruned >= 0 or data[offset]):
+            raise FormatError(f"{file.name} is quantized (.ftz). Use its .bin or .vec file.")
+        offset += is_new
+        height, width = struct.unpack_from("<2q", data, offset)
+        if (height, width) != (words + settings.buckets, settings.dimensions) or height < words:
+            raise ValueError("its matrix does not match its header")
+        if offset + 16 + 4 * height * width > len(data):
+            raise ValueError(f"it is too short for {height:,} × {width:,} values")
+        matrix = np.frombuffer(data, "<f4", height * width, offset + 16).reshape(height, width)
+    batches = _batches(tokens[:words], matrix, settings, 4 * options.limits.token_characters)
+    return Rows(width, batches, words, encoding=options.encoding or "utf-8", ranked=True)
+
+
+def _batches(
+    tokens: list[bytes], matrix: Floats, settings: Settings, longest: int
+) -> Iterator[Batch]:
+    from gensim.models.fasttext import ft_hash_bytes
+
+    def vector(row: int) -> Floats:
+        parts = [row]
+        if settings.buckets and tokens[row] != b"</s>":
+            ngrams = _ngrams(as_token(tokens[row][:longest]), settings.min_n, settings.max_n)
+            parts += [len(tokens) + ft_hash_bytes(ngram) % settings.buckets for ngram in ngrams]
+        with np.errstate(all="ignore"):
+            return np.asarray(matrix[parts].mean(axis=0))
+
+    for start in range(0, len(tokens), 1000):
+        rows = range(start, min(start + 1000, len(tokens)))
+        yield Batch(
+            [as_token(tokens[row]) for row in rows],
+            np.array([vector(row) for row in rows]),
+            [row + 1 for row in rows],
+        )
+
+
+def _ngrams(token: str, shortest: int, longest: int) -> Iterator[bytes]:
+    marked = f"<{token}>"
+    for size in range(max(shortest, 1), min(longest, len(marked)) + 1):
+        edge = size == 1  # a bracket alone is not an n-gram
+        for start in range(edge, len(marked) - size + 1 - edge):
+            yield marked[start : start + size].encode(errors="surrogateescape")

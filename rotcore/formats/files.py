@@ -1,0 +1,160 @@
+"""Files wherever they are, read as bounded streams of decompressed bytes."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import shutil
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any
+
+from rotcore.errors import FormatError, LimitError, RotcoreError
+from rotcore.limits import MB
+
+HEAD_BYTES = MB // 2
+# Real vectors and text shrink by less than 20 to 1.
+MOST_EXPANSION = 200
+EXPANSION_GRACE = 32 * MB
+
+DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
+    rb"\x1f\x8b\x08": gzip.open,
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ\x00": lzma.open,
+}
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    open: Callable[[], Any]
+    """Gives a new binary file object each time."""
+    size: int | None = None
+    path: Path | None = None
+    most_mb: int | None = None
+    """The limit on its decompressed bytes."""
+
+    @classmethod
+    def at(cls, path: Path, name: str | None = None) -> "File":
+        try:
+            path.open("rb").close()
+        except OSError as error:
+            raise RotcoreError(f"Cannot open {path}: {error.strerror}.") from error
+        return cls(name or path.name, lambda: path.open("rb"), path.stat().st_size, path)
+
+    @classmethod
+    def of(cls, name: str, content: bytes) -> "File":
+        return cls(name, lambda: io.BytesIO(content), len(content))
+
+    @cached_property
+    def head(self) -> bytes:
+        with Stream(self) as stream:
+            return stream.take(HEAD_BYTES)
+
+
+class Stream(io.RawIOBase):
+    """A file's bytes, decompressed, within its limits."""
+
+    def __init__(self, file: File) -> None:
+        self.file = file
+        self.broke_off = False
+        self._count = 0
+        self._resources = ExitStack()
+        self._stored: Any = self._resources.enter_context(io.BufferedReader(file.open()))
+        self._source = self._stored
+        with self._naming_damage():
+            for magic, decompressor in DECOMPRESSORS.items():
+                if re.match(magic, self._stored.peek(10)):
+                    self._source = self._resources.enter_context(decompressor(self._stored))
+
+    @contextmanager
+    def _naming_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except DAMAGE as error:
+            raise FormatError(
+                f"{self.file.name} is damaged ({error}). Download or save it again."
+            ) from error
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._some(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def take(self, size: int) -> bytes:
+        """The next `size` bytes, or as many as are left."""
+        parts = []
+        while size and (data := self._some(min(size, 4 * MB))):
+            parts.append(data)
+            size -= len(data)
+        return b"".join(parts)
+
+    def _some(self, size: int) -> bytes:
+        with self._naming_damage():
+            try:
+                data: bytes = self._source.read1(size)
+            except EOFError:
+                self.broke_off = True
+                return b""
+        self._count += len(data)
+        if self.file.most_mb and self._count > self.file.most_mb * MB:
+            raise LimitError(
+                f"{self.file.name} holds more than the limit of {self.file.most_mb:,} MB, "
+                "counted after decompression."
+            )
+        packed = min(self._stored.tell(), self.file.size or self._count)
+        if self._count > max(EXPANSION_GRACE, MOST_EXPANSION * packed):
+            raise LimitError(
+                f"{self.file.name} expands more than {MOST_EXPANSION} times, which is past the "
+                "limit. If it is real data, unpack it first."
+            )
+        return data
+
+    @property
+    def done(self) -> float:
+        """The share of the stored bytes that has been read."""
+        return min(self._stored.tell() / self.file.size, 1) if self.file.size else 0
+
+    def random_access(self) -> IO[bytes]:
+        """All the bytes in a seekable file, which lasts as long as this unread stream."""
+        if self._source is self._stored and self._can_seek_cheaply():
+            stored: IO[bytes] = self._stored
+            return stored
+        spool = self._resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        shutil.copyfileobj(self, spool, MB)
+        spool.seek(0)
+        return spool
+
+    def _can_seek_cheaply(self) -> bool:
+        raw = self._stored.raw
+        return bool(raw.seekable()) and not isinstance(raw, zipfile.ZipExtFile)
+
+    def close(self) -> None:
+        self._resources.close()
+        super().close()
+
+
+@contextmanager
+def blaming(file: File, what: str) -> Iterator[None]:
+    """Turn whatever another library's parser raises on bad bytes into a message."""
+    try:
+        yield
+    except (RotcoreError, MemoryError):
+        raise
+    except Exception as error:
+        raise FormatError(
+            f"{file.name} looks like {what}, but cannot be read ({error}). "
+            "Download or save it again."
+        ) from error

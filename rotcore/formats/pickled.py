@@ -1,0 +1,41 @@
+"""gensim's own .model and .kv files. They are pickles, which can run code."""
+
+import re
+
+import numpy as np
+
+from rotcore.arrays import blocks
+from rotcore.errors import FormatError
+from rotcore.formats.files import File, Stream, blaming
+from rotcore.formats.rows import Batch, Options, Rows
+
+
+def recognises(file: File, encoding: str | None) -> bool:
+    return bool(re.match(rb"\x80[\x02-\x05][\x95c(\]}]", file.head))
+
+
+def read(stream: Stream, options: Options) -> Rows:
+    file = stream.file
+    if not (options.trust_pickle and file.path):
+        raise FormatError(
+            f"{file.name} is a pickle, which can run code when it is opened. If you trust it, "
+            "open it from its path with trust_pickle=True or --trust-pickle, or convert it:\n\n"
+            'model = gensim.utils.SaveLoad.load("my.model")\n'
+            'getattr(model, "wv", model).save_word2vec_format("my.bin", binary=True)'
+        )
+    from gensim.utils import SaveLoad
+
+    with blaming(file, "a gensim model"):
+        model = SaveLoad.load(str(file.path))
+        keyed = getattr(model, "wv", model)
+        tokens = [str(key) for key in keyed.index_to_key]
+        vectors = np.asarray(keyed.vectors, np.float32)[: len(tokens)]
+        counts = np.asarray(keyed.expandos.get("count", np.zeros(len(tokens))))[: len(tokens)]
+    # gensim invents falling counts for vectors that came without any; those rank nothing.
+    is_counted = len(np.unique(np.diff(counts))) > 1
+    order = np.argsort(-counts, kind="stable") if is_counted else np.arange(len(tokens))
+    batches = (
+        Batch([tokens[row] for row in order[block]], vectors[order[block]], list(order[block] + 1))
+        for block in blocks(*vectors.shape)
+    )
+    return Rows(vectors.shape[1], batches, len(tokens), ranked=is_counted)

@@ -1,0 +1,48 @@
+"""A transformer's tokenizer.json: the readable text of each token id."""
+
+import json
+import re
+from dataclasses import replace
+
+from rotcore.formats.files import File, Stream, blaming
+
+BOUNDARY = "▁"
+RESERVED = re.compile(r"\[(unused\d+|PAD|UNK|CLS|SEP|MASK)\]|<(unused|extra_id_)\d+>")
+
+# Byte-level tokenizers write printable bytes as themselves, and the rest from U+0100 up.
+_PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
+_BYTES = dict(enumerate((byte for byte in range(256) if byte not in _PRINTABLE), 0x100))
+
+
+def recognises(file: File) -> bool:
+    return file.head.lstrip().startswith(b"{") and b'"added_tokens"' in file.head
+
+
+def read_tokens(file: File) -> dict[int, str | None]:
+    """By id; None for a special or unused token."""
+    with Stream(replace(file, most_mb=100)) as stream, blaming(file, "a tokenizer"):
+        tokenizer = json.loads(stream.read())
+        vocab = tokenizer["model"]["vocab"]
+        if isinstance(vocab, dict):
+            pieces = {int(number): str(piece) for piece, number in vocab.items()}
+        else:
+            pieces = {number: str(piece) for number, (piece, _) in enumerate(vocab)}
+        if "ByteLevel" in json.dumps([tokenizer.get("pre_tokenizer"), tokenizer.get("decoder")]):
+            pieces = {number: _from_bytes(piece) for number, piece in pieces.items()}
+        added = tokenizer["added_tokens"]
+        pieces |= {int(token["id"]): str(token["content"]) for token in added}
+        special = {token["id"] for token in added if token.get("special")}
+        return {
+            number: None if number in special or RESERVED.fullmatch(piece) else _visible(piece)
+            for number, piece in pieces.items()
+        }
+
+
+def _from_bytes(piece: str) -> str:
+    raw = piece.translate(_BYTES).encode("latin-1", "backslashreplace")
+    return raw.decode(errors="backslashreplace")
+
+
+def _visible(piece: str) -> str:
+    text = re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], piece)
+    return text.replace(" ", BOUNDARY)

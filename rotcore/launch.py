@@ -1,0 +1,59 @@
+"""Serving the app to one person, on loopback."""
+
+import runpy
+import socket
+import sys
+import threading
+import time
+import webbrowser
+from pathlib import Path
+
+from rotcore.errors import RotcoreError
+from rotcore.library import Library
+
+ADDRESS = "127.0.0.1"
+PORTS = range(8501, 8601)
+
+own_library: Library | None = None
+"""Set only here, so that an app started any other way assumes strangers."""
+
+
+def app_script() -> Path:
+    """In a checkout it lies beside the package, and in a wheel inside it."""
+    package = Path(__file__).resolve().parent
+    packed = package / "_app" / "app.py"
+    return packed if packed.exists() else package.parent / "app.py"
+
+
+def _is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((ADDRESS, port)) == 0
+
+
+def _open_when_ready(port: int, view: str) -> None:
+    while not _is_listening(port):
+        time.sleep(0.1)
+    webbrowser.open(f"http://{ADDRESS}:{port}/{view}")
+
+
+def serve(library: Library, port: int | None, browser: bool, view: str = "") -> None:
+    global own_library
+    own_library = library
+    if port is not None and not 0 < port < 65536:
+        raise RotcoreError(f"A port is a number from 1 to 65535, not {port}.")
+    free = next((each for each in ([port] if port else PORTS) if not _is_listening(each)), None)
+    if free is None:
+        raise RotcoreError(f"Port {port or PORTS[0]} is in use. Choose another with --port.")
+    if browser:
+        threading.Thread(target=_open_when_ready, args=(free, view), daemon=True).start()
+    sys.argv = [
+        *("streamlit", "run", str(app_script())),
+        f"--server.address={ADDRESS}",
+        f"--server.port={free}",
+        f"--server.maxUploadSize={library.limits.upload_mb}",
+        # A web page elsewhere must not reach the app by pointing its own name at loopback.
+        f"--server.allowedHosts={ADDRESS}",
+        "--server.allowedHosts=localhost",
+        "--server.headless=true",
+    ]
+    runpy.run_module("streamlit", run_name="__main__")

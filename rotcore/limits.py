@@ -1,0 +1,88 @@
+"""Every limit on input. ROTCORE_MAX_<FIELD> in the environment overrides one."""
+
+import os
+from dataclasses import dataclass, fields, replace
+
+from rotcore.errors import LimitError, RotcoreError
+
+MB = 1 << 20
+
+
+@dataclass(frozen=True)
+class Limits:
+    upload_mb: int
+    values: int
+    """Words times dimensions."""
+    words: int
+    dimensions: int
+    token_characters: int
+    corpus_mb: int
+    """A corpus or a table of counts."""
+    cells: int
+    """Non-zero cells in a table of counts."""
+    classes: int
+    jobs: int
+    """Heavy jobs at once."""
+    queue: int
+    cache_mb: int
+    memory_mb: int
+    """Models and rotations kept open between page views."""
+    stored_mb: int
+    """Uploads and downloads kept; 0 keeps everything."""
+
+    def check_size(self, words: int, dimensions: int) -> None:
+        if dimensions > self.dimensions:
+            raise LimitError(
+                f"The vectors have {dimensions:,} dimensions; the limit is {self.dimensions:,}."
+            )
+        if words > self.most_words(dimensions):
+            raise LimitError(
+                f"{words:,} words × {dimensions:,} dimensions is past the limit of "
+                f"{self.values:,} values and {self.words:,} words. "
+                f"Ask for at most {self.most_words(dimensions):,} words."
+            )
+
+    def most_words(self, dimensions: int) -> int:
+        return min(self.words, self.values // max(dimensions, 1))
+
+
+OWN_MACHINE = Limits(
+    upload_mb=2048,
+    values=1_000_000_000,
+    words=10_000_000,
+    dimensions=8192,
+    token_characters=1000,
+    corpus_mb=2048,
+    cells=20_000_000,
+    classes=200,
+    jobs=1,
+    queue=16,
+    cache_mb=10_240,
+    memory_mb=4096,
+    stored_mb=0,
+)
+SHARED_SERVER = replace(
+    OWN_MACHINE,
+    upload_mb=200,
+    values=40_000_000,
+    words=500_000,
+    dimensions=1024,
+    corpus_mb=20,
+    cells=2_000_000,
+    classes=100,
+    queue=8,
+    cache_mb=2048,
+    memory_mb=450,
+    stored_mb=2048,
+)
+
+
+def current_limits(shared: bool = False) -> Limits:
+    overrides = {}
+    for field in fields(Limits):
+        name = f"ROTCORE_MAX_{field.name.upper()}"
+        if value := os.environ.get(name):
+            if not value.isdecimal():
+                raise RotcoreError(f"{name} must be a whole number, not {value!r}.")
+            overrides[field.name] = int(value)
+    return replace(SHARED_SERVER if shared else OWN_MACHINE, **overrides)

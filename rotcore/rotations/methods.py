@@ -1,0 +1,55 @@
+"""The table of methods."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from rotcore.arrays import Floats
+from rotcore.embedding import Embedding
+from rotcore.errors import RotcoreError
+from rotcore.progress import Progress
+from rotcore.rotations import ica, varimax
+
+Fit = Callable[[Embedding, Floats, Floats, Progress], tuple[Floats, str]]
+"""From a model, WᵀW and a basis to axes within that basis, and why the search stopped."""
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    good_for: str
+    turn: Fit | None = None
+    """None keeps the basis as it is."""
+    from_svd: bool = True
+    orthogonal: bool = True
+    """If not, the words are centred too, and cosines change."""
+
+
+METHODS = {
+    "source": Method(
+        "Source",
+        "The model's own axes, as training left them: about as readable as random ones.",
+        from_svd=False,
+    ),
+    "svd": Method(
+        "SVD",
+        "Gathers the broadest contrasts into the first few dozen components, which survive "
+        "retraining; the rest read worse than chance.",
+    ),
+    "varimax": Method(
+        "Varimax",
+        "Makes most components readable, and keeps every cosine between words.",
+        varimax.fit,
+    ),
+    "ica": Method(
+        "ICA",
+        "Finds the sharpest topics, one pole each. Its axes are not orthogonal, so cosines change.",
+        ica.fit,
+        orthogonal=False,
+    ),
+}
+
+
+def method_named(name: str) -> Method:
+    if not isinstance(name, str) or name not in METHODS:
+        raise RotcoreError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
+    return METHODS[name]

@@ -1,0 +1,118 @@
+"""A file on a web server, read as far as needed, resuming after a dropped connection."""
+
+import io
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from rotcore.errors import DownloadError
+from rotcore.formats import File
+from rotcore.limits import MB
+
+TIMEOUT_SECONDS = 20.0
+RETRIES = 4
+PAUSE_SECONDS = 0.5
+
+
+class Remote(io.RawIOBase):
+    def __init__(self, url: str, headers: Mapping[str, str]) -> None:
+        self.url, self._headers = url, dict(headers)
+        self.size: int | None = None
+        self._version: str | None = None
+        self._position = self._failures = 0
+        self._response: Any = None
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if whence == io.SEEK_END and self.size is None:
+            raise self._failure("the server does not give its size")
+        target = offset + (0, self._position, self.size or 0)[whence]
+        if target != self._position:
+            self._hang_up()
+            self._position = max(target, 0)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        import requests
+        import urllib3
+
+        while self.size is None or self._position < self.size:
+            try:
+                self._response = self._response or self._connect()
+                data = self._response.raw.read1(min(len(buffer), MB))
+                if not data and self.size is not None:
+                    raise ConnectionError
+            except (requests.RequestException, urllib3.exceptions.HTTPError, OSError) as error:
+                self._hang_up()
+                self._failures += 1
+                if self._failures > RETRIES:
+                    cause = _cause(error)
+                    raise self._failure(f"{cause}, {self._failures} times") from error
+                time.sleep(PAUSE_SECONDS * self._failures)
+                continue
+            buffer[: len(data)] = data
+            self._position += len(data)
+            return len(data)
+        return 0
+
+    def _connect(self) -> Any:
+        import requests
+
+        headers = {
+            **self._headers,
+            "Accept-Encoding": "identity",
+            "Range": f"bytes={self._position}-",
+        }
+        response = requests.get(self.url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS)
+        self._response = response
+        if 400 <= response.status_code < 500 and response.status_code != 429:
+            raise self._failure(f"the server answered {response.status_code} {response.reason}")
+        response.raise_for_status()
+        has_ranges = response.status_code == 206
+        length = response.headers.get("Content-Range" if has_ranges else "Content-Length", "")
+        total = length.rpartition("/")[2]
+        self.size = int(total) if total.isdecimal() else None
+        version = f"{total} {response.headers.get('ETag')}"
+        if (self._version or version) != version:
+            raise self._failure("the file changed on the server while it was being read")
+        self._version = version
+        behind = 0 if has_ranges else self._position
+        while behind:  # the server ignored the range and started over
+            skipped = len(response.raw.read(min(behind, MB)))
+            if not skipped:
+                raise ConnectionError
+            behind -= skipped
+        return response
+
+    def _failure(self, cause: str) -> DownloadError:
+        return DownloadError(
+            f"Could not download {self.url}: {cause}. "
+            "Try again later, or fetch that file yourself and open it here."
+        )
+
+    def _hang_up(self) -> None:
+        if self._response is not None:
+            self._response.close()
+            self._response = None
+
+    def close(self) -> None:
+        self._hang_up()
+        super().close()
+
+
+def _cause(error: Exception) -> str:
+    if (response := getattr(error, "response", None)) is not None:
+        return f"the server answered {response.status_code}"
+    return "it timed out" if "timed out" in str(error) else "the connection failed"
+
+
+def remote_file(url: str, headers: Mapping[str, str] | None = None) -> File:
+    return File(url, lambda: Remote(url, headers or {}))

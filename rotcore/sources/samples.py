@@ -1,0 +1,38 @@
+"""The built-in samples. data/LICENSES.md has their licences in full."""
+
+from pathlib import Path
+
+from rotcore.sources.about import About
+
+DATA = Path(__file__).parent / "data"
+DEFAULT_MODEL = "navec-news-10k"
+RETRAINED_PAIR = ("wordnet-seed-1", "wordnet-seed-2")
+WORDNET = "the glosses of WordNet 3.0, © 2006 Princeton University"
+WORDNET_LICENCE = "WordNet 3.0 licence"
+
+_MODELS = (
+    About(
+        DEFAULT_MODEL,
+        "Navec news",
+        "The 10,000 most frequent words of Navec news, by the Natasha project",
+        "MIT",
+        "Russian",
+    ),
+    About(
+        "spacy-en-10k",
+        "spaCy English",
+        "The 10,000 most frequent words of en_core_web_lg, by Explosion, ranked by wordfreq",
+        "CC0",
+        "English",
+    ),
+    *(
+        About(
+            name, f"WordNet, seed {name[-1]}", f"Skip-gram on {WORDNET}", WORDNET_LICENCE, "English"
+        )
+        for name in RETRAINED_PAIR
+    ),
+)
+SAMPLES = {about.name: about for about in _MODELS}
+BIGRAMS = About(
+    "wordnet-bigrams", "WordNet's glosses", f"Word pairs in {WORDNET}", WORDNET_LICENCE, "English"
+)

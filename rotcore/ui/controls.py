@@ -1,0 +1,137 @@
+"""The settings above a view, and its plots."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from rotcore import charts
+from rotcore.library.models import Model
+from rotcore.rotations.methods import METHODS
+from rotcore.ui import session
+from rotcore.ui.link import MOST_TOP, Link
+from rotcore.ui.markup import Html, tag
+from rotcore.ui.opening import View
+
+SIZES = (1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000, 500_000, 1_000_000)
+DIMENSIONS = (10, 20, 50, 100, 200, 300, 500)
+ALL = "all"
+
+
+def row() -> Any:
+    return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def _count(link: Link, name: str, label: str, choices: Sequence[int], meaning: str) -> None:
+    """One of some usual sizes, or any that is typed."""
+    shown = f"{link[name]:,}" if link[name] else ALL
+    options = [f"{size:,}" for size in sorted({*choices, link[name]} - {None})]
+
+    def to_setting(text: str) -> str:
+        return "".join(text.replace(",", "").split())
+
+    st.selectbox(
+        label,
+        [*options, ALL],
+        accept_new_options=True,
+        help=meaning,
+        width=112,
+        **link.bound(name, shown, to_setting),
+    )
+
+
+def rotation(link: Link, *opened: Model) -> None:
+    dimensions = min(model.embedding.dimensions for model in opened)
+    most = session.library().limits.most_words(dimensions)
+    available = min(most, max(model.embedding.total or most for model in opened))
+    st.segmented_control(
+        "Method",
+        list(METHODS),
+        required=True,
+        format_func=lambda name: METHODS[name].title,
+        **link.bound("method"),
+    )
+    _count(
+        link,
+        "words",
+        "Words",
+        [size for size in SIZES if size <= available],
+        "How many of the most frequent words to rotate.",
+    )
+    _count(
+        link,
+        "dims",
+        "Dimensions",
+        [size for size in DIMENSIONS if size < dimensions],
+        "Keep only the first singular directions. Varimax and ICA turn within them.",
+    )
+
+
+def poles(link: Link) -> None:
+    st.number_input(
+        "Top",
+        1,
+        MOST_TOP,
+        step=5,
+        width=125,
+        help="How many words each pole shows.",
+        **link.bound("top"),
+    )
+    st.number_input(
+        "Threshold",
+        -1.0,
+        1.0,
+        step=0.05,
+        width=130,
+        help="A word joins the first cluster whose mean is nearer than this cosine.",
+        **link.bound("threshold", to_setting=lambda value: round(value, 6)),
+    )
+
+
+def model_name(view: View) -> None:
+    embedding = view.model.embedding
+    extent = (
+        ""
+        if embedding.left_out == 0
+        else f" of {embedding.total:,}"
+        if embedding.total
+        else " of more"
+    )
+    size = f"{'first ' * bool(extent)}{len(embedding):,}{extent} words"
+    st.html(
+        tag(
+            "a.model",
+            tag("b", tag("bdi", view.about.title)),
+            tag("span.muted", size),
+            href=view.link.to("choose"),
+        )
+    )
+
+
+def copy_link(address: str) -> Html:
+    return tag("a.button", "Copy link", href=address, data_copy="")
+
+
+def plot(
+    figure: charts.Figure, key: str, leads_to: str | None = None, marked: bool = False
+) -> None:
+    """A click leads to that address, with {x} and {y} filled in.
+
+    A marked plot gets its line at the open component from app.js. Streamlit would draw a
+    changed figure from scratch, which takes several times as long as the rest of a step.
+    """
+    figure.layout.meta = {"leads_to": leads_to, "marked": marked}
+    st.plotly_chart(figure, key=key, config=charts.CONFIG, alt=figure.layout.title.text)
+
+
+def stepper(link: Link, k: int, count: int, *more: str) -> Html:
+    """Previous and next. app.js binds the arrow keys to it, and marks `k` on the plots."""
+
+    def arrow(text: str, name: str, by: int) -> Html:
+        address = link.to(k=k + by) if 0 <= k + by < count else None
+        return tag("a.button", text, href=address, aria_label=name, title=name, data_step=by)
+
+    arrows = arrow("←", "Previous", -1), arrow("→", "Next", 1)
+    return tag(
+        "div.actions", *arrows, *more, data_steps=link.to(k="{x}"), data_k=k, data_count=count
+    )

@@ -1,0 +1,121 @@
+"""The table of components."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from rotcore.arrays import Floats
+from rotcore.components.descriptions import Description
+from rotcore.components.notes import Note
+from rotcore.rotations.stability import STABLE
+from rotcore.ui import poles
+from rotcore.ui.markup import Html, bar, number, tag
+from rotcore.ui.opening import View
+
+MEANINGS = {
+    "coherence": "the mean cosine among the top 15 words of the better pole",
+    "interpretability": "how far the 100 extreme words point one way, from 0 to 1 (normalized)",
+    "clusters": "how many each pole falls into; fewer read better",
+    "stability": f"its likeness to refits on half the words; stable from {STABLE}",
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    view: View
+    clusters: Mapping[int, Sequence[Sequence[list[str]]]]
+    """The components to choose from, each with its two poles."""
+    descriptions: Sequence[Description] | None = None
+    notes: Mapping[int, Note] = field(default_factory=dict)
+    stability: Floats | None = None
+    found: Collection[str] = ()
+
+    def scores(self) -> dict[str, Floats]:
+        rotation = self.view.rotation
+        scores = {
+            "coherence": rotation.coherence,
+            "interpretability": rotation.normalized_interpretability,
+        }
+        return scores if self.stability is None else scores | {"stability": self.stability}
+
+    def matching(self, label: str, query: str, sort: str) -> list[int]:
+        def fits(k: int) -> bool:
+            names = self.descriptions[k].names if self.descriptions else set()
+            note = self.notes.get(k)
+            is_noted = note and query.casefold() in f"{note.name} {note.text}".casefold()
+            has_word = any(
+                word in self.found
+                for pole in self.clusters[k]
+                for cluster in pole
+                for word in cluster
+            )
+            return (not label or label in names) and bool(
+                not query or has_word or is_noted or query.casefold() in map(str.casefold, names)
+            )
+
+        chosen = list(filter(fits, self.clusters))
+        if sort == "clusters":
+            return sorted(
+                chosen,
+                key=lambda k: min((len(pole) for pole in self.clusters[k] if pole), default=0),
+            )
+        scores = self.scores().get(sort)
+        return chosen if scores is None else sorted(chosen, key=lambda k: -scores[k])
+
+    def html(self, shown: Sequence[int], with_scores: bool = True) -> Html:
+        scores = self.scores() if with_scores else {}
+        link = self.view.link
+        headings = [
+            tag("th", "#"),
+            tag("th.negative", "Negative pole"),
+            tag("th.positive", "Positive pole"),
+        ]
+        for name in ["clusters", *scores] if with_scores else ():
+            sorter = tag("a", name.title(), " ↓" * (link["sort"] == name), href=link.to(sort=name))
+            headings.append(tag("th.score", sorter, title=MEANINGS[name]))
+        rows = (self._rows(k, scores, len(headings)) for k in shown)
+        return tag("table.components", tag("thead", tag("tr", *headings)), *rows)
+
+    def _rows(self, k: int, scores: Mapping[str, Floats], columns: int) -> Html:
+        description, note = self.descriptions[k] if self.descriptions else None, self.notes.get(k)
+        cells = [tag("th", tag("a.row", str(k), href=self.view.link.to("component", k=k)))]
+        for sign, clusters in zip((-1, 1), self.clusters[k], strict=True):
+            labels = (
+                tag("span.tag", label.name, title=label.evidence)
+                for label in (description.of(sign) if description else [])[:4]
+            )
+            cells.append(
+                tag(
+                    "td.positive" if sign > 0 else "td.negative",
+                    poles.in_line(clusters, self.found),
+                    tag("div", *labels),
+                )
+            )
+        if scores:
+            cells.append(
+                tag(
+                    "td.score",
+                    " · ".join(str(len(pole)) for pole in self.clusters[k]),
+                    data_name="clusters",
+                )
+            )
+        for name, values in scores.items():
+            is_stable = name == "stability" and values[k] >= STABLE
+            cells.append(
+                tag(
+                    "td.score",
+                    number(values[k]),
+                    " ✓" * bool(is_stable),
+                    bar(values[k]),
+                    data_name=name,
+                )
+            )
+        remark = (
+            tag(
+                "tr.note",
+                tag("th"),
+                tag("td", tag("b", note.name), " ", note.text, colspan=columns - 1),
+            )
+            if note
+            else ""
+        )
+        return tag("tbody", tag("tr", *cells), remark)

@@ -1,0 +1,110 @@
+"""A real server and a real Chromium, for the browser tests, benchmarks and screenshots."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+ROOT = Path(__file__).resolve().parent.parent
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+DESKTOP = {"width": 1440, "height": 900}
+PHONE = {"width": 390, "height": 844}
+OWN = (sys.executable, "-c", "from rotcore.cli import main; raise SystemExit(main())")
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    pid: int
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def _running(command: Sequence[object], port: int, home: Path, cwd: Path) -> Iterator[Server]:
+    environment = os.environ | {"ROTCORE_HOME": str(home)}
+    process = subprocess.Popen(
+        list(map(str, command)), cwd=cwd, env=environment, stdout=subprocess.DEVNULL
+    )
+    try:
+        deadline = time.monotonic() + 60
+        while True:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"{command} did not start")
+            time.sleep(0.02)
+        yield Server(f"http://127.0.0.1:{port}", process.pid)
+    finally:
+        process.kill()
+        process.wait()
+
+
+def own_machine(home: Path, *arguments: object, command: Sequence[object] = OWN, cwd: Path = ROOT):
+    port = free_port()
+    return _running([*command, *arguments, "--no-browser", "--port", port], port, home, cwd)
+
+
+def shared_server(
+    home: Path, script: Path = ROOT / "app.py", python: Sequence[object] = (sys.executable,)
+):
+    port = free_port()
+    flags = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
+    command = [
+        *python,
+        "-m",
+        "streamlit",
+        "run",
+        script,
+        *flags,
+        "--browser.gatherUsageStats=false",
+    ]
+    return _running(command, port, home, script.parent)
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        yield browser
+        browser.close()
+
+
+def visitor(browser: Browser, viewport: dict[str, int] = DESKTOP, dark: bool = False) -> Page:
+    """A page in a browser profile of its own."""
+    context = browser.new_context(
+        viewport=viewport,
+        color_scheme="dark" if dark else "light",
+        permissions=["clipboard-read", "clipboard-write"],
+    )
+    context.set_default_timeout(60_000)
+    return context.new_page()
+
+
+def settle(page: Page) -> None:
+    """Wait until the app has been idle for a moment, with its plots drawn."""
+    page.wait_for_selector("nav.top")
+    page.wait_for_function(
+        """() => {
+            const busy = document.querySelector(
+                '.stApp:not([data-test-script-state="notRunning"]), [data-testid="stSkeleton"]');
+            if (busy || !window.idleSince) window.idleSince = performance.now();
+            const isDone = performance.now() - window.idleSince > 400;
+            if (isDone) window.idleSince = 0;
+            return isDone;
+        }""",
+        polling=30,
+    )

@@ -1,0 +1,30 @@
+"""Running text from Debian's dictionaries: apt-get install dict-wn dict-gcide."""
+
+import gzip
+import re
+from pathlib import Path
+
+DICTIONARIES = Path("/usr/share/dictd")
+
+
+def _read(name: str) -> str:
+    return gzip.decompress((DICTIONARIES / f"{name}.dict.dz").read_bytes()).decode("latin-1")
+
+
+def wordnet_glosses(with_headwords: bool = False) -> list[str]:
+    """Each definition and example once. A gloss is repeated under each of its synonyms."""
+    lines: dict[str, None] = {}
+    for entry in re.split(r"\n(?=\S)", _read("wn")):
+        headword, _, body = entry.partition("\n")
+        for sense in re.split(r"\n +(?:(?:n|v|adj|adv) )?\d+: ", "\n" + body)[1:]:
+            gloss = " ".join(re.sub(r"\[(syn|ant):.*?\]", "", sense, flags=re.DOTALL).split())
+            if with_headwords:
+                lines[f"{headword} {gloss}"] = None
+            else:
+                lines.update(dict.fromkeys(part.strip('" ') for part in gloss.split(";")))
+    return list(lines)
+
+
+def gcide_paragraphs() -> list[str]:
+    text = re.sub(r"\[.*?\]|\\.*?\\", " ", _read("gcide"))
+    return [" ".join(paragraph.split()) for paragraph in text.split("\n\n")]
