@@ -57,7 +57,8 @@ def preview(view: View) -> None:
     st.html(Table(view, clusters).html(shown, with_scores=False))
     everything = tag("a", f"See all {len(view.rotation):,}", href=link.to("components"))
     markup.caption(
-        f"The first {METHODS[link['method']].title} components. Semicolons separate clusters of similar words. ",
+        f"The first {METHODS[link['method']].title} components. Semicolons separate clusters of "
+        "similar words. ",
         everything,
     )
 

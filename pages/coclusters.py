@@ -71,7 +71,8 @@ def render() -> None:
         "Which class follows which",
         " ".join(
             [
-                "Factoring P(next | this) into three small matrices sorts rows and columns into classes, without being told of any.",
+                "Factoring P(next | this) into three small matrices sorts rows and columns into "
+                "classes, without being told of any.",
                 shape,
                 *credit,
                 *found.notes,

@@ -20,6 +20,8 @@ from rotcore.ui.waiting import result
 
 def render() -> None:
     link = Link("compare", ["a", "b", "words", "method", "dims", "match", "k", "top", "threshold"])
+    if not st.query_params:  # component 0 is only the mean direction
+        link.values["k"] = 1
     retraining.follow(link)
     retraining.report_failure()
     settings = controls.row()
@@ -50,6 +52,12 @@ def render() -> None:
     source = result(comparison(a, b, "source", link["dims"], loose))
     for note in pair.notes:
         markup.info(note)
+    markup.heading(
+        "Do two models share their components?",
+        "Two trainings of one model share almost no source axes, yet their first principal "
+        "components are the same.",
+        level=1,
+    )
     summary(pair, source)
     plots(link, pair, source)
     matched(link, pair, about_a, about_b)
@@ -61,21 +69,24 @@ def summary(pair: Pair, source: Pair) -> None:
         (f"{len(pair.a.model):,}", "words are in both models. Each is rotated on these alone."),
         (
             f"{pair.overlap[:first].mean():.0f} against {source.overlap[:first].mean():.0f}",
-            f"of 100 extreme words are shared by the first {first} {METHODS[pair.a.method].title} components, against source axes.",
+            f"of 100 extreme words are shared by the first {first} {METHODS[pair.a.method].title} "
+            "components, against source axes.",
         ),
     ]
     if pair.residual is None or pair.procrustes_residual is None:
         items.append(
             (
                 "No Q",
-                "No rotation carries one model onto the other: that needs equal dimensions and orthogonal axes.",
+                "No rotation carries one model onto the other: that needs equal dimensions and "
+                "orthogonal axes.",
             )
         )
     else:
         items.append(
             (
                 number(pair.residual),
-                "is the error left when Q = V₁V₂ᵀ carries the first model onto the second. Unrelated vectors leave 1.41.",
+                "is the error left when Q = V₁V₂ᵀ carries the first model onto the second. "
+                "Unrelated vectors leave 1.41.",
             )
         )
         items.append(
@@ -117,7 +128,10 @@ def matched(link: Link, pair: Pair, *abouts: About) -> None:
     if match >= 0:
         components.append(pair.b.component(match, link["top"], link["threshold"]))
         title = f"Component {k} matches {match}"
-        facts = f"They share {pair.overlap[k]} of their 100 extreme words, and their coordinates correlate at {number(pair.correlation[k])}. Underlined words are shown in both."
+        facts = (
+            f"They share {pair.overlap[k]} of their 100 extreme words, and correlate at "
+            f"{number(pair.correlation[k])}. Underlined words are on both lists."
+        )
     with controls.row():
         names = tag("div", tag("h2", title), tag("p.muted", facts))
         st.html(

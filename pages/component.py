@@ -51,6 +51,7 @@ def render() -> None:
             )
         )
         figures(view, component)
+        distribution(view, component)
     with settings:
         controls.model_name(view)
         controls.rotation(link, view.model)
@@ -62,10 +63,6 @@ def render() -> None:
         exports.of_rotation(view, code, "print(component)", shown=[k])
     with plots:
         beside(view)
-    axis, own = st.columns([2, 1], gap="large")
-    with axis:
-        distribution(view, component)
-    with own:
         markup.heading("Notes")
         notes.editor(view, k, note)
     if descriptions is None:
@@ -85,13 +82,15 @@ def find_again(view: View) -> tuple[int, str]:
     if found and found[0] != link["k"]:
         return (
             found[0],
-            f"The link's words ({', '.join(words)}) are on component {found[0]} here, not {link['k']}.",
+            f"The link's words ({', '.join(words)}) are on component {found[0]} here, not "
+            f"{link['k']}.",
         )
     if words and not found:
         link.values["title"] = ""
         return (
             link.below("k", len(view.rotation)),
-            f"No component here has the link's words on top ({', '.join(words)}). This is component {link['k']}, which is not the one that was shared.",
+            f"No component here has the link's words on top ({', '.join(words)}). This is "
+            f"component {link['k']}, which is not the one that was shared.",
         )
     return link.below("k", len(view.rotation)), ""
 
@@ -131,7 +130,8 @@ def figures(view: View, component: Component) -> None:
         (steady, f"Stability: {MEANINGS['stability']}."),
     )
     markup.caption(
-        "A shaded box is a cluster of similar words. Click a word to look it up, and use ← and → to step.",
+        "A shaded box is a cluster of similar words. Click a word to look it up, and use ← and → "
+        "to step.",
         "" if view.rotation.orthogonal else " ICA's axes are not orthogonal, so cosines change.",
     )
 

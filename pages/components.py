@@ -47,7 +47,7 @@ def render() -> None:
             kwargs={"stability": "on"},
         )
         notes.exchange(view)
-        code = f"components = [rotation.component(k, top={link['top']}, threshold={link['threshold']}) for k in "
+        code = f"components = [rotation.component(k, {link['top']}, {link['threshold']}) for k in "
         exports.of_rotation(
             view,
             code + ("range(len(rotation))]" if shown == list(clusters) else f"{shown}]"),

@@ -51,7 +51,8 @@ def plots(view: View) -> None:
         )
         controls.plot(figure, "singular", leads_to)
         markup.caption(
-            "How much of the model lies along each direction. Where neighbours are nearly equal, their directions are arbitrary."
+            "How much of the model lies along each direction. Where neighbours are nearly equal, "
+            "their directions are arbitrary."
         )
     with second:
         if rotation.orthogonal:
@@ -64,11 +65,14 @@ def plots(view: View) -> None:
             )
             controls.plot(figure, "interpretability", leads_to)
             markup.caption(
-                "High when similar words have similar coordinates; on a log scale. A rotation moves it between components, but the total stays the same."
+                "High when similar words have similar coordinates; on a log scale. A rotation "
+                "moves it between components, but the total stays the same."
             )
         else:
             markup.info(
-                "ICA centres the words and its axes are not orthogonal, so cosines change. Compare it with the other methods by normalized interpretability and coherence only."
+                "ICA centres the words and its axes are not orthogonal, so cosines change. "
+                "Compare it with the other methods by normalized interpretability and coherence "
+                "only."
             )
     with third:
         figure = charts.against_source(
@@ -80,14 +84,16 @@ def plots(view: View) -> None:
         )
         controls.plot(figure, "normalized", leads_to)
         markup.caption(
-            "How far the 50 words at each end point one way, from 0 to 1. Click any plot to read that component."
+            "How far the 50 words at each end point one way, from 0 to 1. Click any plot to read "
+            "that component."
         )
 
 
 def side_by_side(view: View) -> None:
     markup.heading(
         "The methods side by side",
-        "Coherence is the mean cosine among the top 15 words of a component's better pole. Fewer clusters in a pole make it easier to read.",
+        "Coherence is the mean cosine among the top 15 words of a component's better pole. Fewer "
+        "clusters in a pole make it easier to read.",
     )
     is_ready = not any(
         replace(view.tasks, method=name).rotation().is_heavy for name in ("varimax", "ica")

@@ -61,7 +61,8 @@ def look_up(view: View, setting: str) -> int | None:
     if not (rows := index.matches(query)):
         near = index.suggestions(query)
         markup.info(
-            f"{quoted(query)} is not among these {len(vocabulary):,} words.{' Did you mean one of these?' * bool(near)}"
+            f"{quoted(query)} is not among these {len(vocabulary):,} "
+            f"words.{' Did you mean one of these?' * bool(near)}"
         )
         chips(view, setting, [(word, "") for word in near])
         return None
@@ -147,7 +148,9 @@ def two_words(view: View, row: int, other: int) -> None:
     whole = "" if view.rotation.orthogonal else ", their cosine along ICA's axes"
     markup.heading(
         f"{model.words[row]} and {model.words[other]}: cosine {number(cosine)}",
-        f"Each component adds the product of their coordinates. These {len(strongest)} give {number(terms[strongest].sum())}, and all {len(terms):,} give {number(terms.sum())}{whole}.",
+        f"Each component adds the product of their coordinates. These {len(strongest)} give "
+        f"{number(terms[strongest].sum())}, and all {len(terms):,} give "
+        f"{number(terms.sum())}{whole}.",
         level=1,
     )
     ranking(
@@ -161,7 +164,8 @@ def two_words(view: View, row: int, other: int) -> None:
 def word_list(view: View) -> None:
     markup.heading(
         "A list of words",
-        "Paste a group, such as colours or surnames, to find the components that set it apart from the other words.",
+        "Paste a group, such as colours or surnames, to find the components that set it apart "
+        "from the other words.",
     )
     pasted, found = st.columns([2, 3], gap="large")
     with pasted:
@@ -178,7 +182,8 @@ def word_list(view: View) -> None:
     with found:
         if rows:
             markup.caption(
-                f"{counted(len(rows), 'word')} found. The gap between their mean and the rest, in standard deviations:"
+                f"{counted(len(rows), 'word')} found. The gap between their mean and the rest, in "
+                "standard deviations:"
             )
             ranking(
                 view,

@@ -103,7 +103,12 @@ def curves(
             "zeroline": False,
             "tickformat": "d",
         },
-        yaxis={"type": "log", "dtick": "D2" if _span(series) < 1000 else 1, "exponentformat": "SI"}
+        yaxis={
+            "type": "log",
+            "dtick": "D2" if _span(series) < 1000 else 1,
+            "exponentformat": "SI",
+            "minorloglabels": "complete",
+        }
         if log
         else {"rangemode": "tozero"},
     )

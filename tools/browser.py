@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -108,3 +109,19 @@ def settle(page: Page) -> None:
         }""",
         polling=30,
     )
+
+
+def query(page: Page) -> dict[str, str]:
+    return dict(parse_qsl(urlsplit(page.evaluate("location.href")).query))
+
+
+def upload(page: Page, *paths: Path) -> str:
+    """Choose files on the first screen, and give the id that they get."""
+    settle(page)
+    before = query(page).get("model")
+    page.set_input_files("input[type=file]", paths)
+    page.wait_for_function(
+        "before => new URLSearchParams(location.search).get('model') !== before", arg=before
+    )
+    settle(page)
+    return query(page)["model"]

@@ -18,11 +18,13 @@ from rotcore.ui.waiting import result
 if TYPE_CHECKING:
     from rotcore.coclusters.result import Coclustering
 
+BETWEEN = " · "
+"""A comma can be a member of a class."""
 AUTOMATIC_CELLS = 300_000
 
 
 def _names(typical: list[list[str]]) -> list[str]:
-    return [f"{index}: {', '.join(members[:2])[:24]}" for index, members in enumerate(typical)]
+    return [f"{index}: {' '.join(members[:2])[:24]}" for index, members in enumerate(typical)]
 
 
 def _line(*cells: str, current: bool = False) -> Html:
@@ -40,9 +42,17 @@ def transitions(link: Link, model: "Coclustering") -> None:
     with cell:
         markup.heading(
             f"Row class {row} → column class {column}",
-            f"Probability {model.transition[row, column]:.1%}. Click another cell to see what makes it up.",
+            f"Probability {model.transition[row, column]:.1%}. Click another cell to see what "
+            "makes it up.",
         )
-        st.html(tag("p", tag("b", listed(rows[row])), " → ", tag("b", listed(columns[column]))))
+        st.html(
+            tag(
+                "p",
+                tag("b", listed(rows[row], BETWEEN)),
+                " → ",
+                tag("b", listed(columns[column], BETWEEN)),
+            )
+        )
         lines = [
             _line(tag("td", listed([a, b], " → ")), tag("td.score", f"{count:,.10g}"))
             for a, b, count in model.pairs(row, column)
@@ -67,14 +77,15 @@ def transitions(link: Link, model: "Coclustering") -> None:
 def members(model: "Coclustering", link: Link) -> None:
     markup.heading(
         "The classes",
-        "The largest first, each with its most typical members. Rows are alike in what follows them, and columns in what they follow.",
+        "The largest first, each with its most typical members. Rows are alike in what follows "
+        "them, and columns in what they follow.",
     )
     sides = {"row": model.typical_rows(), "column": model.typical_columns()}
     for place, (name, typical) in zip(st.columns(2, gap="large"), sides.items(), strict=True):
         lines = (
             _line(
                 tag("th", tag("a.row", str(index), href=link.to(**{name: index}))),
-                tag("td", listed(words)),
+                tag("td", listed(words, BETWEEN)),
                 current=index == link[name],
             )
             for index, words in enumerate(typical)
@@ -111,7 +122,7 @@ def one_row(link: Link, model: "Coclustering") -> None:
         model.typical_rows(5),
     )
     lines = [
-        _line(tag("th", str(c)), tag("td", listed(typical[c])), _share(shares[c]))
+        _line(tag("th", str(c)), tag("td", listed(typical[c], BETWEEN)), _share(shares[c]))
         for c in largest(shares, 6)
         if shares[c] >= 0.005
     ]
@@ -132,7 +143,8 @@ def sorting(model: "Coclustering") -> None:
     rows, columns = model.sorted_by_class()
     markup.heading(
         "The matrix, before and after",
-        f"Its {len(rows)} heaviest rows and {len(columns)} heaviest columns. Sorted by class, the same cells form blocks.",
+        f"Its {len(rows)} heaviest rows and {len(columns)} heaviest columns. Sorted by class, the "
+        "same cells form blocks.",
     )
     orders: dict[str, tuple[Ints, Ints]] = {
         "As given": (np.sort(rows), np.sort(columns)),
@@ -170,7 +182,8 @@ def fit(model: "Coclustering", others: Task[dict[int, float]], link: Link) -> No
         markup.figures(
             (
                 f"{model.perplexity:,.1f}",
-                "Perplexity on a held-out tenth of the counts: the model is as unsure as among this many columns.",
+                "Perplexity on a held-out tenth of the counts: the model is as unsure as among "
+                "this many columns.",
             ),
             (f"{model.unigram_perplexity:,.1f}", "The unigram baseline, which ignores the row."),
         )

@@ -116,7 +116,8 @@ def of_rotation(view: View, *code: str, shown: Sequence[int] | None = None) -> N
     with popover:
         count = len(view.rotation if shown is None else shown)
         markup.caption(
-            f"Tables hold {'this component' if count == 1 else f'{count:,} components'}, with your notes."
+            f"Tables hold {'this component' if count == 1 else f'{count:,} components'}, with your "
+            "notes."
         )
         for extension, export in EXPORTS.items():
             if not (export.is_vectors and is_too_large):
@@ -128,7 +129,8 @@ def of_rotation(view: View, *code: str, shown: Sequence[int] | None = None) -> N
                 download("CSV for Excel with decimal commas", local, f"{stem}.csv", export.mime)
         if is_too_large:
             markup.caption(
-                "These vectors are too large to export from a shared server. Use fewer words, or `rotcore export`."
+                "These vectors are too large to export from a shared server. Use fewer words, or "
+                "`rotcore export`."
             )
         for note in vectors.text_notes(view.rotation):
             markup.caption(note)

@@ -98,9 +98,10 @@ def href(screen: str, values: Mapping[str, Any]) -> str:
 
 
 def _written(values: Mapping[str, Any]) -> dict[str, Any]:
+    ordered = {name: values[name] for name in SETTINGS if name in values} | dict(values)
     return {
         name: value if isinstance(value, list) else "all" if value is None else str(value)
-        for name, value in values.items()
+        for name, value in ordered.items()
         if value not in ("", []) and not isinstance(value, Default)
     }
 
@@ -170,10 +171,7 @@ class Link:
             values = {
                 name: value for name, value in values.items() if name in CARRIED or name in changes
             }
-        return href(
-            screen or self.screen,
-            {name: values[name] for name in [*SETTINGS, "anchor"] if name in values},
-        )
+        return href(screen or self.screen, values)
 
     def go(self, **changes: Any) -> None:
         """Change the address. For callbacks, or before st.rerun()."""

@@ -94,7 +94,8 @@ def exchange(view: View) -> None:
         _where_kept(view)
         if elsewhere := len(every(view)) - len(attached(view)):
             markup.caption(
-                f"Not shown: {counted(elsewhere, 'note')} on other methods, or on words that no component here has on top."
+                f"Not shown: {counted(elsewhere, 'note')} on other methods, or on words that no "
+                "component here has on top."
             )
         uploader = Uploader("notes", "Import notes from CSV", NOTES_MB)
         for file in uploader.files:

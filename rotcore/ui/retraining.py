@@ -16,11 +16,13 @@ def form() -> None:
     library = session.library()
     if library.shared:
         markup.caption(
-            "Retraining is off on a shared server. On your own machine, run `rotcore retrain corpus.txt`."
+            "Retraining is off on a shared server. On your own machine, run `rotcore retrain "
+            "corpus.txt`."
         )
         return
     markup.caption(
-        "Two skip-gram models that differ only in seed. A million words of plain text give a clear result."
+        "Two skip-gram models that differ only in seed. A million words of plain text give a "
+        "clear result."
     )
     uploader = uploading.Uploader("retraining", "A plain-text corpus", library.limits.corpus_mb)
     algorithm = st.segmented_control(

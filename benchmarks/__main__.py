@@ -1,0 +1,19 @@
+"""Every measured figure, each beside a peer in the same run: make bench ARGS="rotation reading"."""
+
+import argparse
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks import measure
+
+SUITES = ("rotation", "reading", "readability", "retraining", "coclusters", "browsing", "hosting")
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)} (default: all)")
+parser.add_argument("--tagged", type=Path, help="word<TAB>tag lines, blank between sentences")
+arguments = parser.parse_args()
+for name in arguments.suites or SUITES:
+    print(f"\n{name}", flush=True)
+    suite = import_module(f"benchmarks.{name}")
+    suite.run(arguments.tagged) if name == "coclusters" else suite.run()
+raise SystemExit(f"\nMissed: {'; '.join(measure.missed)}" if measure.missed else 0)

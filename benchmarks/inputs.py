@@ -1,0 +1,86 @@
+"""Real vectors and text for the benchmarks, made once and kept in benchmarks/data."""
+
+import subprocess
+import sys
+import zipfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+import rotcore
+from tools.dictionaries import gcide_paragraphs
+
+DATA = Path(__file__).parent / "data"
+NAVEC = "natasha/data/emb/navec_news_v1_1B_250K_300d_100q.tar"
+
+
+def kept(name, write):
+    path = DATA / name
+    if not path.exists():
+        DATA.mkdir(exist_ok=True)
+        unfinished = path.with_name(f"unfinished-{name}")
+        write(unfinished)
+        unfinished.rename(path)
+    return path
+
+
+@cache
+def navec():
+    """The 100,000 most frequent words of Navec news, from its makers' natasha wheel."""
+
+    def fetch(path):
+        download = ["download", "--quiet", "--no-deps", "--dest", DATA, "natasha==1.6.0"]
+        subprocess.run([sys.executable, "-m", "pip", *download], check=True)
+        with zipfile.ZipFile(next(DATA.glob("natasha-*.whl"))) as wheel:
+            path.write_bytes(wheel.read(NAVEC))
+
+    return rotcore.load(kept("navec.tar", fetch), words=100_000)
+
+
+def text_file():
+    """As fastText writes it, with trailing spaces, and an odd token in every hundred."""
+    odd = ["{}\xa0x", ". . {}", '"{}', "{}\u2028", "#{},"]
+
+    def write(path):
+        with path.open("w", encoding="utf-8") as out:
+            out.write("100000 300\n")
+            for row, (word, vector) in enumerate(zip(navec().words, navec().vectors, strict=True)):
+                token = odd[row // 100 % len(odd)].format(word) if row % 100 == 99 else word
+                out.write(f"{token} {'%.5f ' * 300 % tuple(vector.tolist())}\n")
+
+    return kept("navec-odd.vec", write)
+
+
+def plain_text_file():
+    """The same without spaces inside tokens, which gensim cannot read."""
+    return kept(
+        "navec.vec",
+        lambda path: path.write_bytes(text_file().read_bytes().replace(b". . ", b"...")),
+    )
+
+
+def binary_file(copies=1):
+    def write(path):
+        with path.open("wb") as out:
+            out.write(f"{100_000 * copies} 300\n".encode())
+            for copy in range(copies):
+                for word, vector in zip(navec().words, navec().vectors, strict=True):
+                    out.write(f"{word}{copy or ''} ".encode() + vector.tobytes() + b"\n")
+
+    return kept(f"navec-{copies}.bin", write)
+
+
+@cache
+def retrainings():
+    """Two skip-gram runs on the GCIDE dictionary: apt-get install dict-gcide."""
+
+    def train(path):
+        corpus = kept(
+            "gcide.txt", lambda text: text.write_text("\n".join(gcide_paragraphs()), "utf-8")
+        )
+        a, b = rotcore.retrain(corpus, "word2vec")
+        np.savez(path, words=a.words, a=a.vectors, b=b.vectors)
+
+    path = kept("gcide.npz", train)
+    return [rotcore.load(path, member=f"{name}.npy") for name in "ab"]

@@ -1,0 +1,84 @@
+"""Reading files: speed beside gensim, memory at a million words, and quick refusals."""
+
+import gzip
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from gensim.models import KeyedVectors
+from sklearn.preprocessing import normalize
+
+import rotcore
+from benchmarks.inputs import binary_file, plain_text_file, text_file
+from benchmarks.measure import in_new_process, race, report, timed
+
+
+def run():
+    def first_component(path):
+        return rotcore.rotate(rotcore.load(path, words=None)).component(0).positive.clusters
+
+    def peer():
+        vectors = KeyedVectors.load_word2vec_format(plain).vectors
+        np.linalg.svd(normalize(vectors), full_matrices=False)
+
+    odd, plain, binary = text_file(), plain_text_file(), binary_file()
+    ours, usual = race(lambda: first_component(odd), lambda: first_component(plain), rounds=3)
+    theirs, _ = timed(peer)
+    report(
+        "text to first component: gensim + svd / ours",
+        theirs / ours,
+        f"{theirs:.1f} s, {ours:.2f} s",
+        at_least=15,
+    )
+    report("with spaces inside tokens / without", ours / usual)
+
+    ours, theirs = race(
+        lambda: rotcore.load(binary, words=None),
+        lambda: KeyedVectors.load_word2vec_format(binary, binary=True),
+    )
+    report("binary: gensim / ours", theirs / ours, f"{theirs:.2f} s, {ours:.2f} s", at_least=2)
+
+    program = f"rotcore.rotate(rotcore.load({str(binary_file(10))!r}, words={{}})).component(0).positive.words"
+    seconds, peak = min(in_new_process(program.format(1_000_000)) for _ in range(2))
+    quarter, _ = min(in_new_process(program.format(250_000)) for _ in range(2))
+    report(
+        "1,000,000 × 300, load and rotate: peak / matrix",
+        peak / (1.2e9 / 2**20),
+        f"{peak:.0f} MB",
+        at_most=2.5,
+    )
+    report(
+        "time per word at 1,000,000 / at 250,000",
+        seconds / quarter / 4,
+        f"{seconds:.1f} s",
+        at_most=1.3,
+    )
+    refusals()
+
+
+def refusals():
+    def endless(start, piece):
+        return gzip.compress(start) + gzip.compress(piece * (2**24 // len(piece))) * 600
+
+    start = b"a 0.1 0.2\nb 0.3 0.4\n" * 40
+    files = {
+        "a header of billions of values": b"900000000 300\na" + b" 0.5" * 300 + b"\n",
+        "10 GB of zero bytes in a gzip": endless(b"", b"\0"),
+        "10 GB of blank lines in a gzip": endless(start, b"\n"),
+        "10 GB of one row in a gzip": endless(start, b"a 0.1 0.2\n"),
+        "a line that never ends": endless(start, b"0.5 "),
+    }
+    capped = "import resource, rotcore; resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))"
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in files.items():
+            path = Path(folder, "model")
+            path.write_bytes(content)
+            program = f"""
+                try:
+                    rotcore.load({str(path)!r}, words=None)
+                    raise SystemExit("not refused")
+                except rotcore.RotcoreError:
+                    pass
+            """
+            seconds, peak = in_new_process(program, capped)
+            report(f"seconds to refuse {name}", seconds, f"{peak:.0f} MB", at_most=2)
