@@ -24,8 +24,9 @@ def run(tagged):
         import numpy as np, rotcore, scipy.sparse
         random, size, cells = np.random.default_rng(0), 50_000, 2_050_000
         rows = random.integers(size, size=cells)
-        columns = (rows % 50 + random.geometric(0.7, cells)) % 50 + 50 * random.integers(1000, size=cells)
-        matrix = scipy.sparse.coo_array((random.geometric(0.4, cells), (rows, columns)), (size, size))
+        classes = (rows + random.geometric(0.7, cells)) % 50
+        columns = classes + 50 * random.integers(1000, size=cells)
+        matrix = scipy.sparse.coo_array((random.geometric(0.4, cells), (rows, columns)))
         counts = rotcore.Counts(range(size), range(size), matrix)
         assert counts.matrix.nnz >= 2_000_000
     """

@@ -65,9 +65,8 @@ def crowd(browser, server):
     process, pages = psutil.Process(server.pid), []
     for index in range(VISITORS):
         pages.append(visitor(browser))
-        pages[-1].goto(
-            f"{server.url}/component?model={('navec-news-10k', 'spacy-en-10k')[index % 2]}&k={index}"
-        )
+        model = ("navec-news-10k", "spacy-en-10k")[index % 2]
+        pages[-1].goto(f"{server.url}/component?model={model}&k={index}")
         settle(pages[-1])
 
     def start_browsing(steps):

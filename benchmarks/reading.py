@@ -38,7 +38,8 @@ def run():
     )
     report("binary: gensim / ours", theirs / ours, f"{theirs:.2f} s, {ours:.2f} s", at_least=2)
 
-    program = f"rotcore.rotate(rotcore.load({str(binary_file(10))!r}, words={{}})).component(0).positive.words"
+    model = f"rotcore.load({str(binary_file(10))!r}, words={{}})"
+    program = f"rotcore.rotate({model}).component(0).positive.words"
     seconds, peak = min(in_new_process(program.format(1_000_000)) for _ in range(2))
     quarter, _ = min(in_new_process(program.format(250_000)) for _ in range(2))
     report(

@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -24,20 +24,45 @@ class Sieve:
         self.dropped: Counter[str] = Counter()
         self._first: dict[str, str] = {}
 
-    def admits(self, word: str, length: float, place: int) -> bool:
+    def admit(
+        self, words: list[str], lengths: Floats, places: Sequence[int], most: int | None = None
+    ) -> list[int]:
+        """Which of these rows are kept. It looks no further once `most` are kept in all."""
+        fresh = dict.fromkeys(words)
+        is_clean = (
+            len(fresh) == len(words)
+            and "" not in fresh
+            and fresh.keys().isdisjoint(self.kept.keys())
+        )
+        has_room = most is None or len(self.kept) + len(words) <= most
+        if is_clean and has_room and np.all((lengths > 0) & (lengths < np.inf)):
+            self.kept |= fresh
+            return list(range(len(words)))
+        admitted = []
+        for row, (word, length) in enumerate(zip(words, lengths.tolist(), strict=True)):
+            if len(self.kept) == most:
+                break
+            if reason := self._fault(word, length):
+                self.dropped[reason] += 1
+                if reason not in self._first:
+                    self._first[reason] = (
+                        f"{self.unit} {places[row]:,}" + f", {quoted(word)}" * bool(word)
+                    )
+            else:
+                self.kept[word] = None
+                admitted.append(row)
+        return admitted
+
+    def _fault(self, word: str, length: float) -> str | None:
         if not word:
-            reason = "with no word"
-        elif word in self.kept:
-            reason = "with a repeated word, keeping its first vector"
-        elif not 0 < length < math.inf:
-            reason = "whose vector is all zero or not finite"
-        else:
-            self.kept[word] = None
-            return True
-        self.dropped[reason] += 1
-        if reason not in self._first:
-            self._first[reason] = f"{self.unit} {place:,}" + (f", {quoted(word)}" if word else "")
-        return False
+            return "with no word"
+        if word in self.kept:
+            return "with a repeated word, keeping its first vector"
+        return None if 0 < length < math.inf else "whose vector is all zero or not finite"
+
+    @property
+    def seen(self) -> int:
+        return len(self.kept) + self.dropped.total()
 
     def notes(self) -> list[str]:
         return [
@@ -61,7 +86,7 @@ class Embedding:
         left_out: int | None = 0,
         by_frequency: bool = True,
     ) -> None:
-        self.words = [str(word) for word in words]
+        self.words = list(map(str, words))
         self.vectors = _matrix(vectors, len(self.words))
         self.lengths = row_lengths(self.vectors)
         self.remarks = list(notes)
@@ -72,12 +97,10 @@ class Embedding:
         self.vectors.flags.writeable = False
 
     def _drop_unusable_rows(self) -> None:
-        has_direction = (self.lengths > 0) & (self.lengths < np.inf)
-        if has_direction.all() and len(set(self.words) - {""}) == len(self):
-            return
         sieve = Sieve("row")
-        rows = enumerate(zip(self.words, self.lengths.tolist(), strict=True))
-        usable = [sieve.admits(word, length, row + 1) for row, (word, length) in rows]
+        usable = sieve.admit(self.words, self.lengths, range(1, len(self) + 1))
+        if not sieve.dropped:
+            return
         if not sieve.kept:
             raise RotcoreError("No row is usable. " + " ".join(sieve.notes()))
         self.words = list(sieve.kept)
@@ -133,11 +156,14 @@ class Embedding:
         )
 
     def select(self, rows: Ints | list[int]) -> "Embedding":
-        """These rows, in this order."""
+        """These distinct rows, in this order."""
         if np.array_equal(rows, np.arange(len(self))):
             return self
-        words = [self.words[row] for row in rows]
-        return Embedding(words, self.vectors[rows], by_frequency=self.by_frequency)
+        chosen = Embedding.__new__(Embedding)  # its rows have been checked already
+        chosen.words = [self.words[row] for row in np.asarray(rows).tolist()]
+        chosen.vectors, chosen.lengths = self.vectors.take(rows, axis=0), self.lengths[rows]
+        chosen.remarks, chosen.left_out, chosen.by_frequency = [], 0, self.by_frequency
+        return chosen
 
 
 def _matrix(vectors: ArrayLike, words: int) -> Floats:

@@ -4,13 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
-from scipy.sparse.linalg import svds
+from scipy.sparse.linalg import LinearOperator, eigsh
 
 from rotcore.arrays import Floats, blocks
 from rotcore.rotations.varimax import varimax
 
 SMALL_SIDE = 400
-FLOOR = 0.01
+FLOOR = 0.1
 """The share of an even spread in the start. EM can never raise a zero."""
 
 
@@ -43,14 +43,15 @@ def truncated_svd(matrix: Any, rank: int) -> Decomposition:
     rows, columns = (diags_array(1 / _damped_roots(matrix.sum(axis=axis))) for axis in (1, 0))
     scaled = rows @ matrix @ columns
     rank = min(rank, *matrix.shape)
-    if min(matrix.shape) > max(SMALL_SIDE, rank + 1):
-        start = np.random.default_rng(0).random(min(matrix.shape))
-        left, values, right = svds(scaled, rank, tol=1e-4, v0=start)
-        order = np.argsort(-values)
-        return Decomposition(left[:, order], values[order], right[order].T)
     is_wide = matrix.shape[0] <= matrix.shape[1]
     wide = scaled if is_wide else scaled.T
-    short = np.linalg.eigh((wide @ wide.T).toarray())[1][:, ::-1][:, :rank]
+    size = wide.shape[0]
+    if size > max(SMALL_SIDE, rank + 1):
+        tall = wide.T.tocsr()
+        gram = LinearOperator((size, size), matvec=lambda x: wide @ (tall @ x), dtype=np.float64)
+        short = eigsh(gram, rank, tol=1e-6, v0=np.random.default_rng(0).random(size))[1][:, ::-1]
+    else:
+        short = np.linalg.eigh((wide @ wide.T).toarray())[1][:, ::-1][:, :rank]
     long = wide.T @ short
     values = np.linalg.norm(long, axis=0)
     long /= np.where(values > 1e-7 * values[0], values, np.inf)
@@ -65,17 +66,16 @@ def _clusters(vectors: Floats) -> Floats:
 
 
 def svd_start(matrix: Any, svd: Decomposition, row_classes: int, column_classes: int) -> Factors:
-    def memberships(vectors: Floats, classes: int, totals: Floats) -> Floats:
+    def memberships(vectors: Floats, classes: int) -> Floats:
         parts = _clusters(vectors[:, :classes])
         # One side may ask for more classes than the other has items. Those start at random.
         spare = np.random.default_rng(0).random((len(parts), classes - parts.shape[1]))
         parts = np.hstack([parts, spare * parts.mean()])
-        mass = _damped_roots(totals) @ parts
-        return (1 - FLOOR) * distributions(parts * mass) + FLOOR / classes
+        return (1 - FLOOR) * distributions(parts) + FLOOR / classes
 
     column_totals = matrix.sum(axis=0)
-    rows = memberships(svd.left, row_classes, matrix.sum(axis=1))
-    columns = memberships(svd.right, column_classes, column_totals)
+    rows = memberships(svd.left, row_classes)
+    columns = memberships(svd.right, column_classes)
     emission = distributions(columns.T * (column_totals + 1e-9 * column_totals.mean()))
     return Factors(rows, distributions(rows.T @ (matrix @ columns)), emission)
 

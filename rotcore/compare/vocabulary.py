@@ -3,7 +3,11 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
+from itertools import repeat
 
+import numpy as np
+
+from rotcore.arrays import Ints
 from rotcore.components.features import split_tag
 from rotcore.components.search import fold
 from rotcore.embedding import Embedding
@@ -13,31 +17,25 @@ FEW = 0.5
 """Sharing less than this part of the smaller vocabulary calls for an explanation."""
 
 
-def _rows_by(form: Callable[[str], str], model: Embedding) -> dict[str, int]:
-    """Of words with one form, the most frequent stands for all."""
-    rows: dict[str, int] = {}
-    for row, word in enumerate(model.words):
-        rows.setdefault(form(word), row)
-    return rows
-
-
-def _common(a: Embedding, b: Embedding, form: Callable[[str], str]) -> list[tuple[int, int]]:
-    theirs = _rows_by(form, b)
-    return [(row, theirs[key]) for key, row in _rows_by(form, a).items() if key in theirs]
+def _common(a: Embedding, b: Embedding, form: Callable[[str], str] | None) -> Ints:
+    """Pairs of rows, in A's order. Of words with one form, the most frequent stands for all."""
+    forms_a, forms_b = (list(map(form, each.words)) if form else each.words for each in (a, b))
+    theirs = dict(zip(reversed(forms_b), reversed(range(len(b))), strict=True))
+    rows = np.fromiter(map(theirs.pop, forms_a, repeat(-1)), np.intp, len(a))
+    return np.column_stack([np.flatnonzero(rows >= 0), rows[rows >= 0]])
 
 
 def restrict(a: Embedding, b: Embedding, loose: bool) -> tuple[Embedding, Embedding, list[str]]:
     """Both models cut to their common words, in A's order, and a note if those are few."""
     if a.words == b.words and not loose:
         return a, b, []
-    pairs = _common(a, b, fold if loose else str)
+    pairs = _common(a, b, fold if loose else None)
     notes = []
     if len(pairs) < FEW * min(len(a), len(b)):
         notes = [f"The models share only {len(pairs):,} words. {_likely_cause(a, b, len(pairs))}"]
     if len(pairs) < 2:
         raise RotcoreError(notes[0] if notes else "The models need two words in common.")
-    rows_a, rows_b = map(list, zip(*pairs, strict=True))
-    return a.select(rows_a), b.select(rows_b), notes
+    return a.select(pairs[:, 0]), b.select(pairs[:, 1]), notes
 
 
 def _likely_cause(a: Embedding, b: Embedding, shared: int) -> str:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from rotcore.arrays import largest, row_lengths
+from rotcore.arrays import Floats, largest, row_lengths
 from rotcore.embedding import Embedding, Sieve
 from rotcore.errors import FormatError, LimitError, RotcoreError, WordOrderError, counted
 from rotcore.formats.files import File, Stream
@@ -19,6 +19,24 @@ Reader = Callable[[Stream, Options], Rows]
 
 ORDER_SAMPLE = 1000
 MOST_DROPPED = 100_000
+FIRST_VALUES = 40_000_000
+
+
+class _Matrix:
+    """Rows as they come. Room that is never written to takes no memory."""
+
+    def __init__(self, dimensions: int, expected: int | None) -> None:
+        height = min(expected or FIRST_VALUES, FIRST_VALUES // dimensions)
+        self._room = np.empty((height, dimensions), np.float32)
+        self.filled: Floats = self._room[:0]
+
+    def append(self, rows: Floats) -> None:
+        start, end = len(self.filled), len(self.filled) + len(rows)
+        if end > len(self._room):
+            self._room = np.empty((2 * end, rows.shape[1]), np.float32)
+            self._room[:start] = self.filled
+        self._room[start:end] = rows
+        self.filled = self._room[:end]
 
 
 def collect(
@@ -55,7 +73,7 @@ def _gather(
     left_out: int | None = 0,
 ) -> Embedding:
     sieve = Sieve(rows.unit)
-    matrix = bytearray()  # grows in place, so the vectors are not held twice
+    matrix = _Matrix(rows.dimensions, options.words or rows.declared)
     opening: list[str] = []
     read, cut = 0, False
     for batch in _until_full(rows, lambda: len(sieve.kept) == options.words):
@@ -63,30 +81,20 @@ def _gather(
             cut = True
             break
         opening += batch.tokens[: ORDER_SAMPLE - len(opening)]
-        keep = []
-        for row, length in enumerate(row_lengths(batch.vectors).tolist()):
-            if cut := len(sieve.kept) == options.words:
-                break
-            read += 1
-            token, place = batch.tokens[row], batch.places[row]
-            if len(token) > options.limits.token_characters:
-                raise LimitError(
-                    f"The word at {rows.unit} {place:,} has {len(token):,} characters; "
-                    f"the limit is {options.limits.token_characters:,}."
-                )
-            if (ranks is None or token in ranks) and sieve.admits(token, length, place):
-                keep.append(row)
+        read += len(batch.tokens)
+        batch = batch if ranks is None else batch.only(ranks)
+        seen = sieve.seen
+        kept = _admit(sieve, batch, options, options.words)
         options.limits.check_size(len(sieve.kept), rows.dimensions)
-        _check_waste(sieve)
-        matrix += batch.vectors[keep].tobytes()
+        matrix.append(batch.vectors if len(kept) == len(batch.tokens) else batch.vectors[kept])
         goal = options.words or rows.declared
         options.progress(min(max(len(sieve.kept) / goal if goal else 0, stream.done), 1))
-        if cut:
+        if cut := sieve.seen - seen < len(batch.tokens):
             break
 
     notes = [*rows.notes, *sieve.notes()]
     if cut:
-        left_out = rows.declared - read if rows.declared and rows.declared > read else None
+        left_out = max((rows.declared or 0) - sieve.seen, 0) or None
     else:
         notes += _ending_notes(stream, rows, read, options)
     if not sieve.kept:
@@ -100,8 +108,7 @@ def _gather(
     if alphabetical:
         notes.append("The words are in alphabetical order, so their frequency is unknown.")
 
-    tokens = list(sieve.kept)
-    vectors = np.frombuffer(matrix, np.float32).reshape(len(tokens), rows.dimensions)
+    tokens, vectors = list(sieve.kept), matrix.filled
     if ranks is not None:
         order = np.argsort([ranks[token] for token in tokens])
         tokens, vectors = [tokens[row] for row in order], vectors[order]
@@ -122,9 +129,18 @@ def _until_full(rows: Rows, is_full: Callable[[], bool]) -> Iterator[Batch | Non
         yield None
 
 
-def _check_waste(sieve: Sieve) -> None:
+def _admit(sieve: Sieve, batch: Batch, options: Options, most: int | None) -> list[int]:
+    kept = sieve.admit(batch.tokens, row_lengths(batch.vectors), batch.places, most)
+    longest = max(kept, key=lambda row: len(batch.tokens[row]), default=None)
+    if longest is not None and len(batch.tokens[longest]) > options.limits.token_characters:
+        raise LimitError(
+            f"The word at {sieve.unit} {batch.places[longest]:,} has "
+            f"{len(batch.tokens[longest]):,} "
+            f"characters; the limit is {options.limits.token_characters:,}."
+        )
     if sieve.dropped.total() > MOST_DROPPED + 10 * len(sieve.kept):
         raise LimitError(" ".join(["Too many rows are unusable to go on.", *sieve.notes()]))
+    return kept
 
 
 def _ending_notes(stream: Stream, rows: Rows, read: int, options: Options) -> list[str]:
@@ -162,11 +178,9 @@ def _most_frequent(
     sieve = Sieve(rows.unit)
     counts: list[float] = []
     for batch in rows.batches:
-        for row, length in enumerate(row_lengths(batch.vectors).tolist()):
-            if sieve.admits(batch.tokens[row], length, batch.places[row]):
-                counts.append(batch.counts[row] if batch.counts else 0)
+        kept = _admit(sieve, batch, options, None)
+        counts += [batch.counts[row] for row in kept] if batch.counts else []
         options.limits.check_size(len(sieve.kept), 1)
-        _check_waste(sieve)
         options.progress(stream.done)
     tokens = list(sieve.kept)
     note = "Ranked the words by the file's counts."

@@ -7,8 +7,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-import regex
-
 from rotcore.errors import FormatError, LimitError
 from rotcore.formats import archives
 from rotcore.formats.detect import refuse_stand_in
@@ -17,18 +15,19 @@ from rotcore.formats.text import as_token, chunks, declared_encoding, guess_enco
 from rotcore.limits import MB, Limits
 from rotcore.progress import Progress
 
-# Unlike re's, this \w includes the vowel signs of Indic scripts.
 WORD = r"\w+(?:['-]\w+)*"
-WORDS = regex.compile(rf"{WORD}|\n")
-WORDS_AND_MARKS = regex.compile(rf"{WORD}|[\p{{P}}\p{{S}}\n]")
+WORDS = rf"{WORD}|\n"
+WORDS_AND_MARKS = rf"{WORD}|[\p{{P}}\p{{S}}\n]"
 BREAK = "\n"
 MOST_TYPES = 2_000_000
 
 
 class Corpus:
     def __init__(self, file: File, encoding: str | None, limits: Limits, punctuation: bool) -> None:
+        import regex  # unlike re's, its \w includes the vowel signs of Indic scripts
+
         self._file = replace(file, most_mb=limits.corpus_mb)
-        self._pattern = WORDS_AND_MARKS if punctuation else WORDS
+        self._pattern = regex.compile(WORDS_AND_MARKS if punctuation else WORDS)
         self._longest = limits.token_characters
         if (file.size or 0) > limits.corpus_mb * MB:
             raise LimitError(f"{file.name} is larger than the limit of {limits.corpus_mb:,} MB.")

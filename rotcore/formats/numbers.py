@@ -57,16 +57,23 @@ def _parse(rows: list[bytes], dimensions: int) -> Floats | None:
 def _parse_plain(rows: list[bytes], dimensions: int) -> Floats | None:
     """A matrix, if every row is `dimensions` plain numbers with one space between them."""
     import pyarrow as pa
-    import pyarrow.compute as pc
 
-    # Built from buffers, because pa.array() imports pandas.
-    ends = np.cumsum([0, *map(len, rows)], dtype=np.int64)
-    buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(rows))]
-    fields = pc.split_pattern(pa.Array.from_buffers(pa.large_binary(), len(rows), buffers), b" ")
-    if (np.diff(np.from_dlpack(fields.offsets)) != dimensions).any():
+    text = b" ".join([*rows, b""])
+    spaces = np.flatnonzero(np.frombuffer(text, np.uint8) == ord(" "))
+    row_ends = np.cumsum([len(row) + 1 for row in rows]) - 1
+    if (
+        len(spaces) != len(rows) * dimensions
+        or (spaces[dimensions - 1 :: dimensions] != row_ends).any()
+    ):
         return None
+    # Arrow reads the text in place, as strings that are in turn a number and a null: its space.
+    offsets = np.zeros(2 * len(spaces) + 1, np.int32)
+    offsets[1::2], offsets[2::2] = spaces, spaces + 1
+    validity = b"\x55" * (len(spaces) // 4 + 1)
+    buffers = [pa.py_buffer(buffer) for buffer in (validity, offsets, text)]
     try:
-        values = fields.values.cast(pa.float32())
+        values = pa.Array.from_buffers(pa.binary(), 2 * len(spaces), buffers).cast(pa.float32())
     except pa.ArrowInvalid:
         return None
-    return np.asarray(np.from_dlpack(values), np.float32).reshape(len(rows), dimensions)
+    numbers = np.frombuffer(values.buffers()[1], np.float32, len(values))[::2]
+    return np.ascontiguousarray(numbers).reshape(len(rows), dimensions)

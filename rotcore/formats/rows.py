@@ -1,6 +1,6 @@
 """What every format's reader takes and gives."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from rotcore.arrays import Floats
@@ -32,6 +32,11 @@ class Batch:
     places: Sequence[int]
     """Line or row numbers, from 1."""
     counts: Sequence[float] = ()
+
+    def only(self, wanted: Container[str]) -> "Batch":
+        rows = [row for row, token in enumerate(self.tokens) if token in wanted]
+        places = [self.places[row] for row in rows]
+        return Batch([self.tokens[row] for row in rows], self.vectors[rows], places)
 
 
 @dataclass

@@ -35,12 +35,13 @@ def _batches(stream: Stream, rows: Rows, longest_token: int) -> Iterator[Batch]:
     while chunk := stream.take(MB):
         data += chunk
         view, start = memoryview(data), 0
-        tokens, values = [], []
+        raw, values = [], []
         while 0 <= (space := data.find(b" ", start, start + longest_token)) < len(data) - width:
             # The C tool ends each vector with a newline, and gensim does not.
-            tokens.append(as_token(data[start:space].removeprefix(b"\n")))
+            raw.append(data[start:space].removeprefix(b"\n"))
             start = space + 1 + width
             values.append(view[space + 1 : start])
+        tokens = as_token(b" ".join(raw)).split(" ") if raw else []
         if place == 1 and _are_pieces_of_numbers(tokens):
             raise FormatError(
                 f"The rows of {stream.file.name} do not hold {rows.dimensions:,} float32 values, "

@@ -9,7 +9,7 @@ from rotcore.progress import Progress
 from rotcore.rotations.ascent import ascend, fitting_rows
 from rotcore.rotations.svd import covariance, mean_vector
 
-TOLERANCE = 1.5e-3
+TOLERANCE = 4e-4
 LEAST_VARIANCE = 1e-8
 """Of unit vectors; below it, whitening would magnify float32's rounding error."""
 
@@ -32,7 +32,7 @@ def fit(model: Embedding, gram: Floats, basis: Floats, progress: Progress) -> tu
         # FastICA's second term, the mean of g′(y) = 2y, is zero for centred data.
         return white.T @ np.square(np.matmul(white, turn, out=sources), out=sources)
 
-    # Starting each axis at a word reaches the same coherence in a third of the steps.
+    # Starting each axis at a word reaches the same coherence in about half the steps.
     seeds = np.linspace(0, len(white) - 1, white.shape[1]).astype(np.intp)
     turn, stopped = ascend(gradient, polar(white[seeds].T), TOLERANCE, progress)
 

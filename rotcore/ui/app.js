@@ -95,6 +95,11 @@
     tending = setTimeout(tend, 40);
   }).observe(document.body, { childList: true, subtree: true });
 
+  // Set from Python, an icon makes Streamlit import its image libraries before the first word.
+  const icon = document.querySelector('link[rel~="icon"]');
+  if (icon) icon.href = `data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 32 32'%3E
+    %3Ccircle cx='9' cy='23' r='8' fill='%233583c9'/%3E%3Ccircle cx='23' cy='9' r='8' fill='%23dd7a1c'/%3E%3C/svg%3E`;
+
   const visitor = one("[data-visitor]")?.dataset.visitor;
   if (visitor) document.cookie = `rotcore_visitor=${visitor}; path=/; max-age=2592000; samesite=lax`;
 })();

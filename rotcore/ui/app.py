@@ -25,7 +25,6 @@ STANDALONE = ("compare", "coclusters")
 HERE = Path(__file__).parent
 STYLE = f"<style>{(HERE / 'app.css').read_text(encoding='utf-8')}</style>"
 SCRIPT = f"<script>{(HERE / 'app.js').read_text(encoding='utf-8')}</script>"
-ICON = (HERE / "icon.svg").read_text(encoding="utf-8")
 
 
 def main() -> None:
@@ -40,7 +39,7 @@ def main() -> None:
     ]
     page = st.navigation(pages, position="hidden")
     screen = page.url_path or "choose"
-    st.set_page_config(f"{SCREENS[screen]} · rotcore", ICON, layout="wide")
+    st.set_page_config(f"{SCREENS[screen]} · rotcore", layout="wide")
     st.html(STYLE)
     st.html(_navigation(screen) + SCRIPT, unsafe_allow_javascript=True)
     try:
