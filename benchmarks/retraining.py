@@ -30,11 +30,12 @@ def run():
         kept = likeness[linear_sum_assignment(likeness, maximize=True)]
         survives, is_stable = kept > 0.8, first.stability >= STABLE
         detail = f"{is_stable.sum()} called stable, {survives.sum()} survive"
+        share = 100 * survives[is_stable].mean() if is_stable.any() else float("nan")
         report(
             f"{method}: % of the stable that survive",
-            100 * survives[is_stable].mean(),
+            share,
             detail,
-            at_least=85,
+            at_least=85 if is_stable.any() else None,
         )
         report(
             f"{method}: rank correlation with stability",

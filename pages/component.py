@@ -1,6 +1,5 @@
 """One component: its two poles, beside the plots."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -143,10 +142,10 @@ def beside(view: View) -> None:
         rotation.singular_values, rotation.method, rotation.norms, height=270
     )
     controls.plot(figure, "singular", leads_to, marked=True)
-    source = result(replace(view.tasks, method="source").scores(link["top"], link["threshold"]))
+    source = result(view.tasks.source_scores())
     figure = charts.against_source(
         "Normalized interpretability",
-        source.normalized_interpretability,
+        source["normalized_interpretability"],
         rotation.method,
         rotation.normalized_interpretability,
         height=290,
@@ -161,28 +160,12 @@ def distribution(view: View, component: Component) -> None:
     )
     column, words = component.coordinates, view.model.embedding.words
     st.html(markup.histogram(column))
-    lines = [
-        tag(
-            "tbody",
-            tag(
-                "tr",
-                tag("th", number(column[rows].mean())),
-                tag(
-                    "td",
-                    tag(
-                        "div.clusters.small",
-                        *(
-                            poles.chip(words[row], word_address(view.link, words[row]))
-                            for row in rows
-                        ),
-                    ),
-                ),
-            ),
-        )
-        for rows in along_axis(column)
-        if len(rows)
-    ]
-    st.html(tag("table.tight", *lines))
+    lines = []
+    for rows in filter(len, along_axis(column)):
+        chips = (poles.chip(words[row], word_address(view.link, words[row])) for row in rows)
+        sample = tag("td", tag("div.clusters.small", *chips))
+        lines.append(markup.row(tag("th", number(column[rows].mean())), sample))
+    st.html(markup.table(lines))
 
 
 if __name__ == "__main__":

@@ -93,23 +93,9 @@ def ranking(view: View, ranked: Ranked, unit: str, sides: list[float] | None = N
             tag("b", tag("bdi", title)),
             tag("p.muted", f"{pole.name} pole: ", listed(pole.words)),
         )
-        lines.append(
-            tag(
-                "tbody",
-                tag(
-                    "tr",
-                    number_cell,
-                    about,
-                    tag(
-                        "td.score",
-                        number(value, 1 if unit else 3),
-                        unit,
-                        bar(value / longest, side),
-                    ),
-                ),
-            )
-        )
-    st.html(tag("table.tight", *lines))
+        score = tag("td.score", number(value, 1 if unit else 3), unit, bar(value / longest, side))
+        lines.append(markup.row(number_cell, about, score))
+    st.html(markup.table(lines))
 
 
 def one_word(view: View, row: int) -> None:

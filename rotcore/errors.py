@@ -11,6 +11,10 @@ class FormatError(RotcoreError):
     """A file is not what it should be."""
 
 
+class CompanionError(FormatError):
+    """A file is one half of a model, and the other half is missing."""
+
+
 class LimitError(RotcoreError):
     """Input is past a stated limit."""
 

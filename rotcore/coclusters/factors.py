@@ -65,17 +65,42 @@ def _clusters(vectors: Floats) -> Floats:
     return np.maximum(turned, 0)
 
 
+def _nearest_centres(points: Floats, weights: Floats, classes: int) -> Floats:
+    """Spherical k-means, as a 0 or 1 for each point and class: the best of a few seeded starts."""
+    points = points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-12)
+    random = np.random.default_rng(0)
+
+    def fit() -> tuple[float, Floats]:
+        centres, nearness = [], np.full(len(points), -1.0)
+        for _ in range(classes):
+            odds = weights * (1 - nearness) ** 2 + 1e-300
+            centres.append(points[random.choice(len(points), p=odds / odds.sum())])
+            nearness = np.maximum(nearness, points @ centres[-1])
+        cosines = points @ np.transpose(centres)
+        for _ in range(10):
+            members = np.eye(classes)[cosines.argmax(axis=1)]
+            sums = members.T @ (points * weights[:, None])
+            cosines = points @ sums.T / np.maximum(np.linalg.norm(sums, axis=1), 1e-12)
+        return float(weights @ cosines.max(axis=1)), members
+
+    return max((fit() for _ in range(5)), key=lambda found: found[0])[1]
+
+
 def svd_start(matrix: Any, svd: Decomposition, row_classes: int, column_classes: int) -> Factors:
-    def memberships(vectors: Floats, classes: int) -> Floats:
-        parts = _clusters(vectors[:, :classes])
-        # One side may ask for more classes than the other has items. Those start at random.
-        spare = np.random.default_rng(0).random((len(parts), classes - parts.shape[1]))
-        parts = np.hstack([parts, spare * parts.mean()])
+    rank = min(row_classes, column_classes)
+
+    def memberships(vectors: Floats, classes: int, totals: Floats) -> Floats:
+        # The model has no higher rank than its smaller side. Further singular vectors would be
+        # noise to it, so the larger side's classes are found among the same few.
+        leading = vectors[:, :rank]
+        parts = (
+            _clusters(leading) if classes == rank else _nearest_centres(leading, totals, classes)
+        )
         return (1 - FLOOR) * distributions(parts) + FLOOR / classes
 
     column_totals = matrix.sum(axis=0)
-    rows = memberships(svd.left, row_classes)
-    columns = memberships(svd.right, column_classes)
+    rows = memberships(svd.left, row_classes, matrix.sum(axis=1))
+    columns = memberships(svd.right, column_classes, column_totals)
     emission = distributions(columns.T * (column_totals + 1e-9 * column_totals.mean()))
     return Factors(rows, distributions(rows.T @ (matrix @ columns)), emission)
 

@@ -1,7 +1,6 @@
 """Counts from a table: wide, or as lines of row, column and count."""
 
 from array import array
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -114,23 +113,24 @@ def _shape(file: File, encoding: str | None) -> Shape:
     if not header[first] and delimited.counts_up(leads) and not _mostly_numbers(body, first + 1):
         first += 1
 
+    is_all_numbers = all(map(readings, header[first : delimited.width(header)]))
     if max(delimited.width(header), delimited.usual_width(body)) - first == 3:
-        has_repeats = (
-            Counter(cells[first] for cells in body if cells[first:]).most_common(1)[0][1] > 1
-        )
+        leads = [cells[first] for cells in rows[top:] if cells[first:]]
         is_named = header[-1].lower() in ("count", "n", "value", "weight", "freq", "frequency")
-        if has_repeats or is_named or not _mostly_numbers(body, first + 1):
+        if (
+            is_all_numbers
+            or is_named
+            or len(set(leads)) < len(leads)
+            or not _mostly_numbers(body, first + 1)
+        ):
             top = next((i for i, size in enumerate(filled) if size >= 3), top)
-            count_cell = (
-                [*header, "", ""][first + 2] if rows[top] is not body[0] else rows[top][first + 2]
-            )
-            return Shape(delimiter, top + (not readings(count_cell)), first, None)
+            has_header = not readings([*rows[top], "", ""][first + 2])
+            return Shape(delimiter, top + has_header, first, None)
     names = header[first + 1 : delimited.width(header)]
-    if (
-        all(map(readings, names))
-        and header[first]
-        and (len(set(names)) < len(names) or "0" in names[1:])
-    ):
+    looks_like_counts = all(map(readings, names)) and (
+        len(set(names)) < len(names) or "0" in names[1:]
+    )
+    if header[first] and (is_all_numbers or looks_like_counts):
         raise FormatError(f"{file.name} has no header. Add a first line that names the columns.")
     return Shape(delimiter, top + 1, first, names)
 

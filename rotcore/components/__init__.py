@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -96,5 +97,8 @@ class Component:
         pole = max(tops, key=lambda p: (min(len(tops[p]), 2), mean_cosine(model.unit(tops[p]))))
         vectors = model.unit(tops[pole])
         central = tops[pole][largest(vectors @ vectors.sum(axis=0), 3)]
-        parts = [label.name for label in pole.labels[:2]], [model.words[row] for row in central]
+        best_of_kind = [
+            next(labels).name for _, labels in groupby(pole.labels, lambda label: label.kind)
+        ]
+        parts = best_of_kind[:2], [model.words[row] for row in central]
         return ": ".join(", ".join(part) for part in parts if part)

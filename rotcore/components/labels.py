@@ -86,5 +86,5 @@ class Labeller:
             if p < SIGNIFICANCE:
                 found.append(Label(kind, name, count, len(rows), marked / population, p))
         found.sort(key=lambda label: (TELLING_FIRST.index(label.kind), label.p, label.name))
-        endings = [label for label in found if label.kind == "ending"]
-        return [label for label in found if label not in endings[1:]]  # -ing implies -ng and -g
+        implied = [label for label in found if label.kind == "ending"][1:]  # -ing implies -ng
+        return [label for label in found if label not in implied]

@@ -44,6 +44,7 @@ GRAMMEMES = {
     "number": {"sing": "singular", "plur": "plural"},
     "gender": {"masc": "masculine", "femn": "feminine", "neut": "neuter"},
 }
+PEOPLE = "given names or surnames"
 OF_LEMMAS = ("name", "gender")
 """A tagged word is a lemma, whose case, number and tense are only a convention."""
 CYRILLIC = re.compile("[а-яё]+(-[а-яё]+)*")
@@ -76,3 +77,5 @@ def grammar(word: str) -> Iterator[Feature]:
     for kind in OF_LEMMAS if split_tag(word)[1] else GRAMMEMES:
         for grammeme in GRAMMEMES[kind].keys() & grammemes:
             yield kind, GRAMMEMES[kind][grammeme]
+    if grammemes & {"Name", "Surn", "Patr"}:  # a pole of people usually mixes them
+        yield "name", PEOPLE

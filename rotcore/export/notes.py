@@ -52,10 +52,9 @@ def read_notes(name: str, content: bytes) -> list[Note]:
 
 
 def _note(line: int, header: list[str], row: list[str]) -> Note:
-    cells = dict.fromkeys(COLUMNS, "") | {
-        column: unguard(cell.strip(" ")) for column, cell in zip(header, row, strict=False)
-    }
+    cells = dict.fromkeys(COLUMNS, "") | dict(zip(header, map(unguard, row), strict=False))
     words = [cells[column] for column in WORD_COLUMNS if cells[column]]
+    cells = {column: cell.strip() for column, cell in cells.items()}
     if "".join(row[len(header) :]).strip():
         raise FormatError(f"Line {line:,} has more cells than the header. Put its note in quotes.")
     if cells["method"].lower() not in METHODS:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from rotcore.errors import FormatError
+from rotcore.errors import CompanionError, FormatError
 from rotcore.formats import (
     fasttext,
     navec,
@@ -77,7 +77,9 @@ def why_not(file: File, encoding: str | None) -> FormatError:
     """What a file is, when it is not a model."""
     refuse_stand_in(file)
     lines = opening_lines(file, encoding) if is_text(file) else []
+    error = FormatError
     if npy.holds_words(file):
+        error = CompanionError
         cause = "is a list of words. Add the matrix of vectors that goes with it"
     elif not lines:
         cause = "is in no format that rotcore reads. Save the vectors as word2vec text or binary"
@@ -86,9 +88,11 @@ def why_not(file: File, encoding: str | None) -> FormatError:
     elif any(re.search(r"\s\d+:-?[\d.]+(e-?\d+)?\s+\d+:", line) for line in lines):
         cause = "has sparse rows, such as 9:0.02. Write every value of each vector"
     elif lines[0].lstrip().startswith(("{", "[")):
+        error = CompanionError
         cause = "is JSON. A tokenizer.json needs its safetensors file; save other vectors as CSV"
     elif sum(len(line.split()) for line in lines) > 2 * len(lines):
         cause = "looks like a text corpus, not vectors. Train on it with `rotcore retrain`"
     else:
+        error = CompanionError
         cause = "is a list of words with no vectors. Add the matrix that goes with it"
-    return FormatError(f"{file.name} {cause}.")
+    return error(f"{file.name} {cause}.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from rotcore.errors import FormatError
+from rotcore.errors import CompanionError, FormatError
 from rotcore.formats import safetensors, tokenizer
 from rotcore.formats.collect import Reader
 from rotcore.formats.files import File, Stream
@@ -16,7 +16,9 @@ def with_words(
     with Stream(matrix) as stream:
         count = reader(stream, options).declared or 0
     if not candidates:
-        raise FormatError(f"{matrix.name} has {count:,} vectors but no words. Add its word list.")
+        raise CompanionError(
+            f"{matrix.name} has {count:,} vectors but no words. Add its word list."
+        )
     lists = [(file, WordList(file, options)) for file in candidates]
     fitting = [(file, each) for file, each in lists if each.naming(count) is not None]
     if not fitting:
@@ -39,7 +41,7 @@ def with_words(
 def with_tokens(table: File, candidates: list[File]) -> Reader:
     file = next(filter(tokenizer.recognises, candidates), None)
     if file is None:
-        raise FormatError(f"{table.name} has vectors but no tokens. Add its tokenizer.json.")
+        raise CompanionError(f"{table.name} has vectors but no tokens. Add its tokenizer.json.")
     tokens = tokenizer.read_tokens(file)
     count = safetensors.table(table).rows
     names = {number: token for number, token in tokens.items() if token is not None}

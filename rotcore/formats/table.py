@@ -60,7 +60,7 @@ def _layout(file: File, encoding: str | None) -> Layout | None:
     for delimiter in delimited.DELIMITERS:
         if any(delimiter in line for line in lines) and (layout := _fit(lines, delimiter)):
             return layout
-    layout = _fit(lines, " ")
+    layout = _fit(lines, " ") if any("." in line for line in lines) else None
     return layout if layout and layout.columns.word is None else None
 
 
@@ -68,7 +68,9 @@ def _fit(lines: list[str], delimiter: str) -> Layout | None:
     rows = delimited.sample(lines, delimiter)
     width = delimited.usual_width(rows)
     full = [cells[:width] for cells in rows if delimited.width(cells) == width]
-    if width < 2 or (len(rows) > 8 and 2 * len(full) < len(rows)):
+    # A word such as "," in a file of spaces would pass for a table of one row.
+    spaced = sum(_holds_a_vector(cells[0]) for cells in rows)
+    if width < 2 or spaced >= len(full) or (len(rows) > 8 and 2 * len(full) < len(rows)):
         return None
     body = full[1:][-12:] or full
     kinds = [_column_kind([cells[column] for cells in body]) for column in range(width)]
@@ -87,7 +89,7 @@ def _fit(lines: list[str], delimiter: str) -> Layout | None:
     if len(header) == width - 1:
         header = ["", *header]  # R gives row names no heading
     names = header[:width] if delimited.width(header) == width else [""] * width
-    if skipped == len(rows) or (kinds[0] == "text" and _holds_a_vector(body[-1][0])):
+    if skipped == len(rows):
         return None
 
     first_column = [cells[0].strip(" ") for cells in rows[skipped:]]
@@ -136,7 +138,8 @@ def _is_numbered_header(cells: list[str], kinds: list[Kind], body: list[list[str
 
 
 def _holds_a_vector(cell: str) -> bool:
-    return any(FRACTION.fullmatch(field) for field in cell.split(" ")[1:])
+    fields = cell.split(" ")
+    return fields[0][:1] != "[" and any(map(FRACTION.fullmatch, fields[1:]))
 
 
 def read(stream: Stream, options: Options) -> Rows:

@@ -24,15 +24,17 @@ def _trailing_numbers(line: str) -> int:
 
 def has_header(file: File, encoding: str | None) -> bool:
     first, *lines = opening_lines(file, encoding) or [""]
-    return bool(HEADER.fullmatch(first)) and _mostly_vectors(lines)
+    header = HEADER.fullmatch(first)
+    return header is not None and _mostly_vectors(lines, least=int(header[2]) // 2 + 1)
 
 
 def recognises(file: File, encoding: str | None) -> bool:
-    return _mostly_vectors(opening_lines(file, encoding))
+    lines = opening_lines(file, encoding)
+    return _mostly_vectors(lines[1:] if lines and HEADER.fullmatch(lines[0]) else lines, least=1)
 
 
-def _mostly_vectors(lines: list[str]) -> bool:
-    return bool(lines) and 2 * sum(_trailing_numbers(line) > 0 for line in lines) >= len(lines)
+def _mostly_vectors(lines: list[str], least: int) -> bool:
+    return bool(lines) and 2 * sum(_trailing_numbers(line) >= least for line in lines) >= len(lines)
 
 
 def read(stream: Stream, options: Options) -> Rows:

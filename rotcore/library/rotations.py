@@ -1,10 +1,8 @@
 """Rotations of a model, and what is worked out from them, as cached tasks."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import TypeVar
-
-import numpy as np
 
 from rotcore.arrays import Floats
 from rotcore.cache import Bundle
@@ -22,19 +20,6 @@ from rotcore.rotations.methods import METHODS
 T = TypeVar("T")
 
 STORED = ("axes", "coordinates", "singular_values", "interpretability", "stopped")
-
-
-@dataclass(frozen=True)
-class Scores:
-    """What the plots need of a rotation, without its coordinates."""
-
-    singular_values: Floats
-    interpretability: Floats
-    normalized_interpretability: Floats
-    coherence: Floats
-    clusters: Floats
-    """Of each component, in the pole that has fewer."""
-    stopped: str
 
 
 @dataclass(frozen=True)
@@ -80,32 +65,19 @@ class Rotations:
             size_of(self.model),
         )
 
-    def scores(self, top: int, threshold: float) -> Task[Scores]:
-        def compute(progress: Progress) -> Bundle:
-            if METHODS[self.method].from_svd:
-                found = self.rotation().run(progress)
-            else:  # its coordinates are a copy of the model, not worth keeping for a plot
-                found = rotate(self.model.embedding, self.method, self.dims, progress=progress)
-            components = (found.component(k, top, threshold) for k in range(len(found)))
-            clusters = [
-                min((len(p.clusters) for p in c.poles if p.words), default=0) for c in components
-            ]
-            names = (
-                "singular_values",
-                "interpretability",
-                "normalized_interpretability",
-                "coherence",
-                "stopped",
-            )
-            return {"clusters": np.array(clusters)} | {name: getattr(found, name) for name in names}
+    def source_scores(self) -> Task[Bundle]:
+        """For plots. The source coordinates are a copy of the model, so they are not kept."""
 
-        title, what = f"Scoring {METHODS[self.method].title}", ["scores", top, threshold]
-        return self._stored(
-            title,
-            what,
-            compute,
-            lambda bundle: Scores(**bundle),
-            self._is_slow and self.rotation().is_heavy,
+        def compute(progress: Progress) -> Bundle:
+            found = rotate(self.model.embedding, "source", self.dims, progress=progress)
+            return {
+                name: getattr(found, name)
+                for name in ("interpretability", "normalized_interpretability")
+            }
+
+        source = replace(self, method="source")
+        return source._stored(
+            "Scoring the source axes", ["scores"], compute, dict, self.model.is_large
         )
 
     def descriptions(self) -> Task[list[Description]]:

@@ -11,6 +11,7 @@ from rotcore.progress import Progress
 FIT_WORDS = 20_000
 MOST_STEPS = 200
 PATIENCE = 3
+MOMENTUM = 0.8
 
 
 def fitting_rows(model: Embedding) -> Floats:
@@ -24,7 +25,6 @@ def ascend(
     start: Floats,
     tolerance: float,
     progress: Progress,
-    momentum: float = 0,
 ) -> tuple[Floats, str]:
     """The best orthogonal matrix found, and a sentence on why the search stopped.
 
@@ -48,13 +48,9 @@ def ascend(
                 best,
                 f"Levelled off after {step} steps, each gaining under {100 * tolerance:.2g}%.",
             )
-        ahead = _run_on(previous, turn, momentum) if momentum and step > PATIENCE else turn
+        ahead = polar(turn + MOMENTUM * (turn - previous)) if step > PATIENCE else turn
         progress(1 - 0.93**step)
     return (
         best,
         f"Stopped at the limit of {MOST_STEPS} steps, still gaining {100 * gain:.2g}% a step.",
     )
-
-
-def _run_on(previous: Floats, turn: Floats, momentum: float) -> Floats:
-    return polar(turn + momentum * (turn - previous))

@@ -30,7 +30,9 @@ def fit(model: Embedding, gram: Floats, basis: Floats, progress: Progress) -> tu
 
     def gradient(turn: Floats) -> Floats:
         # FastICA's second term, the mean of g′(y) = 2y, is zero for centred data.
-        return white.T @ np.square(np.matmul(white, turn, out=sources), out=sources)
+        slope = white.T @ np.square(np.matmul(white, turn, out=sources), out=sources)
+        # Leaning towards the present axes moves no fixed point, and lets momentum work.
+        return np.asarray(slope + 0.5 * turn * np.abs(np.sum(slope * turn, axis=0)))
 
     # Starting each axis at a word reaches the same coherence in about half the steps.
     seeds = np.linspace(0, len(white) - 1, white.shape[1]).astype(np.intp)

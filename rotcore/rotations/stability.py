@@ -11,7 +11,8 @@ from rotcore.rotations.methods import Method
 from rotcore.rotations.svd import covariance, mean_vector, spectrum
 
 HALVES = 5
-STABLE = 0.95
+STABLE = 0.97
+"""From 0.95, a quarter of the SVD components called stable were lost in a real retraining."""
 
 
 def correlations(cross: Floats, variances_a: Floats, variances_b: Floats) -> Floats:

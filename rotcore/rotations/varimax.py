@@ -19,7 +19,7 @@ def varimax(loadings: Floats, progress: Progress = silent) -> tuple[Floats, str]
         np.subtract(squares, squares.mean(axis=0), out=squares)
         return loadings.T @ np.multiply(turned, squares, out=turned)
 
-    return ascend(gradient, np.eye(loadings.shape[1]), TOLERANCE, progress, momentum=0.7)
+    return ascend(gradient, np.eye(loadings.shape[1]), TOLERANCE, progress)
 
 
 def fit(model: Embedding, gram: Floats, basis: Floats, progress: Progress) -> tuple[Floats, str]:

@@ -88,9 +88,10 @@ def open_offered(link: Link) -> None:
         st.session_state["opening"] = next(iter(library.offered), None)
     if name := st.session_state.get("opening"):
         add = partial(uploads.add_paths, library, library.offered[name])
-        if taken := uploading.take_in(f"offered-{name}", add, Default.WORDS, None):
+        attempt = uploading.Attempt.at("offered", name, Default.WORDS)
+        if stored := attempt.run(add, None):
             st.session_state["opening"] = None
-            link.go(model=taken[0], words=taken[1])
+            link.go(model=stored, words=attempt.words)
             st.rerun()
 
 

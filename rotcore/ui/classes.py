@@ -27,10 +27,6 @@ def _names(typical: list[list[str]]) -> list[str]:
     return [f"{index}: {' '.join(members[:2])[:24]}" for index, members in enumerate(typical)]
 
 
-def _line(*cells: str, current: bool = False) -> Html:
-    return tag("tbody", tag("tr", *cells), aria_current="true" if current else None)
-
-
 def _share(value: float) -> Html:
     return tag("td.score", f"{value:.1%}", bar(value))
 
@@ -54,15 +50,10 @@ def transitions(link: Link, model: "Coclustering") -> None:
             )
         )
         lines = [
-            _line(tag("td", listed([a, b], " → ")), tag("td.score", f"{count:,.10g}"))
+            markup.row(tag("td", listed([a, b], " → ")), tag("td.score", f"{count:,.10g}"))
             for a, b, count in model.pairs(row, column)
         ]
-        headings = tag("thead", tag("tr", tag("th", "Real pairs"), tag("th", "Count")))
-        st.html(
-            tag("table.tight", headings, *lines)
-            if lines
-            else tag("p.muted", "No pair goes this way.")
-        )
+        st.html(markup.table(lines, "Real pairs", "Count"))
     with grid:
         figure = charts.heat_map(
             "From row class (down) to column class (across)",
@@ -83,20 +74,14 @@ def members(model: "Coclustering", link: Link) -> None:
     sides = {"row": model.typical_rows(), "column": model.typical_columns()}
     for place, (name, typical) in zip(st.columns(2, gap="large"), sides.items(), strict=True):
         lines = (
-            _line(
+            markup.row(
                 tag("th", tag("a.row", str(index), href=link.to(**{name: index}))),
                 tag("td", listed(words, BETWEEN)),
                 current=index == link[name],
             )
             for index, words in enumerate(typical)
         )
-        place.html(
-            tag(
-                "table.tight",
-                tag("thead", tag("tr", tag("th", f"{name.title()} classes", colspan=2))),
-                *lines,
-            )
-        )
+        place.html(markup.table(lines, "", f"{name.title()} classes"))
 
 
 def one_row(link: Link, model: "Coclustering") -> None:
@@ -122,20 +107,16 @@ def one_row(link: Link, model: "Coclustering") -> None:
         model.typical_rows(5),
     )
     lines = [
-        _line(tag("th", str(c)), tag("td", listed(typical[c], BETWEEN)), _share(shares[c]))
+        markup.row(tag("th", str(c)), tag("td", listed(typical[c], BETWEEN)), _share(shares[c]))
         for c in largest(shares, 6)
         if shares[c] >= 0.005
     ]
-    belongs.html(
-        tag("table.tight", tag("thead", tag("tr", tag("th", "Belongs to", colspan=3))), *lines)
-    )
+    belongs.html(markup.table(lines, "", "Belongs to", ""))
     lines = [
-        _line(tag("td", listed([model.counts.columns[b]])), _share(following[b]))
+        markup.row(tag("td", listed([model.counts.columns[b]])), _share(following[b]))
         for b in largest(following, 8)
     ]
-    predicts.html(
-        tag("table.tight", tag("thead", tag("tr", tag("th", "Predicts next", colspan=2))), *lines)
-    )
+    predicts.html(markup.table(lines, "Predicts next", ""))
 
 
 def sorting(model: "Coclustering") -> None:

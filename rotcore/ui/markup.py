@@ -1,6 +1,7 @@
 """HTML and messages in which users' text stays text."""
 
 import re
+from collections.abc import Iterable
 from html import escape
 from typing import Any
 
@@ -30,6 +31,18 @@ def tag(selector: str, *children: str, **attributes: Any) -> Html:
 def listed(words: list[str], separator: str = ", ") -> Html:
     """Each word isolated, so that a right-to-left one cannot reorder its neighbours."""
     return Html(escape(separator).join(tag("bdi", word) for word in words))
+
+
+def row(*cells: str, current: bool = False) -> Html:
+    """If it holds an a.row link, a click anywhere on it follows that."""
+    return tag("tbody", tag("tr", *cells), aria_current="true" if current else None)
+
+
+def table(rows: Iterable[str], *headings: str) -> Html:
+    head = (
+        tag("thead", tag("tr", *(tag("th", heading) for heading in headings))) if headings else ""
+    )
+    return tag("table.tight", head, *rows)
 
 
 def heading(title: str, explanation: str = "", level: int = 2) -> None:

@@ -19,6 +19,10 @@ MEANINGS = {
 }
 
 
+def fewest_clusters(poles: Sequence[Sequence[object]]) -> int:
+    return min((len(clusters) for clusters in poles if clusters), default=0)
+
+
 @dataclass(frozen=True)
 class Table:
     view: View
@@ -56,7 +60,7 @@ class Table:
         if sort == "clusters":
             return sorted(
                 chosen,
-                key=lambda k: min((len(pole) for pole in self.clusters[k] if pole), default=0),
+                key=lambda k: fewest_clusters(self.clusters[k]),
             )
         scores = self.scores().get(sort)
         return chosen if scores is None else sorted(chosen, key=lambda k: -scores[k])

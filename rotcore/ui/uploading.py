@@ -1,13 +1,14 @@
 """Choosing a file loads it, with no further click unless there is a question to ask."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from rotcore.cache import digest
-from rotcore.errors import GoneError, MemberError, RotcoreError, WordOrderError
+from rotcore.errors import CompanionError, GoneError, MemberError, RotcoreError, WordOrderError
 from rotcore.formats import File
 from rotcore.library import uploads
 from rotcore.progress import Progress
@@ -67,35 +68,57 @@ def choose_encoding(key: str) -> str | None:
     return None if chosen == GUESS else chosen
 
 
-def take_in(key: str, add: Add, words: Words, encoding: str | None) -> tuple[str, Words] | None:
-    """The id and the words that were loaded, or None while there is an error or a question."""
-    answers = st.session_state.setdefault("answers", {})
-    if answers.get("to") != key:
-        answers = st.session_state["answers"] = {"to": key, "words": words, "member": None}
-    settings = (answers["words"], answers["member"], encoding)
-    attempt = digest(key, session.visitor(), str(settings))
-    if answers.get("failed") != attempt:
-        try:
-            job = session.library().jobs.submit(attempt, lambda progress: add(*settings, progress))
-            return watch(job, "Reading the file", st.container()), answers["words"]
-        except RotcoreError as error:
-            # Kept without its traceback, which holds the file's bytes.
-            members = error.members if isinstance(error, MemberError) else None
-            answers |= {"failed": attempt, "error": str(error), "members": members}
-            answers["order"] = isinstance(error, WordOrderError)
-    if answers["members"]:
-        st.selectbox(
-            "There are several models here. Which one?",
-            answers["members"],
-            index=None,
-            key=f"member-{key}",
-            on_change=lambda: answers.update(member=st.session_state[f"member-{key}"]),
-        )
+@dataclass
+class Attempt:
+    """Taking in some files, with the answers given so far."""
+
+    key: str
+    words: Words
+    member: str | None = None
+    failed_with: object = None
+    error: str = ""
+    kind: type[RotcoreError] = RotcoreError
+    members: Sequence[str] = ()
+
+    @classmethod
+    def at(cls, place: str, key: str, words: Words) -> "Attempt":
+        attempt: Attempt | None = st.session_state.get(f"attempt at {place}")
+        if attempt is None or attempt.key != key:
+            attempt = st.session_state[f"attempt at {place}"] = cls(key, words)
+        return attempt
+
+    def run(self, add: Add, encoding: str | None) -> str | None:
+        """The id of what was stored, or None while there is an error or a question."""
+        settings = (self.words, self.member, encoding)
+        if self.failed_with != settings:
+            key = digest(self.key, session.visitor(), str(settings))
+            try:
+                job = session.library().jobs.submit(key, lambda progress: add(*settings, progress))
+                return str(watch(job, "Reading the file", st.container()))
+            except RotcoreError as error:  # not kept itself: its traceback holds the file's bytes
+                self.failed_with, self.error, self.kind = settings, str(error), type(error)
+                self.members = getattr(error, "members", ())
+        self._ask()
         return None
-    markup.error(answers["error"])
-    if answers["order"]:
-        st.button("Load all the words", on_click=lambda: answers.update(words=None))
-    return None
+
+    @property
+    def can_go_on(self) -> bool:
+        return self.kind in (MemberError, WordOrderError, CompanionError)
+
+    def _ask(self) -> None:
+        if self.members:
+            key = f"member-{self.key}"
+            st.selectbox(
+                "There are several models here. Which one?",
+                self.members,
+                index=None,
+                key=key,
+                on_change=lambda: setattr(self, "member", st.session_state[key]),
+            )
+            return
+        (markup.info if self.can_go_on else markup.error)(self.error)
+        if self.kind is WordOrderError:
+            st.button("Load all the words", on_click=setattr, args=(self, "words", None))
 
 
 def upload(
@@ -104,10 +127,15 @@ def upload(
     library, visitor = session.library(), session.visitor()
     is_model = kind == "model"
     most_mb = library.limits.upload_mb if is_model else library.limits.corpus_mb
-    uploader = Uploader(kind + place, label, most_mb, several=is_model)
+    place += kind
+    uploader = Uploader(place, label, most_mb, several=is_model)
     status = st.container()
-    encoding = choose_encoding(kind + place)
+    encoding = choose_encoding(place)
     if not uploader.files:
+        view, refusal = st.session_state.get(f"refused at {place}", (None, None))
+        if view == st.query_params.to_dict():
+            with status:
+                markup.error(refusal)
         return None
 
     def add(words: Words, member: str | None, encoding: str | None, progress: Progress) -> str:
@@ -120,11 +148,17 @@ def upload(
         vocabulary = words if isinstance(words, int) else SETTINGS["vocabulary"].default
         return counts.add(library, kind, uploader.files[0], visitor, vocabulary, encoding, progress)
 
+    attempt = Attempt.at(place, uploader.key, words)
     with status:
-        taken = take_in(uploader.key, add, words, encoding)
-    if taken:
+        stored = attempt.run(add, encoding)
+    if stored:
         uploader.clear()
-    return taken
+        return stored, attempt.words
+    if not attempt.can_go_on:  # left in place, it would be sent along with the next file
+        uploader.clear()
+        st.session_state[f"refused at {place}"] = (st.query_params.to_dict(), attempt.error)
+        st.rerun()
+    return None
 
 
 def privacy() -> None:

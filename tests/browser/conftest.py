@@ -1,0 +1,49 @@
+import pytest
+
+from tools import browser as harness
+
+
+@pytest.fixture(scope="package")
+def chromium():
+    if not harness.CHROMIUM:
+        pytest.skip("needs chromium on the path")
+    with harness.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(chromium):
+    """Opens an address as a new visitor. Any script error, or request to another host, fails."""
+    pages, faults = [], []
+
+    def new(address, **options):
+        page = harness.visitor(chromium, **options)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        origin = "/".join(address.split("/")[:3])
+        page.on(
+            "request",
+            lambda r: r.url.startswith((origin, "data:", "blob:")) or faults.append(r.url),
+        )
+        pages.append(page)
+        page.goto(address)
+        if address.startswith("http"):
+            harness.settle(page)
+        return page
+
+    yield new
+    for page in pages:
+        page.context.close()
+    assert faults == []
+
+
+@pytest.fixture(scope="package")
+def own(chromium, tmp_path_factory):
+    with harness.own_machine(tmp_path_factory.mktemp("own")) as server:
+        yield server.url
+
+
+@pytest.fixture(scope="package")
+def shared(chromium, tmp_path_factory):
+    with harness.shared_server(tmp_path_factory.mktemp("shared")) as server:
+        yield server.url

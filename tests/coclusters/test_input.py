@@ -1,0 +1,133 @@
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+import rotcore
+
+WIDE = "customer,tea,rye bread,007\nAnn,1200,0,2.5\nБорис,3,4,\nNaN,,1,7\n"
+LONG = (
+    "who,what,count\nAnn,tea,1200\nБорис,tea,3\nБорис,rye bread,4\n"
+    "NaN,rye bread,1\nAnn,007,2.5\nNaN,007,7\n"
+)
+
+
+def cells(counts):
+    found = counts.matrix.tocoo()
+    return {
+        (counts.rows[i], counts.columns[j]): value
+        for i, j, value in zip(*found.coords, found.data, strict=True)
+    }
+
+
+EXPECTED = {
+    ("Ann", "tea"): 1200,
+    ("Ann", "007"): 2.5,
+    ("Борис", "tea"): 3,
+    ("Борис", "rye bread"): 4,
+    ("NaN", "rye bread"): 1,
+    ("NaN", "007"): 7,
+}
+
+
+def european(text):
+    return text.replace(",", ";").replace(".", ",")
+
+
+SAVED = {
+    "clean": str,
+    "decimal commas": european,
+    "thousands with points": lambda text: european(text).replace("1200", "1.200"),
+    "thousands with spaces": lambda text: european(text).replace("1200", "1\xa0200"),
+    "thousands with commas": lambda text: text.replace("1200", '"1,200"'),
+    "title and empty rows": lambda text: "Sales,,\n,,\n" + text.replace("\n", "\r\n,,\r\n"),
+    "empty columns": lambda text: "".join(f",{line},,\n" for line in text.splitlines()),
+    "padded": lambda text: text.replace(",", " , "),
+    "Unicode text": lambda text: text.replace(",", "\t").encode("utf-16"),
+    "pandas index": lambda text: "".join(
+        f"{i - 1 if i else ''},{line}\n" for i, line in enumerate(text.splitlines())
+    ),
+}
+
+
+@pytest.mark.parametrize("table", [WIDE, LONG], ids=["wide", "long"])
+@pytest.mark.parametrize("way", SAVED)
+def test_tables_as_spreadsheets_save_them(save, table, way):
+    assert cells(rotcore.load_counts(save(SAVED[way](table)))) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        LONG.partition("\n")[2],
+        WIDE.replace("customer", ""),
+        WIDE.replace("customer,", ""),
+        WIDE + "Total,1203,5,9.5\n",
+    ],
+)
+def test_headers_and_totals(save, table):
+    assert cells(rotcore.load_counts(save(table))) == EXPECTED
+
+
+def test_numbers_as_names(save):
+    assert cells(rotcore.load_counts(save("1,10,5\n1,20,6\n2,10,7\n"))) == {
+        ("1", "10"): 5,
+        ("1", "20"): 6,
+        ("2", "10"): 7,
+    }
+    assert rotcore.load_counts(save("city,2019,2020\na,1,2\nb,3,4\n")).columns == ["2019", "2020"]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (
+            WIDE.replace(",4,", ",-4,"),
+            "“-4” on line 3 .row “Борис”, column “rye bread”. is negative",
+        ),
+        (LONG.replace(",4\n", ",four\n"), "“four” on line 4 .* is not a number"),
+        (WIDE.replace(",4,", ",inf,"), "“inf” .* is not a number"),
+        ("a;x;y\nr;1.234;2\ns;3;4\n", "“1.234” .* thousands separator"),
+        (WIDE + "Eve,1,2,3,4\n", "Line 5 has 5 cells"),
+        ("Just some prose.\nMore of it.\n", "not a table"),
+        ("a,x,y\nr,0,0\ns,0,0\n", "zero"),
+    ],
+)
+def test_errors_name_the_cell(save, table, message):
+    with pytest.raises(rotcore.RotcoreError, match=message):
+        rotcore.load_counts(save(table))
+
+
+def test_empty_rows_and_columns_are_dropped_with_a_note(save):
+    counts = rotcore.load_counts(save("a,x,y,z\nr,1,0,2\ns,,,\nt,3,,4\n"))
+    assert (counts.rows, counts.columns) == (["r", "t"], ["x", "z"])
+    assert counts.notes == [
+        "Dropped 1 empty row (first: “s”).",
+        "Dropped 1 empty column (first: “y”).",
+    ]
+
+
+def test_a_negative_cell_in_an_array_is_named():
+    with pytest.raises(rotcore.RotcoreError, match="row “b”, column “x” is -1"):
+        rotcore.Counts("ab", "xy", [[1, 2], [-1, 3]])
+
+
+def test_bigrams_agree_with_a_plain_count_across_chunks(save):
+    words = np.random.default_rng(0).choice(["дом", "हिन्दी", "don't", "a", "été"], 400_000).tolist()
+    lines = [words[:350_000], words[350_000:]]
+    counts = rotcore.count_bigrams(save("\r\n".join(" ".join(line).upper() for line in lines)))
+    assert cells(counts) == Counter(pair for line in lines for pair in pairwise(line))
+
+
+def test_no_pair_is_made_across_a_rare_word(save):
+    counts = rotcore.count_bigrams(save("a b, a b, a rare b, a b"), words=3)
+    assert cells(counts) == {("a", "b"): 3, ("b", ","): 3, (",", "a"): 3}
+    assert counts.notes == ["Kept the commonest 3 of 4 words."]
+
+
+def test_a_corpus_in_a_code_page(save, russian):
+    text = "plain words\n" * 100_000 + " ".join(russian.words[:400])
+    assert cells(rotcore.count_bigrams(save(text.encode("cp1251")))) == cells(
+        rotcore.count_bigrams(save(text))
+    )

@@ -1,0 +1,89 @@
+import os
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+import rotcore
+from rotcore.sources import remote
+from rotcore.sources.catalogue import CATALOGUE, Entry
+from tests.publisher import Publisher
+
+settings.register_profile(
+    "quick",
+    max_examples=40,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("quick")
+
+
+def pytest_sessionfinish(session):
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and os.environ.get("CI"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test touches the person's own store."""
+    monkeypatch.setenv("ROTCORE_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def russian():
+    return rotcore.load("navec-news-10k")
+
+
+@pytest.fixture(scope="session")
+def english():
+    return rotcore.load("spacy-en-10k")
+
+
+@pytest.fixture(scope="session")
+def russian_svd(russian):
+    return rotcore.rotate(russian)
+
+
+@pytest.fixture(scope="session")
+def russian_ica(russian):
+    return rotcore.rotate(russian, "ica")
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(content, name="model"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    """60,000 words in which each line keeps to one of ten topics."""
+    random = np.random.default_rng(0)
+    topics = [[f"{letter}{letter}x{i}" for i in range(30)] for letter in "abcdefghij"]
+    lines = (" ".join(random.choice(topics[i % 10], 12)) for i in range(5000))
+    path = tmp_path_factory.mktemp("corpus") / "corpus.txt"
+    path.write_text("\n".join(lines))
+    return path
+
+
+@pytest.fixture
+def publisher(monkeypatch):
+    """The catalogue's "published" and the hub both lead to it."""
+    monkeypatch.setattr(remote, "PAUSE_SECONDS", 0)
+    with Publisher().running() as server:
+        entry = Entry("published", "Published", url=f"{server.url}/moved/model", dimensions=100)
+        monkeypatch.setitem(CATALOGUE, "published", entry)
+        monkeypatch.setattr("huggingface_hub.hf_api.api.endpoint", server.url)
+        template = server.url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+        yield server

@@ -1,0 +1,131 @@
+import csv
+import io
+import shutil
+import subprocess
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rotcore
+from rotcore.components.descriptions import describe
+from rotcore.components.notes import Note
+from rotcore.export import EXPORTS, vectors
+from rotcore.export.notes import notes_csv, read_notes
+from rotcore.export.report import Report
+from rotcore.export.spreadsheet import guard, poles_csv, unguard
+from rotcore.sources.about import About
+from tests.made import AWKWARD, random_model
+
+WORDS = [
+    *AWKWARD,
+    "ёжик",
+    "a b",
+    "a_b",
+    "\\input{x}",
+    "[y]",
+    "--",
+    "中文",
+    "^^J",
+    "~#",
+    "é\x01",
+    "ђї«»ŉµ",
+]
+
+
+@pytest.fixture(scope="module")
+def report():
+    rotation = rotcore.rotate(random_model(len(WORDS), 3, names=WORDS))
+    note = Note("svd", 1, ["x"], "@name & <i>", "two\n\nlines, 100%")
+    return Report(About("m", "</title>my_model"), rotation, describe(rotation), 30, 0.6, {1: note})
+
+
+@pytest.mark.parametrize("decimal_comma", [False, True])
+def test_csv(report, decimal_comma):
+    content = poles_csv(report, decimal_comma)
+    assert content.startswith(b"\xef\xbb\xbf")
+    rows = list(
+        csv.DictReader(
+            io.StringIO(content.decode("utf-8-sig"), newline=""), delimiter=",;"[decimal_comma]
+        )
+    )
+    assert {unguard(row["word"]) for row in rows} == set(WORDS)
+    assert {"'=1+2", "'007", "ёжик"} <= {row["word"] for row in rows}
+    chosen = [row for row in rows if (row["component"], row["pole"]) == ("1", "negative")]
+    values = [float(row["value"].replace(",", ".")) for row in chosen]
+    np.testing.assert_allclose(values, report.rotation.component(1, 30).negative.values, rtol=1e-6)
+    assert (chosen[0]["name"], chosen[0]["note"]) == ("'@name & <i>", "two\n\nlines, 100%")
+
+
+@given(st.text())
+def test_no_cell_is_a_formula(text):
+    assert not guard(text).startswith(("=", "+", "-", "@", "\t", "\r"))
+    assert unguard(guard(text)) == text
+
+
+texts = st.text(st.characters(codec="utf-8", min_codepoint=0x20) | st.just("\n")).map(str.strip)
+words = st.lists(st.sampled_from([*WORDS, " the", "'s"]), min_size=1, max_size=5)
+
+
+@given(st.lists(st.builds(Note, st.just("ica"), st.just(3), words, texts, texts), max_size=4))
+def test_notes_come_back_as_they_went(notes):
+    assert read_notes("notes.csv", notes_csv(notes)) == notes
+
+
+def test_notes_as_russian_excel_saves_them():
+    text = (
+        "Мои заметки\r\nmethod;component;name;note;word_1\r\n;;;;\r\n"
+        "ica;4;фамилии;родительный падеж, мужской род;иванова\r\n"
+    )
+    assert read_notes("n", text.encode("cp1251")) == [
+        Note("ica", 4, ["иванова"], "фамилии", "родительный падеж, мужской род")
+    ]
+
+
+def test_html(report):
+    class Reader(HTMLParser):
+        def handle_starttag(self, name, attributes):
+            tags.append((name, dict(attributes)))
+
+        def handle_data(self, data):
+            texts.add(data)
+
+    tags, texts = [], set()
+    Reader().feed(EXPORTS["html"].write(report).decode())
+    assert {*WORDS, "@name & <i>"} <= texts
+    assert [attributes["id"] for name, attributes in tags if name == "section"] == ["0", "1", "2"]
+    assert not [
+        name for name, attributes in tags if "src" in attributes or name in ("b", "i", "link")
+    ]
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
+def test_latex_compiles(report, tmp_path, engine):
+    if not (shutil.which(engine) and shutil.which("pdftotext")):
+        pytest.skip(f"needs {engine} and pdftotext")
+    (tmp_path / "t.tex").write_bytes(EXPORTS["tex"].write(report))
+    run = subprocess.run(
+        [engine, "-halt-on-error", "-no-shell-escape", "t.tex"],
+        cwd=tmp_path,
+        capture_output=True,
+        stdin=subprocess.DEVNULL,
+    )
+    assert run.returncode == 0, run.stdout.decode(errors="replace")[-1500:]
+    printed = subprocess.check_output(["pdftotext", "t.pdf", "-"], cwd=tmp_path, text=True)
+    for word in ("=1+2", "</script>", "50%_a&b", "\\input{x}", "$x$", "[y]"):
+        assert word in printed
+
+
+def test_vectors_load_in_gensim_and_numpy(report, save):
+    rotation = report.rotation
+    theirs = KeyedVectors.load_word2vec_format(save(EXPORTS["vec"].write(report)))
+    assert theirs.index_to_key == [{"a b": "a_b_"}.get(word, word) for word in WORDS]
+    assert np.array_equal(theirs.vectors, rotation.coordinates)
+    assert "1 word" in vectors.text_notes(rotation)[0]
+    path = save(EXPORTS["npz"].write(report))
+    with np.load(path) as arrays:
+        assert arrays["words"].tolist() == rotcore.load(path).words == WORDS
+        assert np.array_equal(arrays["vectors"], rotation.coordinates)

@@ -1,0 +1,59 @@
+"""A loopback server that misbehaves as real publishers do."""
+
+import contextlib
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class Publisher(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.files, self.requests = {}, []
+        self.honours_range = self.gives_size = True
+        self.drops = self.stalls = self.sent = 0
+        self.drop_after = 700_000
+
+    @contextlib.contextmanager
+    def running(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        yield self
+        self.shutdown()
+        self.server_close()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        server, path = self.server, self.path.partition("?")[0]
+        server.requests.append((path, self.headers))
+        if server.stalls:
+            server.stalls -= 1
+            return time.sleep(0.6)
+        if path.startswith("/moved/"):
+            return self.answer(302, {"Location": path.removeprefix("/moved")})
+        if path not in server.files:
+            return self.answer(404, {})
+        content, wanted = server.files[path], self.headers["Range"]
+        start = int(wanted[6:].partition("-")[0]) if wanted and server.honours_range else None
+        body = memoryview(content)[start:]
+        headers = {"Content-Length": len(body)} if server.gives_size else {}
+        if start is not None:
+            headers["Content-Range"] = f"bytes {start}-{len(content) - 1}/{len(content)}"
+        self.answer(200 if start is None else 206, headers)
+        if server.drops and len(body) > server.drop_after:
+            server.drops -= 1
+            body = body[: server.drop_after]
+        with contextlib.suppress(OSError):
+            for place in range(0, len(body), 65_536):
+                server.sent += self.wfile.write(body[place : place + 65_536])
+        return None
+
+    def answer(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, str(value))
+        self.end_headers()

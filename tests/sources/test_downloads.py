@@ -1,0 +1,142 @@
+import gzip
+import json
+
+import numpy as np
+import pytest
+
+import rotcore
+from rotcore.formats import Options
+from rotcore.sources import downloads, remote
+from rotcore.store import Store
+from tests import made
+
+MODEL = made.random_model(8000, 100)
+BINARY = made.binary(MODEL.words, MODEL.vectors)
+REVISION = "a" * 40
+
+
+def assert_first(model, words):
+    assert model.words == MODEL.words[:words]
+    assert np.array_equal(model.vectors, MODEL.vectors[:words])
+
+
+def test_only_the_words_asked_for_are_fetched(publisher):
+    publisher.files["/model"] = BINARY.replace(b"8000 ", b"7000000 ", 1) + bytes(200_000_000)
+    model = rotcore.load("published", words=1000)
+    assert_first(model, 1000)
+    assert model.notes == ["Loaded the first 1,000 of 7,000,000 words."]
+    assert publisher.sent < 30_000_000  # mostly what the sockets buffer
+
+
+@pytest.mark.parametrize("honours_range", [True, False])
+@pytest.mark.parametrize(
+    "pack",
+    [bytes, lambda data: gzip.compress(data, 1), lambda data: made.zipped({"model.bin": data})],
+)
+def test_a_dropped_connection_is_resumed(publisher, honours_range, pack):
+    publisher.files["/model"], publisher.honours_range, publisher.drops = (
+        pack(BINARY),
+        honours_range,
+        4,
+    )
+    done = []
+    assert_first(rotcore.load("published", progress=done.append), 8000)
+    assert done[-1] > 0.7
+
+
+def test_a_stall_times_out_and_is_retried_a_bounded_number_of_times(publisher, monkeypatch):
+    monkeypatch.setattr(remote, "TIMEOUT_SECONDS", 0.2)
+    publisher.files["/model"], publisher.stalls = BINARY, 99
+    with pytest.raises(rotcore.RotcoreError, match="timed out, 5 times"):
+        rotcore.load("published")
+    assert len(publisher.requests) == 5
+
+
+def test_a_failure_names_the_address(publisher):
+    with pytest.raises(rotcore.RotcoreError, match=f"{publisher.url}/moved/model.*404"):
+        rotcore.load("published")
+
+
+@pytest.mark.parametrize("gives_size", [True, False])
+def test_a_cut_off_download_is_not_kept(publisher, gives_size):
+    publisher.files["/model"], publisher.drops = BINARY, 99
+    publisher.honours_range, publisher.gives_size = False, gives_size
+    with pytest.raises(rotcore.RotcoreError, match="/model"):
+        rotcore.load("published")
+    assert Store(shared=False).downloads() == {}
+
+
+def test_what_was_fetched_opens_offline_until_it_is_deleted(publisher):
+    publisher.files["/model"] = BINARY
+    rotcore.load("published", words=100)
+    rotcore.load("published", words=3000)
+    publisher.files.clear()
+    model = rotcore.load("published", words=2000)
+    assert_first(model, 2000)
+    assert model.notes == ["Loaded the first 2,000 of 8,000 words."]
+    Store(shared=False).delete_download("published")
+    with pytest.raises(rotcore.RotcoreError, match="404"):
+        rotcore.load("published", words=2000)
+
+
+@pytest.fixture
+def hub(publisher):
+    shard = made.safetensors(
+        {
+            "layer": ("F32", np.zeros(30_000_000, np.float32)),
+            "embed_tokens.weight": ("F32", MODEL.vectors),
+        }
+    )
+    files = {
+        "model.safetensors.index.json": json.dumps(
+            {"weight_map": {"a": "1", "embed_tokens.weight": "2"}}
+        ).encode(),
+        "2": shard,
+        "tokenizer.json": made.tokenizer(MODEL.words).encode(),
+    }
+    info = json.dumps(
+        {"id": "o/m", "sha": REVISION, "siblings": [{"rfilename": name} for name in files]}
+    )
+    publisher.files = {
+        f"/o/m/resolve/{REVISION}/{name}": content for name, content in files.items()
+    }
+    publisher.files |= dict.fromkeys(
+        ["/api/models/o/m", f"/api/models/o/m/revision/{REVISION}"], info.encode()
+    )
+    return publisher
+
+
+def test_the_hub_is_read_by_range_pinned_and_kept(hub):
+    assert_first(rotcore.load("hf:o/m"), 8000)
+    assert hub.sent < 60_000_000
+    assert list(Store(shared=False).downloads()) == [f"hf:o/m@{REVISION}"]
+    hub.files.clear()
+    assert_first(rotcore.load("hf:o/m", words=10), 10)
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_a_shared_server_sends_no_token(hub, monkeypatch, shared):
+    monkeypatch.setenv("HF_TOKEN", "hf_secret")
+    store = Store(shared)
+    downloads.fetch(downloads.pin("hf:o/m", store), Options(10), store)
+    sent = {headers["Authorization"] for _, headers in hub.requests}
+    assert sent == {None if shared else "Bearer hf_secret"}
+
+
+@pytest.mark.parametrize(
+    "name", ["hf:", "hf:../x", "hf:a/b/c", "hf:http://127.0.0.1/x", "hf:a/b@../c"]
+)
+def test_a_hub_name_is_never_an_address(publisher, name):
+    with pytest.raises(rotcore.RotcoreError, match="hf:owner/name"):
+        rotcore.load(name)
+    assert publisher.requests == []
+
+
+def test_a_path_does_not_touch_the_store(save, home):
+    rotcore.rotate(rotcore.load(save(BINARY)))
+    assert not home.exists()
+
+
+def test_a_mistyped_name_gets_a_suggestion():
+    with pytest.raises(rotcore.RotcoreError, match="Did you mean navec-news-10k"):
+        rotcore.load("navec-news10k")

@@ -1,0 +1,61 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rotcore
+from rotcore.arrays import largest
+
+
+def test_unusable_rows_are_dropped_with_notes():
+    model = rotcore.Embedding("abacd", [[1, 0], [0, 0], [5, 5], [np.nan, 1], [0, 2]])
+    assert model.words == ["a", "d"]
+    assert model.vectors.tolist() == [[1, 0], [0, 2]]
+    assert model.notes == [
+        "Dropped 2 rows whose vector is all zero or not finite (first at row 2, “b”).",
+        "Dropped 1 row with a repeated word, keeping its first vector (first at row 3, “a”).",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("words", "vectors"),
+    [
+        ("ab", [[1, 2]]),
+        ("a", [1, 2]),
+        ("", []),
+        ("a", [["x"]]),
+        ("a", [[0, 0]]),
+        ("ab", [[1], [1, 2]]),
+    ],
+)
+def test_bad_arrays_get_an_error(words, vectors):
+    with pytest.raises(rotcore.RotcoreError):
+        rotcore.Embedding(words, vectors)
+
+
+def test_the_callers_array_stays_writable():
+    vectors = np.ones((1, 2), np.float32)
+    rotcore.Embedding("a", vectors)
+    assert vectors.flags.writeable
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1e30])
+def test_extreme_magnitudes_keep_their_direction(scale):
+    model = rotcore.Embedding("a", [[3 * scale, 4 * scale]])
+    np.testing.assert_allclose(model.unit([0]), [[0.6, 0.8]], rtol=1e-6)
+
+
+@given(st.integers(1, 5000), st.integers(1, 60), st.integers(2, 1000))
+def test_largest_agrees_with_a_full_sort(size, count, distinct):
+    values = np.random.default_rng(size).integers(distinct, size=size).astype(np.float32)
+    assert largest(values, count).tolist() == np.argsort(-values, kind="stable")[:count].tolist()
+
+
+def test_importing_loads_no_heavy_package():
+    code = (
+        "import rotcore, sys; print({'streamlit', 'plotly', 'gensim', 'scipy'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

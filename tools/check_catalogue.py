@@ -1,0 +1,32 @@
+"""Try the catalogue's real addresses, by reading the first hundred words of each.
+
+python -m tools.check_catalogue [PART_OF_A_NAME ...]
+"""
+
+import sys
+
+from rotcore import RotcoreError, formats
+from rotcore.sources.catalogue import CATALOGUE
+from rotcore.sources.remote import remote_file
+
+
+def check(parts: list[str]) -> int:
+    failures = 0
+    for name, entry in CATALOGUE.items():
+        if parts and not any(part in name for part in parts):
+            continue
+        try:
+            model = formats.read(
+                [remote_file(entry.url)], formats.Options(100, member=entry.member)
+            )
+            if model.dimensions != entry.dimensions:
+                raise RotcoreError(f"It has {model.dimensions} dimensions, not {entry.dimensions}.")
+            print(f"ok      {name}: {' '.join(model.words[:5])}. {' '.join(model.notes)}")
+        except RotcoreError as error:
+            failures += 1
+            print(f"FAILED  {name}: {error}")
+    return failures
+
+
+if __name__ == "__main__":
+    sys.exit(bool(check(sys.argv[1:])))

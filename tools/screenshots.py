@@ -1,0 +1,30 @@
+"""Take the pictures in docs/images again: make screenshots."""
+
+import tempfile
+from pathlib import Path
+
+from tools.browser import ROOT, chromium, own_machine, settle, visitor
+
+VIEWS = {
+    "component": "component?model=navec-news-10k&k=7",
+    "choose": "?model=spacy-en-10k&method=ica",
+    "rotation": "rotation?model=spacy-en-10k",
+    "components": "components?method=ica&label=place+names",
+    "word": "word?model=spacy-en-10k&method=ica&word=apple",
+    "compare": "compare",
+    "coclusters": "coclusters?row=13&column=13",
+}
+DARK = {"components", "word"}
+
+if __name__ == "__main__":
+    with (
+        tempfile.TemporaryDirectory() as home,
+        own_machine(Path(home)) as server,
+        chromium() as browser,
+    ):
+        for name, view in VIEWS.items():
+            page = visitor(browser, dark=name in DARK)
+            page.goto(f"{server.url}/{view}")
+            settle(page)
+            page.wait_for_timeout(1500)
+            page.screenshot(path=ROOT / "docs" / "images" / f"{name}.png")
