@@ -40,7 +40,9 @@ def read_notes(name: str, content: bytes) -> list[Note]:
     encoding = Corpus(File.of(name, content), None, current_limits(), punctuation=False).encoding
     text = content.decode(encoding, "backslashreplace").removeprefix("\ufeff")
     for delimiter in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter)
+        reader = csv.reader(
+            io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True
+        )
         for cells in reader:
             header = [cell.strip().lower() for cell in cells]
             if {"method", "name", "note", WORD_COLUMNS[0]} <= set(header):
@@ -52,9 +54,9 @@ def read_notes(name: str, content: bytes) -> list[Note]:
 
 
 def _note(line: int, header: list[str], row: list[str]) -> Note:
-    cells = dict.fromkeys(COLUMNS, "") | dict(zip(header, map(unguard, row), strict=False))
+    values = (unguard(cell.strip(" ")) for cell in row)
+    cells = dict.fromkeys(COLUMNS, "") | dict(zip(header, values, strict=False))
     words = [cells[column] for column in WORD_COLUMNS if cells[column]]
-    cells = {column: cell.strip() for column, cell in cells.items()}
     if "".join(row[len(header) :]).strip():
         raise FormatError(f"Line {line:,} has more cells than the header. Put its note in quotes.")
     if cells["method"].lower() not in METHODS:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 # What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
 NOT_TEXT = re.compile(
-    r"\s*[=+\-@']|[\t\r]|[$€£(.]?\d[\d\s.,:/%eE+)-]*([ap]m)?$|(true|false)$|#[a-z/0]+[!?]?$"
+    r"[\s=+\-@']|[$€£(.]?\d[\d\s.,:/%eE+)-]*([ap]m)?$|(true|false)$|#[a-z/0]+[!?]?$"
     r"|\d*-?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*(-?\d+|(?<=\d-...))$",
     re.IGNORECASE,
 )

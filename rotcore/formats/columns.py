@@ -1,6 +1,6 @@
 """Which columns of a table are the words, the vectors and the counts."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -19,7 +19,8 @@ class Columns:
     count: int | None
 
 
-def choose(names: Sequence[str], kinds: Sequence[Kind]) -> Columns | None:
+def choose(names: Sequence[str], kinds: Sequence[Kind], whole: Container[int]) -> Columns | None:
+    """`whole` are the columns of whole numbers: before the word, they are an index."""
     names = [name.strip().lower() for name in names]
 
     def of_kind(*wanted: Kind) -> list[int]:
@@ -33,5 +34,5 @@ def choose(names: Sequence[str], kinds: Sequence[Kind]) -> Columns | None:
         return Columns(word, lists[:1], True, count)
     vector = [column for column in numbers if names[column] not in COUNT_NAMES | INDEX_NAMES]
     if word is not None and vector and vector[-1] > word:
-        vector = [column for column in vector if column > word]  # the rest is an index
+        vector = [column for column in vector if column > word or column not in whole]
     return Columns(word, vector, False, count) if vector else None

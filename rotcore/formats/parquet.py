@@ -19,12 +19,14 @@ def recognises(file: File, encoding: str | None) -> bool:
 
 def read(stream: Stream, options: Options) -> Rows:
     import pyarrow.parquet as pq
+    from pyarrow import types
 
     file = stream.file
     with blaming(file, "a Parquet table"):
         table = pq.ParquetFile(stream.random_access(), buffer_size=1 << 20, pre_buffer=False)
         schema = table.schema_arrow
-        chosen = columns.choose(schema.names, [_kind(field.type) for field in schema])
+        whole = [i for i, field in enumerate(schema) if types.is_integer(field.type)]
+        chosen = columns.choose(schema.names, [_kind(field.type) for field in schema], whole)
         if chosen is None or chosen.word is None or not table.metadata.num_rows:
             raise FormatError(
                 f"{file.name} needs rows with a word and either number columns or a list of "

@@ -95,7 +95,8 @@ def _fit(lines: list[str], delimiter: str) -> Layout | None:
     first_column = [cells[0].strip(" ") for cells in rows[skipped:]]
     if "text" in kinds[1:] and delimited.counts_up(first_column):
         kinds[0] = "other"
-    chosen = columns.choose(names, kinds)
+    whole = [i for i in range(width) if all(cells[i].strip().isdecimal() for cells in body)]
+    chosen = columns.choose(names, kinds, whole)
     if chosen and chosen.word is None and not any(map(FRACTION.fullmatch, first_column)):
         fractions = any(FRACTION.fullmatch(cell) for cell in body[-1])
         if fractions or chosen.is_list:  # whole numbers beside fractions are names: 1990, 007

@@ -131,3 +131,15 @@ def test_a_corpus_in_a_code_page(save, russian):
     assert cells(rotcore.count_bigrams(save(text.encode("cp1251")))) == cells(
         rotcore.count_bigrams(save(text))
     )
+
+
+def test_a_list_of_records(save):
+    records = "date,count,who,what\n1,5,a,x\n2,6,a,y\n3,7,b,x\n"
+    assert cells(rotcore.load_counts(save(records))) == {
+        ("a", "x"): 5,
+        ("a", "y"): 6,
+        ("b", "x"): 7,
+    }
+    assert cells(rotcore.load_counts(save(LONG + "Total,,1217.5\n"))) == EXPECTED
+    with pytest.raises(rotcore.RotcoreError, match="list of records"):
+        rotcore.load_counts(save("user,item,stars,time\n" + "1,2,3,4\n1,5,3,4\n" * 4))

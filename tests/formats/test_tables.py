@@ -28,6 +28,7 @@ TABLES = {
     "pandas index": NAMED.to_csv(),
     "index and no header": NAMED.to_csv(header=False),
     "word last": NAMED[["d0", "d1", "d2", "word"]].to_csv(),
+    "word in the middle": NAMED[["d0", "word", "d1", "d2"]].to_csv(),
     "tabs": FRAME.to_csv(sep="\t"),
     "tabs, no header": FRAME.to_csv(sep="\t", header=False),
     "all quoted": NAMED.to_csv(index=False, quoting=1),
