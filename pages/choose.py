@@ -45,8 +45,9 @@ def render() -> None:
 def preview(view: View) -> None:
     link, about, model = view.link, view.about, view.model.embedding
     size = f"{counted(len(model), 'word')} × {counted(model.dimensions, 'dimension')}."
-    credit = f" {about.credit}. Licence: {about.licence}." if about.credit else ""
-    name = tag("div", tag("h2", tag("bdi", about.title)), tag("p.muted", size, credit))
+    name = tag(
+        "div", tag("h2", tag("bdi", about.title)), tag("p.muted", size, " ", about.acknowledgement)
+    )
     read = tag("a.button.primary", "Read the components →", href=link.to("component", k=0))
     st.html(tag("div.title", name, read))
     if model.notes:

@@ -7,7 +7,7 @@ import streamlit as st
 from rotcore.errors import GoneError
 from rotcore.export.code import Name, call
 from rotcore.export.spreadsheet import classes_csv
-from rotcore.ui import chooser, classes, controls, exports, markup, session, uploading
+from rotcore.ui import classes, controls, exports, markup, pickers, session, uploading
 from rotcore.ui.app import main
 from rotcore.ui.link import Link, href
 from rotcore.ui.markup import tag
@@ -42,7 +42,7 @@ def render() -> None:
         }
     )
     with controls.row():
-        chooser.counts(link, about)
+        pickers.counts(link, about)
         if not counts.is_table(library, link["data"]):
             st.number_input("Commonest words", 2, step=500, width=150, **link.bound("vocabulary"))
         for name, size in sizes.items():
@@ -65,7 +65,6 @@ def render() -> None:
         )
         st.html(tag("div.actions", controls.copy_link(link.to()), browse), width="content")
 
-    credit = [f"{about.credit}. Licence: {about.licence}."] if about.credit else []
     shape = f"{len(found.rows):,} rows × {len(found.columns):,} columns."
     markup.heading(
         "Which class follows which",
@@ -74,7 +73,7 @@ def render() -> None:
                 "Factoring P(next | this) into three small matrices sorts rows and columns into "
                 "classes, without being told of any.",
                 shape,
-                *credit,
+                about.acknowledgement,
                 *found.notes,
             ]
         ),

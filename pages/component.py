@@ -10,7 +10,6 @@ from rotcore.components.anchors import anchor, locate
 from rotcore.components.descriptions import Description
 from rotcore.components.words import along_axis
 from rotcore.rotations.methods import METHODS
-from rotcore.rotations.stability import STABLE
 from rotcore.ui import controls, exports, markup, notes, poles, trust
 from rotcore.ui.app import main
 from rotcore.ui.link import CARRIED, Link
@@ -24,10 +23,8 @@ def render() -> None:
     view = open_view(Link("component", [*CARRIED, "k", "title"]))
     link = view.link
     k, message = find_again(view)
-    component, note = (
-        view.rotation.component(k, link["top"], link["threshold"]),
-        notes.attached(view).get(k),
-    )
+    component = view.rotation.component(k, link["top"], link["threshold"])
+    note = notes.attached(view).get(k)
     settings, title = controls.row(), st.container()
     words, plots = st.columns([2, 1], gap="large")
 
@@ -39,16 +36,7 @@ def render() -> None:
         if message:
             markup.info(message)
     with words:
-        address = partial(word_address, link)
-        st.html(
-            tag(
-                "div.poles",
-                *(
-                    poles.panel(pole, address, description.of(pole.sign) if description else ())
-                    for pole in component.poles
-                ),
-            )
-        )
+        st.html(poles.both(component, partial(word_address, link), description))
         figures(view, component)
         distribution(view, component)
     with settings:
@@ -77,21 +65,15 @@ def word_address(link: Link, word: str) -> str:
 def find_again(view: View) -> tuple[int, str]:
     """The component that the link's top words belong to, and what to say about it."""
     link, words = view.link, view.link["anchor"]
-    found = locate(view.rotation, words, link["k"]) if words else None
-    if found and found[0] != link["k"]:
-        return (
-            found[0],
-            f"The link's words ({', '.join(words)}) are on component {found[0]} here, not "
-            f"{link['k']}.",
-        )
-    if words and not found:
-        link.values["title"] = ""
-        return (
-            link.below("k", len(view.rotation)),
-            f"No component here has the link's words on top ({', '.join(words)}). This is "
-            f"component {link['k']}, which is not the one that was shared.",
-        )
-    return link.below("k", len(view.rotation)), ""
+    if not words:
+        return link.below("k", len(view.rotation)), ""
+    shared = f"The link's words ({', '.join(words)})"
+    if found := locate(view.rotation, words, link["k"]):
+        moved = f"{shared} are on component {found[0]} here, not {link['k']}."
+        return found[0], moved * (found[0] != link["k"])
+    link.values["title"] = ""
+    lost = f"{shared} top no component here. The one below is not the one that was shared."
+    return link.below("k", len(view.rotation)), lost
 
 
 def heading(view: View, k: int, name: str, description: Description | None) -> Html:
@@ -110,23 +92,12 @@ def heading(view: View, k: int, name: str, description: Description | None) -> H
 
 def figures(view: View, component: Component) -> None:
     model, column = view.model.embedding, component.coordinates[:, None]
-    if (stability := trust.known(view)) is not None:
-        steady = number(stability[component.k]) + (
-            " stable" if stability[component.k] >= STABLE else " unstable"
-        )
-    else:
-        steady = (
-            "measuring…"
-            if trust.wanted(view)
-            else tag("a", "Measure", href=view.link.to(stability="on"))
-        )
+    coherence = scores.coherence(model, column)[0]
+    normalized = scores.normalized_interpretability(model, column)[0]
     markup.figures(
-        (number(scores.coherence(model, column)[0]), f"Coherence: {MEANINGS['coherence']}."),
-        (
-            number(scores.normalized_interpretability(model, column)[0]),
-            f"Interpretability: {MEANINGS['interpretability']}.",
-        ),
-        (steady, f"Stability: {MEANINGS['stability']}."),
+        (number(coherence), f"Coherence: {MEANINGS['coherence']}."),
+        (number(normalized), f"Interpretability: {MEANINGS['interpretability']}."),
+        (trust.verdict(view, component.k), f"Stability: {trust.meaning(view)}."),
     )
     markup.caption(
         "A shaded box is a cluster of similar words. Click a word to look it up, and use ← and → "

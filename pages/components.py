@@ -12,7 +12,7 @@ from rotcore.ui.app import main
 from rotcore.ui.link import CARRIED, SORTS, BadSettingError, Link
 from rotcore.ui.markup import tag
 from rotcore.ui.opening import open_view
-from rotcore.ui.table import MEANINGS, Table
+from rotcore.ui.table import Table
 from rotcore.ui.waiting import result
 
 PAGE = 400
@@ -54,7 +54,9 @@ def render() -> None:
             shown=shown,
         )
         st.html(controls.copy_link(link.to()), width="content")
-    meanings = (f" {name.title()}: {MEANINGS[name]}." for name in ["clusters", *table.scores()])
+    meanings = (
+        f" {name.title()}: {table.meanings[name]}." for name in ["clusters", *table.scores()]
+    )
     markup.caption(tag("b", f"{len(shown):,} of {len(clusters):,} components."), *meanings)
 
     pages = max(math.ceil(len(shown) / PAGE), 1)

@@ -53,11 +53,8 @@ def chips(view: View, setting: str, found: list[tuple[str, str]]) -> None:
 
 
 def look_up(view: View, setting: str) -> int | None:
-    index, query, vocabulary = (
-        result(search(view.model)),
-        view.link[setting],
-        view.model.embedding.words,
-    )
+    index, query = result(search(view.model)), view.link[setting]
+    vocabulary = view.model.embedding.words
     if not (rows := index.matches(query)):
         near = index.suggestions(query)
         markup.info(
@@ -108,23 +105,14 @@ def one_word(view: View, row: int) -> None:
     components, nearest = st.columns([3, 2], gap="large")
     with nearest:
         markup.heading("Nearest neighbours", "By cosine in the model itself.")
-        chips(
-            view,
-            "word",
-            [
-                (model.words[other], number(cosine))
-                for other, cosine in words.neighbours(model, row, NEIGHBOURS)
-            ],
-        )
+        found = words.neighbours(model, row, NEIGHBOURS)
+        chips(view, "word", [(model.words[other], number(cosine)) for other, cosine in found])
     with components:
         markup.heading(
             "Where it stands out", "Its distance from the average word, in standard deviations."
         )
-        ranking(
-            view,
-            words.standing_out(view.rotation, row, result(view.tasks.spread()), COMPONENTS),
-            " σ",
-        )
+        spread = result(view.tasks.spread())
+        ranking(view, words.standing_out(view.rotation, row, spread, COMPONENTS), " σ")
 
 
 def two_words(view: View, row: int, other: int) -> None:
@@ -171,11 +159,8 @@ def word_list(view: View) -> None:
                 f"{counted(len(rows), 'word')} found. The gap between their mean and the rest, in "
                 "standard deviations:"
             )
-            ranking(
-                view,
-                words.separating(view.rotation, rows, result(view.tasks.spread()), COMPONENTS),
-                " σ",
-            )
+            spread = result(view.tasks.spread())
+            ranking(view, words.separating(view.rotation, rows, spread, COMPONENTS), " σ")
 
 
 if __name__ == "__main__":

@@ -14,8 +14,9 @@ from typing import Any, Literal
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from rotcore import cache
-from rotcore.cache import Bundle, DiskCache, digest
+from rotcore import disk
+from rotcore.cache import DiskCache
+from rotcore.disk import Bundle, digest
 from rotcore.embedding import Embedding
 from rotcore.errors import GoneError, RotcoreError
 from rotcore.formats import File
@@ -97,7 +98,7 @@ class Store:
             self.root.mkdir(parents=True, exist_ok=True, mode=0o700)
             with FileLock(self.root / "lock"):
                 if size and shutil.disk_usage(self.root).free < size + 16 * MB:
-                    cache.evict(cache.folders(self.cache.root), 0)
+                    disk.evict(disk.folders(self.cache.root), 0)
                 yield
         except OSError as error:
             raise RotcoreError(
@@ -105,8 +106,8 @@ class Store:
             ) from error
         # Only after the write, so that a failed one costs no one else their model.
         if size and self.limits.stored_mb:
-            kept = cache.folders(self.root / "uploads") + cache.folders(self.root / "downloads")
-            cache.evict(kept, max(self.limits.stored_mb * MB, size + MB))
+            kept = disk.folders(self.root / "uploads") + disk.folders(self.root / "downloads")
+            disk.evict(kept, max(self.limits.stored_mb * MB, size + MB))
 
     # Uploads
 
@@ -117,9 +118,9 @@ class Store:
             upload = replace(upload, names=[f"file {i + 1}" for i in range(len(files))])
         with self._writing(0 if upload.paths else sum(file.size or 0 for file in files)):
             if self._is_intact(upload.id):
-                cache.mark_used(folder)
+                disk.mark_used(folder)
             else:
-                with cache.new_folder(folder) as unfinished:
+                with disk.new_folder(folder) as unfinished:
                     for index, file in enumerate(() if upload.paths else files):
                         with file.open() as source, _durable(unfinished / str(index)) as copy:
                             shutil.copyfileobj(source, copy, MB)
@@ -148,7 +149,7 @@ class Store:
         return upload
 
     def touch(self, upload_id: str) -> None:
-        cache.mark_used(self.root / "uploads" / upload_id)
+        disk.mark_used(self.root / "uploads" / upload_id)
 
     def files(self, upload: Upload) -> list[File]:
         if upload.paths:
@@ -167,7 +168,7 @@ class Store:
 
     def uploads(self, owner: str) -> list[tuple[Upload, str]]:
         found = []
-        for folder in cache.folders(self.root / "uploads"):
+        for folder in disk.folders(self.root / "uploads"):
             with suppress(RotcoreError):
                 if title := self.title(folder.name, owner):
                     found.append((self.upload(folder.name), title))
@@ -181,7 +182,7 @@ class Store:
         with self._writing():
             claim.unlink(missing_ok=True)
             if not any(claim.parent.glob("owner-*")):
-                cache.remove_folder(claim.parent)
+                disk.remove_folder(claim.parent)
                 self.cache.forget(digest(upload_id))
 
     # Downloads
@@ -192,8 +193,8 @@ class Store:
 
     def download(self, name: str) -> Embedding | None:
         for folder in self._download_folders(name):
-            if _read_json(folder / "download.json") and (bundle := cache.read_bundle(folder)):
-                cache.mark_used(folder)
+            if _read_json(folder / "download.json") and (bundle := disk.read_bundle(folder)):
+                disk.mark_used(folder)
                 return from_bundle(bundle)
         return None
 
@@ -207,22 +208,22 @@ class Store:
             "whole": model.left_out == 0,
         }
         with self._writing(model.vectors.nbytes):
-            with cache.new_folder(folder) as unfinished:
-                cache.write_bundle(unfinished, to_bundle(model))
+            with disk.new_folder(folder) as unfinished:
+                disk.write_bundle(unfinished, to_bundle(model))
                 _write_json(unfinished / "download.json", record)
             for shorter in self._download_folders(name):
                 if shorter < folder:
-                    cache.remove_folder(shorter)
+                    disk.remove_folder(shorter)
 
     def downloads(self) -> dict[str, dict[str, Any]]:
         """By name, oldest first: how many `words` were fetched, and whether that is the `whole`."""
-        folders = cache.by_age(cache.folders(self.root / "downloads"))
+        folders = disk.by_age(disk.folders(self.root / "downloads"))
         records = filter(None, (_read_json(folder / "download.json") for folder in folders))
         return {record["name"]: record for record in records}
 
     def delete_download(self, name: str) -> None:
         for folder in self._download_folders(name):
-            cache.remove_folder(folder)
+            disk.remove_folder(folder)
         self.cache.forget(digest(name))
 
     # Notes
@@ -250,7 +251,7 @@ def _durable(path: Path) -> Iterator[Any]:
 
 
 def _write_json(path: Path, record: dict[str, Any]) -> None:
-    unfinished = path.with_name(cache.UNFINISHED + path.name)
+    unfinished = path.with_name(disk.UNFINISHED + path.name)
     with _durable(unfinished) as file:
         file.write(json.dumps({"format": FORMAT, **record}, indent=1).encode())
     unfinished.replace(path)

@@ -33,11 +33,10 @@ class Report:
     @property
     def caption(self) -> str:
         model, about = self.rotation.model, self.about
-        credit = f" {about.credit}. Licence: {about.licence}." if about.credit else ""
         return (
             f"{len(model):,} words, {len(self.rotation):,} components. The top {self.top} words of "
             f"each pole, clustered at a cosine of {self.threshold:g}; semicolons separate "
-            f"clusters.{credit}"
+            f"clusters. {about.acknowledgement}"
         )
 
     def entries(self) -> Iterator[tuple[Component, Description, Note]]:

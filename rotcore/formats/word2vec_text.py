@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice, takewhile
 
@@ -12,6 +12,7 @@ from rotcore.formats.rows import Batch, Options, Rows
 from rotcore.formats.text import Block, as_token, declared_encoding, line_blocks, opening_lines
 
 HEADER = re.compile(r"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t]*")
+PLAIN_START = re.compile(rb"-?[0-9]+\.[0-9]")
 PARSERS = 2
 
 Parsed = tuple[Batch, RowError | None]
@@ -109,13 +110,23 @@ def _parse_ahead(blocks: Iterator[Block], dimensions: int) -> Iterator[tuple[Blo
 
 
 def _parse(block: Block, dimensions: int) -> Parsed:
+    # Counting every row's fields holds the GIL, so at first only odd-looking rows get that care.
+    batch, fault = _parse_rows(block, dimensions, lambda vector: not PLAIN_START.match(vector))
+    if fault:
+        return _parse_rows(
+            block, dimensions, lambda vector: not vector or vector.count(b" ") != dimensions - 1
+        )
+    return batch, None
+
+
+def _parse_rows(block: Block, dimensions: int, is_odd: Callable[[bytes], bool]) -> Parsed:
     tokens, numbers, places = [], [], []
     fault = None
     for place, line in enumerate(block.lines, block.first):
         if not (row := line.strip(b" \t\r")):
             continue
         token, _, vector = row.partition(b" ")
-        if not vector or vector.count(b" ") != dimensions - 1 or b"\t" in row:
+        if is_odd(vector) or b"\t" in row:
             try:
                 token, vector = _split_from_the_end(line, place, dimensions)
             except RowError as error:

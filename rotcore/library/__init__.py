@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
-from rotcore.cache import Bundle, MemoryCache, digest
+from rotcore.cache import MemoryCache
+from rotcore.disk import Bundle, digest
 from rotcore.library.jobs import Jobs
 from rotcore.limits import MB
 from rotcore.progress import Progress, silent

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_array
 
-from rotcore.cache import Bundle
 from rotcore.coclusters import Validation, check_classes, cocluster, validate
 from rotcore.coclusters.bigrams import read_bigrams, sample_bigrams
 from rotcore.coclusters.counts import Counts
 from rotcore.coclusters.result import Coclustering
 from rotcore.coclusters.tables import read_table
+from rotcore.disk import Bundle
 from rotcore.errors import RotcoreError, quoted
 from rotcore.formats import File
 from rotcore.library import Library, Task, models, uploads

@@ -5,12 +5,12 @@ from dataclasses import asdict, dataclass, replace
 from typing import TypeVar
 
 from rotcore.arrays import Floats
-from rotcore.cache import Bundle
 from rotcore.compare import Pair, pair_of
 from rotcore.compare.vocabulary import restrict
 from rotcore.components import words
 from rotcore.components.descriptions import Description, describe
 from rotcore.components.search import Search
+from rotcore.disk import Bundle
 from rotcore.library import Task
 from rotcore.library.models import WORD_BYTES, Model, size_of
 from rotcore.progress import Progress, part

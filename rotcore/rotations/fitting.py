@@ -31,10 +31,10 @@ def project(
     columns = np.empty((len(turned), len(model)), np.float32)
     cubes = np.zeros(len(turned))
     for block in blocks(*model.vectors.shape):
-        rows = model.unit(block)
+        part = np.matmul(turned, model.vectors[block].T, out=columns[:, block])
+        part /= model.lengths[block]  # cheaper here, in the cache, than on the rows beforehand
         if centre is not None:
-            rows -= centre.astype(np.float32)
-        part = np.matmul(turned, rows.T, out=columns[:, block])
+            part -= (centre @ axes).astype(np.float32)[:, None]
         cubes += np.vecdot(np.square(part), part)
         progress(block.stop / len(model))
     return columns, cubes

@@ -10,3 +10,7 @@ class About:
     credit: str = ""
     licence: str = ""
     language: str = ""
+
+    @property
+    def acknowledgement(self) -> str:
+        return f"{self.credit}. Licence: {self.licence}." if self.credit else ""

@@ -84,7 +84,7 @@ def _agree_to_download(link: Link, about: About, key: str) -> None:
         about.name, models.options(library, link["words"]), library.store
     )
     if size > LARGE_DOWNLOAD:
-        markup.heading(about.title, f"{about.credit}. Licence: {about.licence}.")
+        markup.heading(about.title, about.acknowledgement)
         markup.info(f"This view needs a download of about {size / MB:,.0f} MB.")
         st.button("Download it", type="primary", on_click=agreed.add, args=(key,))
         st.stop()

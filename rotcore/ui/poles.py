@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from rotcore.components import Pole
+from rotcore.components import Component, Pole
+from rotcore.components.descriptions import Description
 from rotcore.components.labels import Label
 from rotcore.errors import counted
 from rotcore.ui.markup import Html, listed, number, tag
@@ -56,6 +57,14 @@ def panel(
         else tag("p.muted", "No word lies on this side of zero."),
         tag("ul.labels", *evidence),
     )
+
+
+def both(component: Component, address: WordAddress, description: Description | None) -> Html:
+    panels = (
+        panel(pole, address, description.of(pole.sign) if description else ())
+        for pole in component.poles
+    )
+    return tag("div.poles", *panels)
 
 
 def in_line(clusters: Sequence[list[str]], found: Collection[str] = ()) -> Html:

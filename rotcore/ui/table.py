@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from rotcore.arrays import Floats
 from rotcore.components.descriptions import Description
 from rotcore.components.notes import Note
-from rotcore.rotations.stability import STABLE
-from rotcore.ui import poles
+from rotcore.ui import poles, trust
 from rotcore.ui.markup import Html, bar, number, tag
 from rotcore.ui.opening import View
 
@@ -15,7 +14,6 @@ MEANINGS = {
     "coherence": "the mean cosine among the top 15 words of the better pole",
     "interpretability": "how far the 100 extreme words point one way, from 0 to 1 (normalized)",
     "clusters": "how many each pole falls into; fewer read better",
-    "stability": f"its likeness to refits on half the words; stable from {STABLE}",
 }
 
 
@@ -33,6 +31,10 @@ class Table:
     stability: Floats | None = None
     found: Collection[str] = ()
 
+    @property
+    def meanings(self) -> dict[str, str]:
+        return MEANINGS | {"stability": trust.meaning(self.view)}
+
     def scores(self) -> dict[str, Floats]:
         rotation = self.view.rotation
         scores = {
@@ -42,28 +44,25 @@ class Table:
         return scores if self.stability is None else scores | {"stability": self.stability}
 
     def matching(self, label: str, query: str, sort: str) -> list[int]:
-        def fits(k: int) -> bool:
-            names = self.descriptions[k].names if self.descriptions else set()
-            note = self.notes.get(k)
-            is_noted = note and query.casefold() in f"{note.name} {note.text}".casefold()
-            has_word = any(
-                word in self.found
-                for pole in self.clusters[k]
-                for cluster in pole
-                for word in cluster
-            )
-            return (not label or label in names) and bool(
-                not query or has_word or is_noted or query.casefold() in map(str.casefold, names)
-            )
-
-        chosen = list(filter(fits, self.clusters))
+        chosen = [k for k in self.clusters if not label or label in self._labels(k)]
+        chosen = [k for k in chosen if not query or self._mentions(k, query.casefold())]
         if sort == "clusters":
-            return sorted(
-                chosen,
-                key=lambda k: fewest_clusters(self.clusters[k]),
-            )
+            return sorted(chosen, key=lambda k: fewest_clusters(self.clusters[k]))
         scores = self.scores().get(sort)
         return chosen if scores is None else sorted(chosen, key=lambda k: -scores[k])
+
+    def _labels(self, k: int) -> set[str]:
+        return self.descriptions[k].names if self.descriptions else set()
+
+    def _mentions(self, k: int, query: str) -> bool:
+        words = (word for pole in self.clusters[k] for cluster in pole for word in cluster)
+        own = [self.notes[k].name, self.notes[k].text] if k in self.notes else []
+        in_label = any(f" {query} " in f" {label.casefold()} " for label in self._labels(k))
+        return (
+            in_label
+            or query in " ".join(own).casefold()
+            or any(word in self.found for word in words)
+        )
 
     def html(self, shown: Sequence[int], with_scores: bool = True) -> Html:
         scores = self.scores() if with_scores else {}
@@ -75,7 +74,7 @@ class Table:
         ]
         for name in ["clusters", *scores] if with_scores else ():
             sorter = tag("a", name.title(), " ↓" * (link["sort"] == name), href=link.to(sort=name))
-            headings.append(tag("th.score", sorter, title=MEANINGS[name]))
+            headings.append(tag("th.score", sorter, title=self.meanings[name]))
         rows = (self._rows(k, scores, len(headings)) for k in shown)
         return tag("table.components", tag("thead", tag("tr", *headings)), *rows)
 
@@ -103,11 +102,11 @@ class Table:
                 )
             )
         for name, values in scores.items():
-            is_stable = name == "stability" and values[k] >= STABLE
+            is_stable = name == "stability" and trust.is_stable(self.view, float(values[k]))
             cells.append(
                 tag(
                     "td.score",
-                    number(values[k]),
+                    number(values[k], 3 if name == "stability" else 2),
                     " ✓" * bool(is_stable),
                     bar(values[k]),
                     data_name=name,

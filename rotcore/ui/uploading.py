@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from rotcore.cache import digest
+from rotcore.disk import digest
 from rotcore.errors import CompanionError, GoneError, MemberError, RotcoreError, WordOrderError
 from rotcore.formats import File
 from rotcore.library import uploads

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import rotcore
-from rotcore import cache
+from rotcore import disk
 from rotcore.errors import GoneError, LimitError
 from rotcore.formats import File
 from rotcore.library import Library, jobs, models, notebooks, rotations, uploads
@@ -91,7 +91,7 @@ def test_withdrawing_leaves_another_senders_copy(home):
     uploads.delete(library, model_id, "bob")
     with pytest.raises(GoneError):
         coordinates(library, model_id)
-    assert cache.size_of(home) == 0
+    assert disk.size_of(home) == 0
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_a_file_that_cannot_be_read_is_not_stored(home, monkeypatch):
             Library(shared=True),
             content=gzip.compress(made.text(MODEL.words, MODEL.vectors).encode()),
         )
-    assert cache.size_of(home) == 0
+    assert disk.size_of(home) == 0
 
 
 def test_quotas_drop_the_least_recently_used(monkeypatch, home):
@@ -120,7 +120,7 @@ def test_quotas_drop_the_least_recently_used(monkeypatch, home):
         ids.append(send(library, content=CONTENT + b"\n" * index))
         models.about(library, ids[0], "ann")
     assert {upload.id for upload, _ in library.store.uploads("ann")} == {ids[0], *ids[2:]}
-    assert cache.size_of(home / "shared/cache") < 1.1 * 2**20
+    assert disk.size_of(home / "shared/cache") < 1.1 * 2**20
 
 
 @pytest.mark.parametrize(

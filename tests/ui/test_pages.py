@@ -148,7 +148,7 @@ def test_a_link_finds_its_component_by_its_words(small):
         in screen("component", model=small, k=1, anchor=top).info[0].value
     )
     lost = screen("component", model=small, k=1, anchor=["no", "such"], title="theirs")
-    assert "No component here" in lost.info[0].value
+    assert "top no component here" in lost.info[0].value
     assert "theirs" not in markup(lost)
 
 
@@ -174,7 +174,7 @@ def test_the_table_sorts_searches_and_filters(russian_svd):
 
 
 def test_stability_on_request(small):
-    expected = f"{rotcore.rotate(MODEL).stability[1]:.2f}"
+    expected = f"{rotcore.rotate(MODEL).stability[1]:.3f}"
     assert expected in markup(screen("component", model=small, k=1, stability="on"))
     assert 'data-name="stability"' in markup(screen("components", model=small, sort="stability"))
 
