@@ -1,5 +1,6 @@
 """Bytes to Embedding. Finds the model among some files, and the words that go with it."""
 
+import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -72,7 +73,8 @@ def _is_counted_list(file: File, found: Format) -> bool:
     if not is_text(file):
         return False
     with Stream(file) as stream:
-        return found.read(stream, Options()).dimensions == 1
+        dimensions = found.read(stream, Options()).dimensions
+    return dimensions == 1 or (dimensions == 2 and not re.search(rb"\d\.\d+\s", file.head[:2000]))
 
 
 def _is_list(file: File) -> bool:

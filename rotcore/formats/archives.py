@@ -43,7 +43,13 @@ def members(file: File, resources: ExitStack) -> list[File]:
         else:
             tar = resources.enter_context(tarfile.open(fileobj=source, mode="r:"))  # noqa: SIM115
             found = (
-                File(info.name, partial(tar.extractfile, info), info.size, None, file.most_mb)
+                File(
+                    info.name.removeprefix("./"),
+                    partial(tar.extractfile, info),
+                    info.size,
+                    None,
+                    file.most_mb,
+                )
                 for info in tar
                 if info.isfile() and not info.issparse()
             )

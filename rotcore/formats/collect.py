@@ -154,7 +154,7 @@ def _ending_notes(stream: Stream, rows: Rows, read: int, options: Options) -> li
             f"The header promises {counted(rows.declared, 'row')}, but the file has {read:,}."
         )
     if notes and options.must_be_whole:
-        raise FormatError(" ".join([f"{stream.file.name} is incomplete.", *notes]))
+        raise FormatError("the file ends before its rows do. Try again later.")
     return notes
 
 
@@ -165,9 +165,13 @@ def _unpadded(words: list[str]) -> list[str]:
 
 
 def looks_alphabetical(tokens: list[str]) -> bool:
-    # Numbered names, such as w1, w2, w3, say nothing about the order.
-    letters = [re.sub(r"\d+", "", token) for token in tokens]
-    rises = [a < b or a.casefold() < b.casefold() for a, b in pairwise(letters) if a != b]
+    rises = []
+    for a, b in pairwise(tokens):
+        if re.sub(r"\d+", "", a) != re.sub(r"\d+", "", b):
+            rises.append(a < b or a.casefold() < b.casefold())
+        # Among numbered names, only w19 before w2, or w9 before w10, says anything of the order.
+        elif (a < b) != ((len(a), a) < (len(b), b)):
+            rises.append(a < b)
     return len(rises) >= 15 and sum(rises) >= 0.9 * len(rises)
 
 
@@ -183,7 +187,7 @@ def _most_frequent(
         options.limits.check_size(len(sieve.kept), 1)
         options.progress(stream.done)
     tokens = list(sieve.kept)
-    note = "Ranked the words by the file's counts."
+    note, most = "Ranked the words by the file's counts.", options.words or len(tokens)
     if frequencies is not None:
         words, _ = decode(tokens, rows.encoding or guess_encoding(tokens))
         counts = [_frequency(word, frequencies) for word in words]
@@ -191,7 +195,8 @@ def _most_frequent(
         if not listed:
             raise FormatError("The frequency list has none of the model's words. Check its case.")
         note = f"Ranked the words by the frequency list, which has {listed:,} of them."
-    best = largest(np.nan_to_num(counts), options.words or len(tokens))
+        most = min(most, listed) if most < len(tokens) else most  # a cut takes no unranked word
+    best = largest(np.nan_to_num(counts), most)
     return {tokens[row]: rank for rank, row in enumerate(best)}, len(tokens), note
 
 

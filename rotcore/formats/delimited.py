@@ -4,9 +4,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from rotcore.errors import FormatError
-from rotcore.formats.text import LONGEST_LINE
+from rotcore.formats.text import LONGEST_LINE, SAMPLE_LINES
 
 DELIMITERS = "\t;,|"
 QUOTED = re.compile(r'"((?:[^"]|"")+)"')
@@ -43,16 +44,23 @@ def _split_csv(lines: Iterable[tuple[int, str]], delimiter: str) -> Iterator[Row
 def _split_plainly(lines: Iterable[tuple[int, str]], delimiter: str) -> Iterator[Row]:
     """Most programs write tabs without quoting, so a quote there may be a word or part of one."""
     quotes_all = None
+    lines = iter(lines)
     for number, line in lines:
+        if '\t"[' in line and line.count('"') % 2:  # NumPy wraps a long array over several lines
+            for _, more in islice(lines, 10_000):
+                line += " " + more
+                if '"' in more:
+                    break
+            line = line.replace('\t"[', "\t[").replace(']"', "]")
         cells = line.split("\t") if delimiter == "\t" else line.split()
         if quotes_all is None and len(cells) > 1:
             quotes_all = sum(bool(QUOTED.fullmatch(cell)) for cell in cells) > 1
         if '"' in line:
-            cells = [_unquote(cell, bool(quotes_all)) for cell in cells]
+            cells = [unquote(cell, bool(quotes_all)) for cell in cells]
         yield number, cells
 
 
-def _unquote(cell: str, always: bool) -> str:
+def unquote(cell: str, always: bool = False) -> str:
     match = QUOTED.fullmatch(cell)
     if match and (always or any(mark in match[1] for mark in '",;')):
         return match[1].replace('""', '"')
@@ -62,7 +70,7 @@ def _unquote(cell: str, always: bool) -> str:
 def sample(lines: list[str], delimiter: str) -> list[list[str]]:
     """The cells of a file's opening lines, or none if they cannot be split this way."""
     try:
-        return [cells for _, cells in split(enumerate(lines, 1), delimiter)]
+        return [cells for _, cells in islice(split(enumerate(lines, 1), delimiter), SAMPLE_LINES)]
     except FormatError:
         return []
 

@@ -78,7 +78,9 @@ def why_not(file: File, encoding: str | None) -> FormatError:
     refuse_stand_in(file)
     lines = opening_lines(file, encoding) if is_text(file) else []
     error = FormatError
-    if npy.holds_words(file):
+    if npy.holds_pickles(file):
+        cause = "holds pickled Python objects, which are never read. Save a plain array of floats"
+    elif npy.holds_words(file):
         error = CompanionError
         cause = "is a list of words. Add the matrix of vectors that goes with it"
     elif not lines:

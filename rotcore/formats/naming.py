@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from rotcore.errors import CompanionError, FormatError
-from rotcore.formats import safetensors, tokenizer
+from rotcore.formats import npy, safetensors, tokenizer
 from rotcore.formats.collect import Reader
 from rotcore.formats.files import File, Stream
 from rotcore.formats.rows import Batch, Options, Rows
@@ -19,23 +19,23 @@ def with_words(
         raise CompanionError(
             f"{matrix.name} has {count:,} vectors but no words. Add its word list."
         )
+    # An array of pickles is only an obstacle if it was meant to be the words.
+    candidates = [file for file in candidates if not npy.holds_pickles(file)] or candidates
     lists = [(file, WordList(file, options)) for file in candidates]
-    fitting = [(file, each) for file, each in lists if each.naming(count) is not None]
+    fitting = [(file, each, found) for file, each in lists if (found := each.naming(count))]
     if not fitting:
         nearest = min((each for _, each in lists), key=lambda each: abs(len(each.words) - count))
         raise FormatError(
             f"{matrix.name} has {count:,} vectors, but {nearest.name} lists "
-            f"{len(nearest.words):,} words. The list needs one word for each row."
+            f"{len(nearest.words):,} words. The list needs one word a line for each row."
         )
     if len(fitting) > 1:
         raise FormatError(
-            f"Each of {', '.join(file.name for file, _ in fitting)} could name the rows of "
+            f"Each of {', '.join(file.name for file, _, _ in fitting)} could name the rows of "
             f"{matrix.name}. Keep only the word list."
         )
-    file, word_list = fitting[0]
-    names = dict(enumerate(word_list.naming(count) or []))
-    counts = word_list.counts[-count:] if word_list.names_counts else None
-    return _naming(reader, names, word_list.notes, counts), file
+    file, word_list, (words, counts) = fitting[0]
+    return _naming(reader, dict(enumerate(words)), word_list.notes, counts), file
 
 
 def with_tokens(table: File, candidates: list[File]) -> Reader:

@@ -33,11 +33,6 @@ def _header(file: File) -> Header:
         header = Header(*parse(head), head.tell())
         if min(header.shape, default=0) < 0:
             raise ValueError("its shape is negative")
-    if header.dtype.hasobject:
-        raise FormatError(
-            f"{file.name} holds pickled Python objects, which can run code and are never read. "
-            "Save the words with np.array(words, dtype=str)."
-        )
     return header
 
 
@@ -52,7 +47,11 @@ def holds_words(file: File) -> bool:
     if not file.head.startswith(MAGIC):
         return False
     header = _header(file)
-    return len(header.shape) == 1 and header.dtype.kind in "US" and header.dtype.itemsize > 0
+    return len(header.shape) == 1 and header.dtype.kind in "USO" and header.dtype.itemsize > 0
+
+
+def holds_pickles(file: File) -> bool:
+    return file.head.startswith(MAGIC) and _header(file).dtype.hasobject
 
 
 def _take(stream: Stream, header: Header, values: int) -> np.ndarray[Any, Any]:
@@ -67,6 +66,11 @@ def _take(stream: Stream, header: Header, values: int) -> np.ndarray[Any, Any]:
 
 def read_words(file: File, options: Options) -> list[str]:
     header = _header(file)
+    if header.dtype.hasobject:
+        raise FormatError(
+            f"{file.name} holds pickled Python objects, which can run code and are never read. "
+            "Save the words with np.array(words, dtype=str)."
+        )
     options.limits.check_size(header.shape[0], 1)
     words: list[str] = []
     with Stream(file) as stream, blaming(file, "a list of words"):

@@ -25,20 +25,32 @@ def read(stream: Stream, options: Options) -> Rows:
     with blaming(file, "a Parquet table"):
         table = pq.ParquetFile(stream.random_access(), buffer_size=1 << 20, pre_buffer=False)
         schema = table.schema_arrow
+        _check_list_lengths(table.metadata, options)
+        kinds = [_kind(field.type) for field in schema]
         whole = [i for i, field in enumerate(schema) if types.is_integer(field.type)]
-        chosen = columns.choose(schema.names, [_kind(field.type) for field in schema], whole)
-        if chosen is None or chosen.word is None or not table.metadata.num_rows:
+        first = next(table.iter_batches(200), None)
+        variety = {
+            i: len(first.column(i).unique()) if first else 0
+            for i, kind in enumerate(kinds)
+            if kind == "text" or i in whole
+        }
+        chosen = columns.choose(schema.names, kinds, whole, variety)
+        if chosen is None or chosen.word is None or first is None:
             raise FormatError(
                 f"{file.name} needs rows with a word and either number columns or a list of "
                 f"numbers. Its columns are: {', '.join(schema.names[:10])}."
             )
         dimensions = len(chosen.vector)
         if chosen.is_list:
-            _check_list_lengths(table.metadata, options)
-            first = next(table.iter_batches(1, columns=[schema.names[chosen.vector[0]]]))
-            dimensions = len(first.column(0)[0].values or ())
+            dimensions = len(next(iter(first.column(chosen.vector[0]).drop_null()), ()))
     batches = _batches(file, table, chosen, dimensions)
-    return Rows(dimensions, batches, table.metadata.num_rows, has_counts=chosen.count is not None)
+    return Rows(
+        dimensions,
+        batches,
+        table.metadata.num_rows,
+        has_counts=chosen.count is not None,
+        notes=list(chosen.notes),
+    )
 
 
 def _check_list_lengths(metadata: Any, options: Options) -> None:

@@ -25,6 +25,9 @@ def read(stream: Stream, options: Options) -> Rows:
         )
     from gensim.utils import SaveLoad
 
+    if b"gensim" not in file.head[:1000]:
+        raise FormatError(f"{file.name} is a pickle, but not gensim's. Save its vectors as an npz.")
+
     with blaming(file, "a gensim model"):
         model = SaveLoad.load(str(file.path))
         keyed = getattr(model, "wv", model)

@@ -5,7 +5,7 @@ Without a word column it is a bare matrix, such as the TensorBoard Projector's v
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 from rotcore.formats import columns, delimited
@@ -13,9 +13,16 @@ from rotcore.formats.columns import Columns, Kind
 from rotcore.formats.files import File, Stream
 from rotcore.formats.numbers import FRACTION, NUMBER, RowError, parse_good_rows, wrong_length
 from rotcore.formats.rows import Batch, Options, Rows
-from rotcore.formats.text import as_bytes, declared_encoding, numbered_lines, opening_lines
+from rotcore.formats.text import (
+    SAMPLE_LINES,
+    as_bytes,
+    declared_encoding,
+    numbered_lines,
+    opening_lines,
+)
 
 LIST = re.compile(r"\s*(array\(|tensor\()?[\[({]?([-+0-9.eEnaif\s,;]*)[\])}]?(,[^()]*)?\)?\s*")
+WHOLE = re.compile("-?[0-9]+")
 BATCH_VALUES = 100_000
 
 
@@ -56,12 +63,16 @@ def _kind(cell: str) -> Kind:
 
 
 def _layout(file: File, encoding: str | None) -> Layout | None:
-    lines = opening_lines(file, encoding)
+    lines = opening_lines(file, encoding, most=None)  # a cell may span many
     for delimiter in delimited.DELIMITERS:
-        if any(delimiter in line for line in lines) and (layout := _fit(lines, delimiter)):
+        if any(delimiter in line for line in lines[:SAMPLE_LINES]) and (
+            layout := _fit(lines, delimiter)
+        ):
             return layout
     layout = _fit(lines, " ") if any("." in line for line in lines) else None
-    return layout if layout and layout.columns.word is None else None
+    # Words and numbers between spaces are GloVe, unless R has put its quotes around them.
+    is_from_r = bool(lines) and lines[0].count('" "') > 1
+    return layout if layout and (layout.columns.word is None or is_from_r) else None
 
 
 def _fit(lines: list[str], delimiter: str) -> Layout | None:
@@ -72,7 +83,7 @@ def _fit(lines: list[str], delimiter: str) -> Layout | None:
     spaced = sum(_holds_a_vector(cells[0]) for cells in rows)
     if width < 2 or spaced >= len(full) or (len(rows) > 8 and 2 * len(full) < len(rows)):
         return None
-    body = full[1:][-12:] or full
+    body = full[1:][-13:-1] if len(full) > 8 else full[1:] or full
     kinds = [_column_kind([cells[column] for cells in body]) for column in range(width)]
     if (
         kinds.count("text") > 1
@@ -93,15 +104,12 @@ def _fit(lines: list[str], delimiter: str) -> Layout | None:
         return None
 
     first_column = [cells[0].strip(" ") for cells in rows[skipped:]]
-    if "text" in kinds[1:] and delimited.counts_up(first_column):
-        kinds[0] = "other"
-    whole = [i for i in range(width) if all(cells[i].strip().isdecimal() for cells in body)]
-    chosen = columns.choose(names, kinds, whole)
-    if chosen and chosen.word is None and not any(map(FRACTION.fullmatch, first_column)):
-        fractions = any(FRACTION.fullmatch(cell) for cell in body[-1])
-        if fractions or chosen.is_list:  # whole numbers beside fractions are names: 1990, 007
-            chosen = replace(chosen, word=0, vector=[c for c in chosen.vector if c])
-    if not chosen or not chosen.vector:
+    if delimited.counts_up(first_column) and ("text" in kinds[1:] or (header and not names[0])):
+        kinds[0] = "other"  # an index
+    cells_of = [[cells[column].strip(" ") for cells in body] for column in range(width)]
+    whole = [column for column, cells in enumerate(cells_of) if all(map(WHOLE.fullmatch, cells))]
+    variety = {column: len(set(cells)) for column, cells in enumerate(cells_of)}
+    if not (chosen := columns.choose(names, kinds, whole, variety)):
         return None
     size = len(_items(body[-1][chosen.vector[0]])) if chosen.is_list else len(chosen.vector)
     return Layout(delimiter, skipped, width, chosen, size)
@@ -147,7 +155,7 @@ def read(stream: Stream, options: Options) -> Rows:
     file = stream.file
     layout = _layout(file, options.encoding)
     assert layout
-    rows = Rows(layout.dimensions, unit="line", padded=True)
+    rows = Rows(layout.dimensions, unit="line", padded=True, notes=list(layout.columns.notes))
     rows.has_counts = layout.columns.count is not None
     rows.encoding = "utf-8" if declared_encoding(file.head, options.encoding) else None
     if layout.columns.word is None:
@@ -197,8 +205,8 @@ def _numbers(line: int, cells: list[str], layout: Layout) -> bytes:
             )
         if len(fields) != layout.dimensions:
             raise wrong_length(line, len(fields), layout.dimensions)
-    elif not any(fields):
-        fields = ["nan"] * layout.dimensions  # how pandas writes a missing vector
+    elif "" in fields:
+        fields = [field or "nan" for field in fields]  # as pandas writes a missing value
     return as_bytes(" ".join(fields))
 
 

@@ -111,7 +111,7 @@ def numbered_lines(stream: Stream, encoding: str | None) -> Iterator[tuple[int, 
             yield number, as_token(line.rstrip(b"\r"))
 
 
-def opening_lines(file: File, encoding: str | None) -> list[str]:
+def opening_lines(file: File, encoding: str | None, most: int | None = SAMPLE_LINES) -> list[str]:
     """The first whole lines that are not blank, by which a format is recognised."""
     with Stream(File.of(file.name, file.head)) as stream:
         text = b"".join(chunks(stream, encoding))
@@ -119,7 +119,7 @@ def opening_lines(file: File, encoding: str | None) -> list[str]:
     if len(file.head) == HEAD_BYTES and len(lines) > 1:
         lines.pop()
     filled = (as_token(line.rstrip(b"\r")) for line in lines if line.strip(b" \t\r,;"))
-    return list(islice(filled, SAMPLE_LINES))
+    return list(islice(filled, most))
 
 
 def is_text(file: File) -> bool:

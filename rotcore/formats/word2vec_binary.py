@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
+from rotcore.arrays import Floats
 from rotcore.errors import FormatError
 from rotcore.formats.files import File, Stream
 from rotcore.formats.rows import Batch, Options, Rows
@@ -12,6 +14,7 @@ from rotcore.formats.text import BROKEN, CONTROL, as_bytes, as_token
 from rotcore.limits import MB
 
 HEADER = re.compile(rb"[ \t]*([0-9]{1,18}) +([0-9]{1,18}) *\r?\n")
+WORD_PART = re.compile(rb"[^\x00-\x20]{1,200} ")
 
 
 def recognises(file: File, encoding: str | None) -> bool:
@@ -30,33 +33,62 @@ def read(stream: Stream, options: Options) -> Rows:
 
 
 def _batches(stream: Stream, rows: Rows, longest_token: int) -> Iterator[Batch]:
-    width = 4 * rows.dimensions
     data, place = b"", 1
     while chunk := stream.take(MB):
         data += chunk
-        view, start = memoryview(data), 0
-        raw, values = [], []
-        while 0 <= (space := data.find(b" ", start, start + longest_token)) < len(data) - width:
-            # The C tool ends each vector with a newline, and gensim does not.
-            raw.append(data[start:space].removeprefix(b"\n"))
-            start = space + 1 + width
-            values.append(view[space + 1 : start])
-        tokens = as_token(b" ".join(raw)).split(" ") if raw else []
+        tokens, vectors, used = _split(data, rows.dimensions, longest_token, with_phrases=False)
+        if _are_absurd(vectors).any():
+            tokens, vectors, used = _split(data, rows.dimensions, longest_token, with_phrases=True)
         if place == 1 and _are_pieces_of_numbers(tokens):
             raise FormatError(
                 f"The rows of {stream.file.name} do not hold {rows.dimensions:,} float32 values, "
                 "as its header says. Save the vectors again as float32."
             )
-        vectors = np.frombuffer(b"".join(values), "<f4").reshape(-1, rows.dimensions)
         yield Batch(tokens, vectors, range(place, place + len(tokens)))
-        data, place = data[start:], place + len(tokens)
-        if space < 0 and len(data) >= longest_token:
+        data, place = data[used:], place + len(tokens)
+        if len(data) >= longest_token and b" " not in data[:longest_token]:
             raise FormatError(
                 f"Row {place:,} of {stream.file.name} does not start with a word of a length "
                 "within the limit. The file is damaged: download or save it again."
             )
     if data.strip():
         rows.cut_short_at = place
+
+
+def _split(
+    data: bytes, dimensions: int, longest: int, with_phrases: bool
+) -> tuple[list[str], Floats, int]:
+    """The whole rows at the start of the data, and how many bytes they take."""
+    view, width, start = memoryview(data), 4 * dimensions, 0
+    tokens, values = [], []
+    while 0 <= (space := data.find(b" ", start, start + longest)) < len(data) - width:
+        if with_phrases and (space := _end_of_phrase(data, space, dimensions)) >= len(data) - width:
+            break
+        # The C tool ends each vector with a newline, and gensim does not.
+        tokens.append(data[start:space].removeprefix(b"\n"))
+        start = space + 1 + width
+        values.append(view[space + 1 : start])
+    vectors = np.frombuffer(b"".join(values), "<f4").reshape(-1, dimensions)
+    return as_token(b"\n ".join(tokens)).split("\n ") if tokens else [], vectors, start
+
+
+def _are_absurd(vectors: Floats) -> NDArray[np.bool_]:
+    """Which rows begin as text does when it is taken for numbers."""
+    sizes = np.abs(vectors[:, :16])
+    return np.asarray(
+        ((sizes > 1e12) & (sizes < np.inf)).any(axis=1)
+        | ((sizes[:, 0] > 0) & (sizes[:, 0] < 1e-15))
+    )
+
+
+def _end_of_phrase(data: bytes, space: int, dimensions: int) -> int:
+    """gensim writes "los angeles" with its space, which looks like the end of the word."""
+    while (more := WORD_PART.match(data, space + 1)) and space + 4 * dimensions < len(data):
+        vector = np.frombuffer(data, "<f4", dimensions, space + 1)
+        if BROKEN.search(as_token(more[0])) or not _are_absurd(vector[None])[0]:
+            break
+        space = more.end() - 1
+    return space
 
 
 def _are_pieces_of_numbers(tokens: list[str]) -> bool:

@@ -29,7 +29,7 @@ def models_at(path: Path) -> dict[str, list[Path]]:
     if formats.is_one_model_twice(list(found)):
         del found["model.txt"]
     models = {name: [path / name, *_companions(path / name, each)] for name, each in found.items()}
-    others = [file.name for file in files if file.name not in found and not file.name.isupper()]
+    others = [file.name for file in files if file.name not in found and not _is_about(file)]
     for name, kind in found.items():
         if not kind.has_words and len(models[name]) == 1 and len(others) == 1:
             models[name].append(path / others[0])
@@ -37,6 +37,10 @@ def models_at(path: Path) -> dict[str, list[Path]]:
     if not models:
         raise FormatError(f"No file in the folder {path} holds vectors.")
     return models
+
+
+def _is_about(file: File) -> bool:
+    return file.name.lower().startswith(("readme", "licen", "meta.json", "config"))
 
 
 def choose(path: Path, member: str | None) -> tuple[list[Path], str | None]:

@@ -32,7 +32,7 @@ def form() -> None:
         required=True,
         format_func=ALGORITHMS.__getitem__,
     )
-    encoding = uploading.choose_encoding("retraining")
+    encoding = uploading.choose_encoding(uploader.place)
     if st.button("Train twice", type="primary", disabled=not uploader.files):
         corpus, training = uploader.files[0], Training(algorithm)
         st.session_state[JOB] = library.jobs.submit(

@@ -41,7 +41,7 @@ class Uploader:
 
     def __init__(self, name: str, label: str, most_mb: int, several: bool = False) -> None:
         self._round = f"uploads to {name}"
-        key = f"upload-{name}-{st.session_state.get(self._round, 0)}"
+        self.place = key = f"upload-{name}-{st.session_state.get(self._round, 0)}"
         chosen: Any = st.file_uploader(
             label, accept_multiple_files=several, key=key, max_upload_size=most_mb
         )
@@ -130,7 +130,7 @@ def upload(
     place += kind
     uploader = Uploader(place, label, most_mb, several=is_model)
     status = st.container()
-    encoding = choose_encoding(place)
+    encoding = choose_encoding(uploader.place)  # each file starts from a guess
     if not uploader.files:
         view, refusal = st.session_state.get(f"refused at {place}", (None, None))
         if view == st.query_params.to_dict():

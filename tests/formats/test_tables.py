@@ -69,7 +69,6 @@ def test_a_column_of_counts_ranks_the_words(save, write):
         ("x,0.1,0.2", "Line 4 has 2 numbers"),
         ("x,0.1,0.2,0.3,0.4", "Line 4 has 4 numbers"),
         ("x,0.1,oops,0.3", "Line 4 has “oops”"),
-        ("x,0.1,,0.3", "Line 4 has an empty cell"),
     ],
 )
 def test_a_bad_row_is_named(save, row, message):
@@ -120,3 +119,34 @@ def test_a_matrix_needs_the_right_words(save):
         rotcore.load(matrix)
     with pytest.raises(rotcore.RotcoreError, match="9 vectors, but list lists 8 words"):
         rotcore.load([matrix, save("\n".join(WORDS[1:]), "list")])
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda frame: frame.assign(cluster=range(0, 300, 3)).to_csv(index=False),
+        lambda frame: parquet(frame.assign(cluster=range(100))),
+        lambda frame: (
+            frame.assign(lang="en")[["lang", *frame]].rename(columns={"word": "w"}).to_csv()
+        ),
+        lambda frame: frame.set_index("word").to_csv(sep=" ", index_label=False, quoting=2),
+        lambda frame: frame[["word"]].assign(v=list(frame.iloc[:, 1:].to_numpy())).to_csv(),
+        lambda frame: frame[["word"]].assign(v=list(frame.iloc[:, 1:].to_numpy())).to_csv(sep="\t"),
+    ],
+    ids=["stray column", "stray Parquet column", "languages", "R", "arrays", "arrays and tabs"],
+)
+def test_real_sized_frames(save, english, write):
+    frame = pd.DataFrame(english.vectors[:100], english.words[:100]).add_prefix("V")
+    model = rotcore.load(save(write(frame.rename_axis("word").reset_index())))
+    assert model.words == english.words[:100]
+    np.testing.assert_allclose(model.vectors, english.vectors[:100], rtol=1e-5)
+
+
+def test_missing_values_are_dropped_with_a_note(save):
+    for content in (
+        NAMED.assign(d1=[None, *VECTORS[1:, 1]]).to_csv(),
+        parquet(LISTS.assign(vector=[None, *VECTORS[1:].tolist()])),
+    ):
+        model = rotcore.load(save(content))
+        assert model.words == WORDS[1:]
+        assert "not finite" in model.notes[0]

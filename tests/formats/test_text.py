@@ -246,3 +246,23 @@ def test_whoever_runs_it_can_change_a_limit(save, monkeypatch):
     assert len(rotcore.load(save(GLOVE), words=4)) == 4
     with pytest.raises(rotcore.RotcoreError, match="at most 4 words"):
         rotcore.load(save(GLOVE))
+
+
+def test_phrases_in_a_binary_file(save, english):
+    words = english.words[:1500]
+    words[3], words[700], words[701], words[1499] = (
+        "a b",
+        "los angeles",
+        "of the new age",
+        "нью йорк",
+    )
+    for end in (b"", b"\n"):
+        model = rotcore.load(save(made.binary(words, english.vectors[:1500], end)))
+        assert (model.words, model.notes) == (words, [])
+        assert np.array_equal(model.vectors, english.vectors[:1500])
+
+
+def test_sorted_numerals_are_alphabetical(save):
+    words = sorted(map(str, range(1500)))
+    with pytest.raises(rotcore.RotcoreError, match="alphabetical"):
+        rotcore.load(save(made.text(words, np.full((1500, 2), 0.5))), words=900)
