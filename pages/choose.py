@@ -52,6 +52,8 @@ def preview(view: View) -> None:
     st.html(tag("div.title", name, read))
     if model.notes:
         markup.info("\n".join(model.notes))
+    if model.left_out != 0:
+        markup.caption(tag("a", "Load more words on the Rotation screen", href=link.to("rotation")))
     shown = range(min(PREVIEW, len(view.rotation)))
     components = [view.rotation.component(k, 8, link["threshold"]) for k in shown]
     clusters = {each.k: [pole.clusters for pole in each.poles] for each in components}

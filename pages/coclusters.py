@@ -23,7 +23,7 @@ def render() -> None:
     from rotcore.library import counts  # brings SciPy, which the other screens start without
 
     library = session.library()
-    names = ["data", "vocabulary", "rows", "columns", "row", "column", "word"]
+    names = ["data", "vocabulary", "rows", "columns", "shares", "row", "column", "word"]
     link = Link("coclusters", names)
     try:
         about = counts.about(library, link["data"], session.visitor())

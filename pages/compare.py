@@ -50,13 +50,13 @@ def render() -> None:
         markup.info(note)
     markup.heading(
         "Do two models share their components?",
-        "Two trainings of one model share almost no source axes, yet their first principal "
-        "components are the same.",
+        "Given enough text, two trainings of one model share almost no source axes, yet their "
+        "first principal components agree.",
         level=1,
     )
     pairs.summary(pair, source)
     pairs.plots(link, pair, source)
-    with controls.row():
+    with controls.row("pair"):
         pairs.heading(link, pair)
         controls.poles(link)
         export(link, pair)

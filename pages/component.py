@@ -32,12 +32,13 @@ def render() -> None:
     descriptions = view.tasks.descriptions().ready
     description = descriptions[k] if descriptions else None
     with title:
-        st.html(heading(view, k, link["title"] or (note.name if note else ""), description))
+        st.html(heading(view, k, (note.name if note else "") or link["title"], description))
         if message:
             markup.info(message)
     with words:
         st.html(poles.both(component, partial(word_address, link), description))
         figures(view, component)
+        notes.editor(view, k, note)
         distribution(view, component)
     with settings:
         controls.model_name(view)
@@ -50,8 +51,6 @@ def render() -> None:
         exports.of_rotation(view, code, "print(component)", shown=[k])
     with plots:
         beside(view)
-        markup.heading("Notes")
-        notes.editor(view, k, note)
     if descriptions is None:
         result(view.tasks.descriptions())
         st.rerun()
@@ -96,7 +95,7 @@ def figures(view: View, component: Component) -> None:
     normalized = scores.normalized_interpretability(model, column)[0]
     markup.figures(
         (number(coherence), f"Coherence: {MEANINGS['coherence']}."),
-        (number(normalized), f"Interpretability: {MEANINGS['interpretability']}."),
+        (number(normalized), f"Normalized interpretability: {MEANINGS['interpretability']}."),
         (trust.verdict(view, component.k), f"Stability: {trust.meaning(view)}."),
     )
     markup.caption(
@@ -110,7 +109,7 @@ def beside(view: View) -> None:
     link, rotation = view.link, view.rotation
     leads_to = link.to(k="{x}")
     figure = charts.singular_values(
-        rotation.singular_values, rotation.method, rotation.norms, height=270
+        rotation.singular_values[: len(rotation)], rotation.method, rotation.norms, height=270
     )
     controls.plot(figure, "singular", leads_to, marked=True)
     source = result(view.tasks.source_scores())

@@ -12,7 +12,7 @@ from rotcore.ui.app import main
 from rotcore.ui.link import CARRIED, SORTS, BadSettingError, Link
 from rotcore.ui.markup import tag
 from rotcore.ui.opening import open_view
-from rotcore.ui.table import Table
+from rotcore.ui.table import TITLES, Table
 from rotcore.ui.waiting import result
 
 PAGE = 400
@@ -38,7 +38,7 @@ def render() -> None:
     table = Table(view, clusters, descriptions, notes.attached(view), trust.known(view), found)
     shown = table.matching(link["label"], query, link["sort"])
 
-    with controls.row():
+    with controls.row("settings-filters"):
         filters(link, Counter(name for each in descriptions for name in each.names))
         st.button(
             "Measure stability",
@@ -55,7 +55,7 @@ def render() -> None:
         )
         st.html(controls.copy_link(link.to()), width="content")
     meanings = (
-        f" {name.title()}: {table.meanings[name]}." for name in ["clusters", *table.scores()]
+        f" {TITLES[name]}: {table.meanings[name]}." for name in ["clusters", *table.scores()]
     )
     markup.caption(tag("b", f"{len(shown):,} of {len(clusters):,} components."), *meanings)
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from rotcore import charts
+from rotcore.errors import counted
 from rotcore.rotations.methods import METHODS
 from rotcore.ui import controls, exports, markup, methods
 from rotcore.ui.app import main
@@ -22,7 +23,7 @@ def render() -> None:
         st.html(controls.copy_link(link.to()), width="content")
     method = METHODS[link["method"]]
     markup.heading(
-        f"{method.title}: {len(view.rotation):,} components",
+        f"{method.title}: {counted(len(view.rotation), 'component')}",
         f"{method.good_for} {view.rotation.stopped}",
         level=1,
     )
@@ -55,7 +56,7 @@ def plots(view: View) -> None:
             controls.plot(figure, "interpretability", leads_to)
             markup.caption(
                 "High when similar words have similar coordinates; on a log scale. A rotation "
-                "moves it between components, but the total stays the same."
+                "moves it between components, but over all dimensions the total stays the same."
             )
         else:
             markup.info(

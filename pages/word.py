@@ -90,7 +90,12 @@ def ranking(view: View, ranked: Ranked, unit: str, sides: list[float] | None = N
             tag("b", tag("bdi", title)),
             tag("p.muted", f"{pole.name} pole: ", listed(pole.words)),
         )
-        score = tag("td.score", number(value, 1 if unit else 3), unit, bar(value / longest, side))
+        score = tag(
+            "td.score",
+            number(value, 1 if unit else 3),
+            unit,
+            bar(value / longest, side * bool(unit)),
+        )
         lines.append(markup.row(number_cell, about, score))
     st.html(markup.table(lines))
 

@@ -1,6 +1,7 @@
 """Plotly figures, shared by the pages and the exports."""
 
 import html
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,12 +17,24 @@ Figure = Any
 NEGATIVE, POSITIVE = "#3583c9", "#dd7a1c"
 GREY, ACCENT = "#8d929b", "#7565d8"
 COLOURS = {"Source": GREY, "SVD": ACCENT, "Varimax": "#1b9e77", "ICA": "#d1477a"}
+SHARES = (0, 0.01, 0.1, 0.25, 0.5, 1)
 SHADES = [[0, "rgba(117,101,216,0.05)"], [1, "rgba(117,101,216,1)"]]
-CONFIG = {
-    "displaylogo": False,
-    "modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]],
-    "toImageButtonOptions": {"format": "svg", "filename": "rotcore"},
-}
+
+
+def config(figure: Figure) -> dict[str, Any]:
+    """Its toolbar saves an SVG of a size for print."""
+    name = "-".join(re.findall(r"\w+", figure.layout.title.text.lower()))
+    image = {
+        "format": "svg",
+        "filename": name,
+        "width": 720,
+        "height": max(figure.layout.height, 440),
+    }
+    return {
+        "displaylogo": False,
+        "modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]],
+        "toImageButtonOptions": image,
+    }
 
 
 def _text(words: str) -> str:
@@ -30,6 +43,7 @@ def _text(words: str) -> str:
 
 
 def _figure(traces: list[dict[str, Any]], title: str, height: int, **layout: Any) -> Figure:
+    has_legend = len(traces) > 1 or any("name" in shape for shape in layout["shapes"])
     base = {
         "title": {
             "text": title,
@@ -41,7 +55,7 @@ def _figure(traces: list[dict[str, Any]], title: str, height: int, **layout: Any
             "pad": {"t": 6},
         },
         "height": height,
-        "margin": {"l": 0, "r": 8, "t": 52 if len(traces) > 1 else 32, "b": 0},
+        "margin": {"l": 44, "r": 8, "t": 52 if has_legend else 32, "b": 44},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 12}},
         "dragmode": False,
     }
@@ -101,7 +115,7 @@ def curves(
         xaxis={
             "title": {"text": x_title, "standoff": 4, "font": {"size": 12}},
             "zeroline": False,
-            "tickformat": "d",
+            "dtick": 1 if not x and max(map(len, series.values())) <= 12 else None,
         },
         yaxis={
             "type": "log",
@@ -154,7 +168,12 @@ def heat_map(
         "type": "heatmap",
         "z": np.sqrt(values),
         "colorscale": SHADES,
-        "showscale": False,
+        "colorbar": {
+            "tickvals": np.sqrt(SHARES),
+            "ticktext": [f"{share:.0%}" for share in SHARES],
+            "thickness": 8,
+            "outlinewidth": 0,
+        },
         "zmin": 0,
     }
     gap = int(len(rows) <= 45)

@@ -75,13 +75,14 @@ def _parsers() -> dict[str, argparse.ArgumentParser]:
         action="store_true",
         help="CSV with semicolons, for Excel where a comma is the decimal mark",
     )
+    export.add_argument("-k", type=int, help="one component (default: all)")
     retrain = parser(
         "retrain", "Train two models that differ in seed, and compare them.", server, text
     )
     retrain.add_argument("corpus", help="a plain-text file")
     retrain.add_argument("--algorithm", choices=ALGORITHMS, default=Training.algorithm)
     retrain.add_argument("--dimensions", type=int, default=Training.dimensions)
-    retrain.add_argument("--epochs", type=int, default=Training.epochs)
+    retrain.add_argument("--epochs", type=int, help="default: 5, or more for a small corpus")
     retrain.add_argument("--no-serve", action="store_true", help="store the models and stop")
     for command, run in (
         (app, commands.serve_app),

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import re
 import sys
 from dataclasses import asdict
@@ -14,7 +15,7 @@ from rotcore.components import Component
 from rotcore.components.descriptions import describe
 from rotcore.components.notes import attach
 from rotcore.errors import RotcoreError
-from rotcore.export import EXPORTS, vectors
+from rotcore.export import EXPORTS
 from rotcore.export.report import Report
 from rotcore.export.spreadsheet import poles_csv
 from rotcore.launch import serve
@@ -116,7 +117,10 @@ def export(arguments: argparse.Namespace) -> None:
         raise RotcoreError(f"The output's name must end in .{', .'.join(EXPORTS)}.")
     if not output.parent.is_dir():
         raise RotcoreError(f"There is no folder {output.parent}.")
-    if output.exists() and output.resolve() == Path(arguments.model).resolve():
+    is_path = os.path.exists(arguments.model)  # noqa: PTH110
+    read = local.choose(existing(arguments.model), arguments.member)[0] if is_path else []
+    read += [existing(arguments.frequencies)] if arguments.frequencies else []
+    if output.exists() and any(map(output.samefile, read)):
         raise RotcoreError(f"{output} is the model itself. Choose another name.")
     rotation = _rotate(arguments)
     about, notes = notebooks.stored_for(
@@ -130,6 +134,7 @@ def export(arguments: argparse.Namespace) -> None:
         arguments.threshold,
         attach(notes, rotation),
         rotation.stability if arguments.stability else None,
+        None if arguments.k is None else [rotation.component(arguments.k).k],
     )
     is_local_csv = kind == "csv" and arguments.decimal_comma
     content = poles_csv(report, decimal_comma=True) if is_local_csv else EXPORTS[kind].write(report)
@@ -140,7 +145,7 @@ def export(arguments: argparse.Namespace) -> None:
     except OSError as error:
         unfinished.unlink(missing_ok=True)
         raise RotcoreError(f"Cannot write {output}: {error.strerror}.") from error
-    for message in [*(vectors.text_notes(rotation) if kind == "vec" else ()), f"Wrote {output}."]:
+    for message in [*EXPORTS[kind].caveats(report), f"Wrote {output}."]:
         say(message)
 
 
@@ -149,7 +154,7 @@ def retrain(arguments: argparse.Namespace) -> None:
     training = Training(arguments.algorithm, arguments.dimensions, arguments.epochs)
     corpus = formats.File.at(existing(arguments.corpus))
     a, b = uploads.retrain(library, corpus, training, arguments.encoding, _bar("Training"))
-    view = f"compare?a={a}&b={b}"
+    view = f"compare?a={a}&b={b}&k=1"
     print(f"Stored both models. Their comparison is at /{view}", flush=True)
     if not arguments.no_serve:
         serve(library, arguments.port, not arguments.no_browser, view)

@@ -48,6 +48,13 @@ def require_count(name: str, value: object, least: int = 1) -> None:
         raise RotcoreError(f"{name} must be a whole number from {least}, not {value!r}.")
 
 
+def require_type(value: object, kind: type, maker: str) -> None:
+    if not isinstance(value, kind):
+        raise RotcoreError(
+            f"Expected {kind.__name__}, as from {maker}, not {type(value).__name__}."
+        )
+
+
 def quoted(text: str) -> str:
     """A user's text for a message: short, and with broken bytes made printable."""
     text = text.encode(errors="surrogateescape").decode(errors="backslashreplace")

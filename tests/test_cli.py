@@ -67,11 +67,17 @@ def test_a_users_error_is_one_line(capsys, path, arguments):
 def test_export_takes_along_the_notes_made_in_the_app(path, tmp_path):
     library, rotation = Library(shared=False), rotcore.rotate(MODEL)
     model_id = uploads.add_model(library, [File.of("sent", path.read_bytes())], uploads.OWNER, None)
-    notebooks.save(library, model_id, write([], rotation, 2, "my name", ""))
+    notebooks.save(library, model_id, write([], rotation, 2, name="my name", text=""))
     for ending in ("html", "csv", "tex", "npz"):
         assert main(["export", str(path), "-o", str(tmp_path / f"out.{ending}")]) == 0
         assert ending == "npz" or "my name" in (tmp_path / f"out.{ending}").read_text()
     assert np.array_equal(np.load(tmp_path / "out.npz")["vectors"], rotation.coordinates)
+
+
+def test_export_never_overwrites_the_model(path):
+    before = path.read_bytes()
+    assert main(["export", str(path.parent), "-o", str(path)]) == 1
+    assert path.read_bytes() == before
 
 
 def test_retrain_stores_both_models(corpus, capsys):

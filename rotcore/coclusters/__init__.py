@@ -7,11 +7,12 @@ import numpy as np
 from rotcore.coclusters.counts import Counts
 from rotcore.coclusters.factors import Factors, em_step, predict, svd_start, truncated_svd
 from rotcore.coclusters.result import Coclustering
-from rotcore.errors import LimitError, RotcoreError, require_count
+from rotcore.errors import LimitError, RotcoreError, require_count, require_type
 from rotcore.limits import Limits, current_limits
 from rotcore.progress import Progress, part, silent
 
 CLASSES = 20
+SPARE_VALUES = 20
 HELD_OUT = 0.1
 UNIGRAM_MIX = 0.01
 MOST_STEPS = 60
@@ -33,9 +34,11 @@ def cocluster(
 ) -> Coclustering:
     """Factor p(column | row) through classes of rows and classes of columns."""
     progress = progress or silent
+    require_type(counts, Counts, "rotcore.load_counts or rotcore.Counts")
     check_classes(counts, row_clusters, column_clusters, current_limits())
     validation = validate(counts, row_clusters, column_clusters, part(progress, 0, 0.5))
-    svd = truncated_svd(counts.matrix, max(row_clusters, column_clusters))
+    # Further than the fit needs, so that the singular values show whether more classes would help.
+    svd = truncated_svd(counts.matrix, max(row_clusters, column_clusters) + SPARE_VALUES)
     factors = svd_start(counts.matrix, svd, row_clusters, column_clusters)
     for step in range(1, validation.steps + 1):
         factors = em_step(factors, counts.matrix)

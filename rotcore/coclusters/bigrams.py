@@ -64,6 +64,10 @@ def read_bigrams(
     if not matrix.nnz:
         raise FormatError(f"{file.name} has no pairs of words. They need to share a line.")
     notes = corpus.notes
+    if 2 * sum(frequencies[word] for word in vocabulary if word[0].isalpha()) < sum(
+        map(frequencies.__getitem__, vocabulary)
+    ):
+        notes.append("This is mostly digits and punctuation. If it is a table, open it as one.")
     if len(vocabulary) < len(frequencies):
         notes = [f"Kept the commonest {len(vocabulary):,} of {len(frequencies):,} words.", *notes]
     return Counts(vocabulary, vocabulary, matrix, notes)

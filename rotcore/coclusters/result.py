@@ -52,12 +52,16 @@ class Coclustering:
         return predict(Factors(self.membership, self.transition, self.emission), self.counts.matrix)
 
     def pairs(
-        self, row_class: int, column_class: int, count: int = 12
+        self, row_class: int, column_class: int, observed: bool = False, count: int = 12
     ) -> list[tuple[str, str, float]]:
         """The real pairs that put the most into one transition, each with its whole count."""
         cells = self.counts.matrix.tocoo()
         through = self.membership[cells.row, row_class] * self.emission[column_class, cells.col]
         share = through * self.transition[row_class, column_class] / self._predicted
+        if observed:
+            share = (
+                1.0 * (self._cell_classes[0] == row_class) * (self._cell_classes[1] == column_class)
+            )
         # A frequent pair that mostly belongs elsewhere is a poor example.
         best = largest(np.where(share > 0.01, cells.data * share**2, 0), count)
         return [
@@ -69,6 +73,24 @@ class Coclustering:
             for i in best
             if share[i] > 0.01
         ]
+
+    @cached_property
+    def _cell_classes(self) -> tuple[Ints, Ints]:
+        cells = self.counts.matrix.tocoo()
+        return self.membership.argmax(axis=1)[cells.row], self.column_membership.argmax(axis=1)[
+            cells.col
+        ]
+
+    @cached_property
+    def observed(self) -> Floats:
+        """The transitions in the counts themselves, with each name in its likeliest class.
+
+        The fit explains a word that is followed in two ways by splitting its membership, so its
+        own transitions are nearly one to one.
+        """
+        totals = np.zeros(self.transition.shape)
+        np.add.at(totals, self._cell_classes, self.counts.matrix.data)
+        return np.asarray(totals / np.maximum(totals.sum(axis=1, keepdims=True), 1e-300))
 
     def sorted_by_class(self, size: int = 120) -> tuple[Ints, Ints]:
         """The heaviest rows and columns, with those of one class together."""

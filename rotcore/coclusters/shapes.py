@@ -9,8 +9,20 @@ from rotcore.formats import File, delimited
 from rotcore.formats.columns import COUNT_NAMES
 from rotcore.formats.text import opening_lines
 
-TOTALS = {"total", "totals", "grand total", "sum", "all", "итого", "всего", "общий итог"}
-AMOUNTS = {*COUNT_NAMES, "n", "value", "weight", "amount", "quantity", "rating"}
+TOTALS = {
+    "total",
+    "totals",
+    "grand total",
+    "total result",
+    "gesamtergebnis",
+    "sum",
+    "all",
+    "итого",
+    "всего",
+    "общий итог",
+}
+AMOUNTS = {*COUNT_NAMES, "value", "weight", "amount", "qty", "quantity", "rating"}
+RECORDS = "{} looks like a list of records. Keep only three columns: row, column and count."
 
 
 @dataclass(frozen=True)
@@ -23,6 +35,15 @@ class Shape:
     """Of the row name and, in a long table, of the column name and the count."""
     columns: Sequence[str] = ()
     """Of a wide table."""
+
+    @property
+    def note(self) -> str:
+        """How the table was understood, so that a wrong guess is seen."""
+        above = f", below {counted(self.skipped, 'line')} of heading" * bool(self.skipped)
+        first, *rest = (place + 1 for place in self.places)
+        if self.columns:
+            return f"Read as a wide table with row names in column {first}{above}."
+        return f"Read columns {first}, {rest[0]} and {rest[1]} as row, column and count{above}."
 
     def cells(self, lines: Iterator[delimited.Row]) -> Iterator[Cell]:
         # Tabs at the end of a line are easily lost, but commas are not.
@@ -57,22 +78,29 @@ def shape_of(file: File, encoding: str | None) -> Shape:
         header = ["", *header]  # R gives row names no heading
     width = max(delimited.width(header), delimited.usual_width(body))
     header, *body = ([*cells, *[""] * width][:width] for cells in [header, *body])
-    if not header[first] and delimited.counts_up([cells[first] for cells in body]):
-        first += not _mostly_numbers(body, first + 1)  # a pandas index
+    headings = [cell.lower() for cell in header]
+    leads = [cells[first] for cells in body]
+    if not header[first] and all(map(str.isdecimal, leads)) and len(set(leads)) == len(leads):
+        is_named = AMOUNTS & set(headings) or (
+            headings[first + 1 :][:1] != [] and headings[first + 1].endswith("id")
+        )
+        first += bool(is_named or not _mostly_numbers(body, first + 1))  # past a pandas index
 
     columns = range(first, width)
     leads = [cells[first] for cells in [header, *body]]
-    repeats = len(set(leads)) < len(leads)
+    repeats = len(set(leads)) <= 0.75 * len(leads)
     texts = [column for column in columns if not _mostly_numbers(body, column)]
-    amount = next((i for i in columns if header[i].lower() in AMOUNTS and i not in texts), None)
-    is_all_numbers = all(map(readings, header[first:]))
-    if amount is not None and (len(columns) == 3 or len(texts) > 1 or repeats) and len(columns) > 2:
-        names = texts if len(texts) > 1 else [column for column in columns if column != amount]
-        return Shape(delimiter, top + 1, width, [*names[:2], amount])
-    if len(columns) == 3 and (is_all_numbers or repeats or first + 1 in texts):
+    amount = next((i for i in columns if headings[i] in AMOUNTS and i not in texts), None)
+    others = [column for column in columns if column != amount]
+    if amount is not None and len(others) > 1 and (texts != [first] or repeats or len(others) == 2):
+        names = others if len(others) == 2 else texts
+        if len(names) != 2:
+            raise FormatError(RECORDS.format(file.name))
+        return Shape(delimiter, top + 1, width, [*names, amount])
+    if len(columns) == 3 and (all(map(readings, header[first:])) or repeats or first + 1 in texts):
         top = next((i for i, size in enumerate(filled) if size >= 3), top)
-        has_header = not readings([*rows[top], "", ""][first + 2])
-        return Shape(delimiter, top + has_header, width, columns)
+        heading = [*rows[top], "", ""][first + 2]  # pandas heads an unnamed column 0
+        return Shape(delimiter, top + (heading == "0" or not readings(heading)), width, columns)
     return Shape(delimiter, top + 1, width, [first], _column_names(file, header[first:], leads))
 
 
@@ -98,10 +126,7 @@ def _column_names(file: File, header: list[str], row_names: list[str]) -> list[s
     if not (names and all(names)) or (corner and (are_counts or all(map(readings, header)))):
         raise FormatError(f"{file.name} needs a header: a first line that names every column.")
     if 2 * len(set(row_names)) <= len(row_names):
-        raise FormatError(
-            f"Most rows of {file.name} repeat a name, as in a list of records. Keep only its "
-            "row, column and count, or head the column of counts “count”."
-        )
+        raise FormatError(RECORDS.format(file.name))
     return names
 
 

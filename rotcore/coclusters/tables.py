@@ -66,17 +66,26 @@ def read_table(file: File, encoding: str | None, limits: Limits, progress: Progr
         )
     if repeats := len(places[0]) - matrix.nnz:
         notes.append(f"Added up {counted(repeats, 'repeated cell')}.")
-    row_names, matrix = _without_total(names[: len(rows)], matrix, "row", notes)
-    column_names, turned = _without_total(names[len(rows) :], matrix.T.tocsr(), "column", notes)
-    return Counts(row_names, column_names, turned.T, notes)
+    row_names, column_names = names[: len(rows)], names[len(rows) :]
+    has_margins = all(
+        each[-1:] and each[-1].lower() in TOTALS for each in (row_names, column_names)
+    )
+    row_names, matrix = _without_total(row_names, matrix, has_margins, notes)
+    column_names, turned = _without_total(column_names, matrix.T.tocsr(), has_margins, notes)
+    return Counts(row_names, column_names, turned.T, [shape.note, *notes])
 
 
 def _without_total(
-    names: list[str], matrix: Any, kind: str, notes: list[str]
+    names: list[str], matrix: Any, has_margins: bool, notes: list[str]
 ) -> tuple[list[str], Any]:
-    """A pivot table ends with the sum of its other rows, which would be counted twice."""
-    is_total = len(names) > 2 and names[-1].lower() in TOTALS
-    if is_total and np.allclose(matrix[:-1].sum(axis=0), matrix[-1:].sum(axis=0), rtol=1e-3):
-        notes.append(f"Left out the {kind} {quoted(names[-1])}, which is the sum of the others.")
-        return names[:-1], matrix[:-1]
+    """A pivot table begins or ends with the sum of its other rows, which would be counted twice."""
+    for place, others in ((-1, slice(0, -1)), (0, slice(1, None))) if len(names) > 2 else ():
+        total = matrix[[place]].sum(axis=0)
+        is_sum = np.allclose(matrix[others].sum(axis=0), total, rtol=1e-3)
+        is_unmistakable = names[place].lower() in TOTALS or (
+            len(names) > 3 and np.count_nonzero(total) > 2
+        )
+        if (is_sum and is_unmistakable) or (has_margins and place == -1):
+            notes.append(f"Left out {quoted(names[place])}, which sums up the others.")
+            return names[others], matrix[others]
     return names, matrix

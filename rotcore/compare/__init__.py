@@ -53,7 +53,7 @@ def compare(
     `loose` matches words across case, Unicode form and tags such as _NOUN.
     """
     progress = progress or silent
-    check_settings(method, dims)
+    check_settings(method, dims, model_a, model_b)
     common_a, common_b, notes = restrict(model_a, model_b, loose)
     a = rotate(common_a, method, dims, progress=part(progress, 0, 0.45))
     b = rotate(common_b, method, dims, progress=part(progress, 0.45, 0.9))

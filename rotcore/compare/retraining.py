@@ -4,7 +4,7 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rotcore.embedding import Embedding
@@ -19,6 +19,8 @@ ALGORITHMS = {"fasttext": "fastText skip-gram", "word2vec": "word2vec skip-gram"
 SEEDS = (1, 2)
 LEAST_TOKENS = 50_000
 LEAST_WORDS = 200
+ENOUGH_TOKENS = 5_000_000
+MOST_EPOCHS = 40
 MIN_COUNT = 5
 MOST_WORDS = 100_000
 BUCKETS = 200_000
@@ -30,13 +32,15 @@ SENTENCE_WORDS = 1000
 class Training:
     algorithm: str = "fasttext"
     dimensions: int = 100
-    epochs: int = 5
+    epochs: int | None = None
+    """None is 5, or more for a small corpus."""
 
     def __post_init__(self) -> None:
         if self.algorithm not in ALGORITHMS:
             raise RotcoreError(f"algorithm is {' or '.join(ALGORITHMS)}, not {self.algorithm!r}.")
         require_count("dimensions", self.dimensions)
-        require_count("epochs", self.epochs)
+        if self.epochs is not None:
+            require_count("epochs", self.epochs)
         current_limits().check_size(len(SEEDS) * (BUCKETS + MOST_WORDS), self.dimensions)
 
 
@@ -46,7 +50,7 @@ def retrain(
     *,
     words: int | None = DEFAULT_WORDS,
     dimensions: int = 100,
-    epochs: int = 5,
+    epochs: int | None = None,
     encoding: str | None = None,
     progress: Progress | None = None,
 ) -> tuple[Embedding, Embedding]:
@@ -72,6 +76,9 @@ def train_twice(
             f"occur {MIN_COUNT} times or more. Training needs at least {LEAST_TOKENS:,} and "
             f"{LEAST_WORDS}; a million words, about 6 MB of text, give a clear result."
         )
+    # Too short a training leaves every vector pointing one way, in both models alike.
+    epochs = training.epochs or min(max(5, ENOUGH_TOKENS // counts.total()), MOST_EPOCHS)
+    training = replace(training, epochs=epochs)
     notes = list(corpus.notes)
     if len(vocabulary) == MOST_WORDS:
         notes.append(f"Trained on the corpus's {MOST_WORDS:,} most frequent words.")
@@ -87,7 +94,7 @@ def train_twice(
                 for reader, seed in zip(readers, SEEDS, strict=True)
             ]
             try:
-                work = training.epochs * path.stat().st_size
+                work = epochs * path.stat().st_size
                 while wait(runs, 0.2).not_done:
                     progress(0.06 + 0.94 * min(reader.read for reader in readers) / work)
             finally:

@@ -11,7 +11,7 @@ from rotcore.arrays import Ints
 from rotcore.components.features import split_tag
 from rotcore.components.search import fold
 from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError
+from rotcore.errors import RotcoreError, counted
 
 FEW = 0.5
 """Sharing less than this part of the smaller vocabulary calls for an explanation."""
@@ -32,7 +32,10 @@ def restrict(a: Embedding, b: Embedding, loose: bool) -> tuple[Embedding, Embedd
     pairs = _common(a, b, fold if loose else None)
     notes = []
     if len(pairs) < FEW * min(len(a), len(b)):
-        notes = [f"The models share only {len(pairs):,} words. {_likely_cause(a, b, len(pairs))}"]
+        notes = [
+            f"The models share only {counted(len(pairs), 'word')}. "
+            f"{_likely_cause(a, b, len(pairs))}"
+        ]
     if len(pairs) < 2:
         raise RotcoreError(notes[0] if notes else "The models need two words in common.")
     return a.select(pairs[:, 0]), b.select(pairs[:, 1]), notes

@@ -19,6 +19,11 @@ TOP = 15
 THRESHOLD = 0.6
 
 
+def legible(word: str) -> str:
+    """In quotes, if it would pass for the separators between words."""
+    return f"“{word}”" if word.endswith((",", ";")) or ", " in word or "; " in word else word
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Pole:
     component: "Component"
@@ -29,7 +34,7 @@ class Pole:
 
     def __str__(self) -> str:
         """As in the paper's appendix, with semicolons between clusters."""
-        return "; ".join(", ".join(cluster) for cluster in self.clusters)
+        return "; ".join(", ".join(map(legible, cluster)) for cluster in self.clusters)
 
     @property
     def name(self) -> str:
@@ -95,10 +100,17 @@ class Component:
         model = self.rotation.model
         tops = {pole: pole.top_rows(COHERENCE_WORDS) for pole in reversed(self.poles)}
         pole = max(tops, key=lambda p: (min(len(tops[p]), 2), mean_cosine(model.unit(tops[p]))))
-        vectors = model.unit(tops[pole])
-        central = tops[pole][largest(vectors @ vectors.sum(axis=0), 3)]
-        best_of_kind = [
-            next(labels).name for _, labels in groupby(pole.labels, lambda label: label.kind)
-        ]
-        parts = best_of_kind[:2], [model.words[row] for row in central]
+        best_of_kind = [next(labels) for _, labels in groupby(pole.labels, lambda each: each.kind)]
+        surest = sorted(best_of_kind, key=lambda label: label.p)[:2]
+        labels = [label for label in best_of_kind if label in surest]
+        # The words shown must bear the labels out.
+        rows = tops[pole]
+        if labels:
+            bearing = [
+                row for row in pole.top_rows(LABEL_WORDS) if self.rotation.labeller.has(row, labels)
+            ]
+            rows = np.array(bearing[:COHERENCE_WORDS] or rows)
+        vectors = model.unit(rows)
+        central = rows[largest(vectors @ vectors.sum(axis=0), 3)]
+        parts = [label.name for label in labels], [model.words[row] for row in central]
         return ": ".join(", ".join(part) for part in parts if part)

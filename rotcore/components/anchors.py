@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from rotcore.rotations import Rotation
 
 ANCHOR_WORDS = 5
-DEPTH = 30
+DEPTH = 15
 
 
 def anchor(rotation: "Rotation", k: int) -> list[str]:
@@ -20,7 +20,7 @@ def anchor(rotation: "Rotation", k: int) -> list[str]:
 
 
 def locate(rotation: "Rotation", words: Sequence[str], k: int) -> tuple[int, int] | None:
-    """The component with most of these words near the top of a pole, and how far they moved.
+    """The component with nearly all these words near the top of a pole, and how far they moved.
 
     Component `k` wins a tie.
     """
@@ -38,7 +38,7 @@ def locate(rotation: "Rotation", words: Sequence[str], k: int) -> tuple[int, int
         for sign in (1, -1):
             pole = pole_rows(rotation.coordinates[:, candidate], sign, DEPTH).tolist()
             moves = [abs(pole.index(row) - place) for place, row in enumerate(rows) if row in pole]
-            if 2 * len(moves) > len(words):
+            if len(moves) >= 0.8 * len(words):
                 distance = sum(moves) + DEPTH * (len(words) - len(moves))
                 found.append((distance, candidate != k, candidate))
     return (min(found)[2], min(found)[0]) if found else None

@@ -72,6 +72,9 @@ class Labeller:
             counts.update(features)
         return counts
 
+    def has(self, row: int, labels: Iterable[Label]) -> bool:
+        return {(label.kind, label.name) for label in labels} <= self._count([row]).keys()
+
     def labels(self, rows: list[int]) -> list[Label]:
         """For a set of words, the most telling first."""
         population, found = len(self._words), []

@@ -1,7 +1,7 @@
 """A person's own names and notes. Each is tied to a component's top words, not to its number."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from rotcore.components.anchors import anchor, locate
@@ -32,19 +32,24 @@ def attach(notes: Iterable[Note], rotation: "Rotation") -> dict[int, Note]:
     return {k: note for k, _, note in sorted(placed, key=lambda each: -each[1])}
 
 
-def write(notes: Sequence[Note], rotation: "Rotation", k: int, name: str, text: str) -> list[Note]:
-    """The notes, with component k's replaced. An empty name and text remove it."""
-    old = attach(notes, rotation).get(k)
+def write(notes: Sequence[Note], rotation: "Rotation", k: int, **fields: str) -> list[Note]:
+    """The notes, with the `name` or `text` of component k's changed. An empty note is removed.
+
+    A note keeps the words that it was first tied to, so that editing it never moves it.
+    """
+    old = attach(notes, rotation).get(k) or Note(rotation.method, k, anchor(rotation, k), "", "")
+    new = replace(
+        old, name=fields.get("name", old.name).strip(), text=fields.get("text", old.text).strip()
+    )
     kept = [note for note in notes if note is not old]
-    new = Note(rotation.method, k, anchor(rotation, k), name.strip(), text.strip())
     return [*kept, new] if new.name or new.text else kept
 
 
 def merge(notes: Sequence[Note], imported: Iterable[Note]) -> list[Note]:
     """An imported note replaces one on the same words, and keeps whatever that one said besides."""
-    merged = {(note.method, *note.words): note for note in notes}
+    merged = {(note.method, *sorted(note.words)): note for note in notes}
     for note in imported:
-        key = (note.method, *note.words)
+        key = (note.method, *sorted(note.words))
         if old := merged.get(key):
             texts = [note.text, old.text * (old.text not in note.text)]
             if note.name and old.name not in note.name:

@@ -13,7 +13,7 @@ SUGGESTION_WORDS = 100_000
 def fold(word: str) -> str:
     """Without the differences of case, Unicode form, ё and tag that a search forgives."""
     text = unicodedata.normalize("NFKC", split_tag(word)[0].lstrip("▁") or word)
-    return text.casefold().replace("ё", "е")
+    return text.casefold().replace("ё", "е").replace("\u0301", "")  # a stress mark
 
 
 class Search:

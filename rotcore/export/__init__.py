@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from rotcore.export import vectors
-from rotcore.export.latex import latex
+from rotcore.export.latex import latex, latex_notes
 from rotcore.export.page import html_page
 from rotcore.export.report import Report
 from rotcore.export.spreadsheet import poles_csv
@@ -16,17 +16,19 @@ class Export:
     mime: str
     write: Callable[[Report], bytes]
     is_vectors: bool = False
+    caveats: Callable[[Report], list[str]] = lambda _: []
 
 
 EXPORTS = {
     "html": Export("Web page with plots", "text/html", html_page),
     "csv": Export("CSV of poles and scores", "text/csv", poles_csv),
-    "tex": Export("LaTeX table", "application/x-tex", latex),
+    "tex": Export("LaTeX table", "application/x-tex", latex, caveats=latex_notes),
     "vec": Export(
         "Vectors, word2vec text",
         "text/plain",
         lambda report: vectors.word2vec_text(report.rotation),
         True,
+        lambda report: vectors.text_notes(report.rotation),
     ),
     "npz": Export(
         "Vectors, NumPy", "application/zip", lambda report: vectors.npz(report.rotation), True

@@ -18,11 +18,11 @@ COMMANDS = {
     **{bracket: f"{{{bracket}}}" for bracket in "[]*"},
 }
 LIGATURE = re.compile(r"([-,<>])(?=\1)")
-CYRILLIC = re.compile("[\u0400-\u045f\u0490\u0491]+")
-# What pdfLaTeX can set with the T1 and T2A encodings.
-IN_PDFTEX = re.compile(
-    "[\x00-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017e\u0400-\u045f\u0490\u0491–—‘’“”„…€№]"
-)
+# What pdfLaTeX can set with the T2A and T1 encodings.
+IN_T2A = "\u0400-\u045fҐґҒғҖҗҘҙҚқҠҡҢңҪҫҮүҰұҲҳҶҷҺһӘәӨө"
+IN_T1 = "\x00-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017eȘșȚț"
+CYRILLIC = re.compile(f"[{IN_T2A}]+")
+IN_PDFTEX = re.compile(f"[{IN_T1}{IN_T2A}–—‘’“”„…€№]")
 
 DOCUMENT = Template(r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
@@ -85,3 +85,13 @@ def latex(report: Report) -> bytes:
     return DOCUMENT.substitute(
         encodings=encodings, stand_ins=stand_ins, caption=caption, rows=body
     ).encode()
+
+
+def latex_notes(report: Report) -> list[str]:
+    text = "".join(str(pole) for component, _, _ in report.entries() for pole in component.poles)
+    if lacking := sorted({character for character in text if not IN_PDFTEX.match(character)}):
+        return [
+            f"pdfLaTeX prints {' '.join(lacking[:5])} and the like as code points. To set them, "
+            "use XeLaTeX, and name a font that has them in \\setmainfont."
+        ]
+    return []

@@ -4,7 +4,7 @@ from html import escape
 from string import Template
 
 from rotcore import charts
-from rotcore.components import Pole
+from rotcore.components import Pole, legible
 from rotcore.components.descriptions import Description
 from rotcore.export.report import Report
 from rotcore.rotations import rotate
@@ -51,7 +51,7 @@ def html_page(report: Report) -> bytes:
         )
     return PAGE.substitute(
         title=escape(report.title),
-        caption=escape(" ".join([report.caption, *report.rotation.model.notes])),
+        caption=escape(" ".join([report.caption, *report.rotation.model.remarks])),
         plots=_plots(report),
         sections="\n".join(sections),
         accent=charts.ACCENT,
@@ -62,7 +62,8 @@ def html_page(report: Report) -> bytes:
 
 def _pole(pole: Pole, description: Description) -> str:
     words = "; ".join(
-        ", ".join(f"<bdi>{escape(word)}</bdi>" for word in cluster) for cluster in pole.clusters
+        ", ".join(f"<bdi>{escape(legible(word))}</bdi>" for word in cluster)
+        for cluster in pole.clusters
     )
     labels = "".join(f"<small>{escape(str(label))}</small>" for label in description.of(pole.sign))
     return f'<p class="{pole.name}">{words}{labels}</p>'
@@ -82,7 +83,7 @@ def _plots(report: Report) -> str:
         figure.update_layout(template="plotly_white").to_html(
             full_html=False,
             include_plotlyjs=index == 0,
-            config=charts.CONFIG,
+            config=charts.config(figure),
             div_id=f"plot-{index}",
             default_height=300,
         )

@@ -32,11 +32,12 @@ class Report:
 
     @property
     def caption(self) -> str:
-        model, about = self.rotation.model, self.about
+        model, shown = self.rotation.model, len(self.rotation if self.shown is None else self.shown)
+        words = f"{len(model):,} words." if model.left_out == 0 else model.notes[0]
         return (
-            f"{len(model):,} words, {len(self.rotation):,} components. The top {self.top} words of "
+            f"{shown:,} of {len(self.rotation):,} components. {words} The top {self.top} words of "
             f"each pole, clustered at a cosine of {self.threshold:g}; semicolons separate "
-            f"clusters. {about.acknowledgement}"
+            f"clusters. {self.about.acknowledgement}"
         )
 
     def entries(self) -> Iterator[tuple[Component, Description, Note]]:

@@ -12,7 +12,7 @@ from rotcore.formats.collect import collect
 from rotcore.formats.detect import PICKLE, TRANSFORMER, Format, detect, why_not
 from rotcore.formats.files import File, Stream
 from rotcore.formats.rows import DEFAULT_WORDS, Options
-from rotcore.formats.text import declared_encoding, is_text
+from rotcore.formats.text import declared_encoding, is_text, opening_lines
 from rotcore.formats.word_lists import WordList
 
 __all__ = ["DEFAULT_WORDS", "File", "Options", "find_models", "is_transformer", "read"]
@@ -72,9 +72,12 @@ def is_transformer(files: Sequence[File]) -> bool:
 def _is_counted_list(file: File, found: Format) -> bool:
     if not is_text(file):
         return False
+    if all(re.fullmatch(r"\S+ \d+", line) for line in opening_lines(file, None)):
+        return True  # even if the first word is a numeral, and its line looks like a header
     with Stream(file) as stream:
         dimensions = found.read(stream, Options()).dimensions
-    return dimensions == 1 or (dimensions == 2 and not re.search(rb"\d\.\d+\s", file.head[:2000]))
+    has_fractions = re.search(rb"\d\.\d+\s", file.head[:2000])
+    return dimensions == 1 or (dimensions == 2 and not has_fractions)
 
 
 def _is_list(file: File) -> bool:

@@ -69,7 +69,7 @@ def _layout(file: File, encoding: str | None) -> Layout | None:
             layout := _fit(lines, delimiter)
         ):
             return layout
-    layout = _fit(lines, " ") if any("." in line for line in lines) else None
+    layout = _fit(lines, " ") if any(re.search(r"\d\.\d", line) for line in lines[:9]) else None
     # Words and numbers between spaces are GloVe, unless R has put its quotes around them.
     is_from_r = bool(lines) and lines[0].count('" "') > 1
     return layout if layout and (layout.columns.word is None or is_from_r) else None

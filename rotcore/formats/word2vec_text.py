@@ -99,7 +99,8 @@ def _may_end_mid_number(line: bytes, rows: Rows) -> bool:
 def _parse_ahead(blocks: Iterator[Block], dimensions: int) -> Iterator[tuple[Block, Parsed]]:
     """Arrow parses without the GIL, so a few blocks are in hand at once."""
     pending: deque[tuple[Block, Future[Parsed]]] = deque()
-    with ThreadPoolExecutor(PARSERS) as pool:
+    pool = ThreadPoolExecutor(PARSERS)
+    try:
         while True:
             for block in islice(blocks, PARSERS + 1 - len(pending)):
                 pending.append((block, pool.submit(_parse, block, dimensions)))
@@ -107,6 +108,8 @@ def _parse_ahead(blocks: Iterator[Block], dimensions: int) -> Iterator[tuple[Blo
                 return
             block, result = pending.popleft()
             yield block, result.result()
+    finally:
+        pool.shutdown(wait=False)  # this may be run by the collector, on one of its own threads
 
 
 def _parse(block: Block, dimensions: int) -> Parsed:

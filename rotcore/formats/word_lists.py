@@ -90,7 +90,7 @@ class WordList:
 
 
 def _is_rank(name: str, values: list[float]) -> bool:
-    """Whether small numbers come first. Unlike counts, ranks are distinct and about as many as the words."""
+    """Unlike counts, ranks are distinct, and no larger than the list is long."""
     if name in COUNT_NAMES | INDEX_NAMES:
         return name in INDEX_NAMES
     is_falling = all(a >= b for a, b in pairwise(values))

@@ -80,10 +80,12 @@ def retrain(
     if library.shared:
         raise RotcoreError("Retraining is off on a shared server.")
     ids = []
+    unusual = f", {training.dimensions}-d" * (training.dimensions != Training.dimensions)
+    unusual += f", {training.epochs} epochs" * bool(training.epochs)
     for seed, model in zip(SEEDS, train_twice(corpus, training, encoding, progress), strict=True):
         packed = io.BytesIO()
         np.savez_compressed(packed, words=model.words, vectors=model.vectors)
-        name = f"{corpus.name}, {ALGORITHMS[training.algorithm]}, seed {seed}"
+        name = f"{corpus.name}, {ALGORITHMS[training.algorithm]}, seed {seed}{unusual}"
         files = [File.of(name, packed.getvalue())]
         upload = describe(library, "model", files, None, None)
         library.store.add(upload, files, OWNER)

@@ -9,7 +9,7 @@ from rotcore.arrays import Floats, polar, row_lengths
 from rotcore.components import THRESHOLD, TOP, Component, scores
 from rotcore.components.labels import Labeller
 from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError, require_count
+from rotcore.errors import RotcoreError, require_count, require_type
 from rotcore.progress import Progress, part, silent
 from rotcore.rotations.fitting import fit_axes, project
 from rotcore.rotations.methods import METHODS, method_named
@@ -87,12 +87,14 @@ def rotate(
 ) -> Rotation:
     """Turn a model by "source", "svd", "varimax" or "ica", within `dims` directions."""
     progress = progress or silent
-    check_settings(method, dims)
+    check_settings(method, dims, model)
     found = spectrum(model, part(progress, 0, 0.1))
     return rotate_with(found, model, method, dims, part(progress, 0.1, 1))
 
 
-def check_settings(method: str, dims: int | None) -> None:
+def check_settings(method: str, dims: int | None, *models: Embedding) -> None:
+    for model in models:
+        require_type(model, Embedding, "rotcore.load")
     method_named(method)
     if dims is not None:
         require_count("dims", dims)

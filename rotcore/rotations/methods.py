@@ -37,7 +37,7 @@ METHODS = {
     ),
     "varimax": Method(
         "Varimax",
-        "Makes most components readable, and keeps every cosine between words.",
+        "Makes most components readable, and like SVD only turns the space.",
         varimax.fit,
     ),
     "ica": Method(

@@ -45,6 +45,15 @@
     if (event.target.matches("input, textarea")) lastTyping = performance.now();
   });
 
+  // A text area is sent only on blur or Ctrl+Enter, so a reload would lose the note being typed.
+  let saving;
+  document.addEventListener("input", ({ target }) => {
+    if (!target.matches(".st-key-notes textarea")) return;
+    clearTimeout(saving);
+    const send = new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true });
+    saving = setTimeout(() => target.dispatchEvent(send), 250);
+  });
+
   // Counted from the address, which is ahead of the page when steps come quickly.
   function step(by) {
     const stepper = one("[data-steps]");
@@ -66,7 +75,7 @@
   function follow(plot, event) {
     const { x, y } = event.points[0];
     const address = plot.layout.meta.leads_to;
-    if (address) go(address.replace("%7Bx%7D", x).replace("%7By%7D", y));
+    if (address) go(address.replaceAll("%7Bx%7D", x).replace("%7By%7D", y));
   }
 
   function mark(plot, k) {

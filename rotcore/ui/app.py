@@ -49,9 +49,7 @@ def main() -> None:
         mended = {
             name: st.query_params.get_all(name) for name in st.query_params if name != error.name
         }
-        st.html(
-            tag("a", f"Open this view with the default {error.name}", href=href(screen, mended))
-        )
+        st.html(tag("a", f"Open this view without that {error.name}", href=href(screen, mended)))
     except RotcoreError as error:
         markup.error(error)
         st.html(tag("a", "Start again from a sample", href=href(screen, {})))

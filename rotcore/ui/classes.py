@@ -34,34 +34,37 @@ def _share(value: float) -> Html:
 def transitions(link: Link, model: "Coclustering") -> None:
     row, column = link.below("row", link["rows"]), link.below("column", link["columns"])
     rows, columns = model.typical_rows(6), model.typical_columns(6)
+    is_observed = link["shares"] == "observed"
+    shares = model.observed if is_observed else model.transition
     grid, cell = st.columns([3, 2], gap="large")
     with cell:
+        meaning = (
+            "Observed puts each word in its likeliest class. Fitted is the model's own p(d|c), "
+            "which can split a word between classes instead."
+        )
+        st.segmented_control(
+            "Shares", ["observed", "fitted"], required=True, help=meaning, **link.bound("shares")
+        )
         markup.heading(
-            f"Row class {row} → column class {column}",
-            f"Probability {model.transition[row, column]:.1%}. Click another cell to see what "
-            "makes it up.",
+            f"Row class {row} → column class {column}: {shares[row, column]:.1%}",
+            "Click another cell to see what makes it up.",
         )
-        st.html(
-            tag(
-                "p",
-                tag("b", listed(rows[row], BETWEEN)),
-                " → ",
-                tag("b", listed(columns[column], BETWEEN)),
-            )
-        )
+        sides = (tag("b", listed(typical, BETWEEN)) for typical in (rows[row], columns[column]))
+        st.html(tag("p", Html(" → ".join(sides))))
         lines = [
-            markup.row(tag("td", listed([a, b], " → ")), tag("td.score", f"{count:,.10g}"))
-            for a, b, count in model.pairs(row, column)
+            markup.row(
+                tag("td", listed([a, b], " → ")), tag("td.score", f"{round(count, 3):,.12g}")
+            )
+            for a, b, count in model.pairs(row, column, is_observed)
         ]
-        st.html(markup.table(lines, "Real pairs", "Count"))
-    with grid:
-        figure = charts.heat_map(
-            "From row class (down) to column class (across)",
-            model.transition,
-            _names(rows),
-            _names(columns),
-            chosen=(row, column),
+        st.html(
+            markup.table(lines, "Real pairs", "Count")
+            if lines
+            else tag("p.muted", "No pair goes this way.")
         )
+    with grid:
+        title = "From row class (down) to column class (across)"
+        figure = charts.heat_map(title, shares, _names(rows), _names(columns), chosen=(row, column))
         controls.plot(figure, "transition", link.to(row="{y}", column="{x}"))
 
 

@@ -18,14 +18,17 @@ DIMENSIONS = (10, 20, 50, 100, 200, 300, 500)
 ALL = "all"
 
 
-def row() -> Any:
-    return st.container(horizontal=True, vertical_alignment="bottom")
+def row(name: str = "settings") -> Any:
+    """On a phone it scrolls sideways, so that the words stay near the top."""
+    return st.container(key=name, horizontal=True, vertical_alignment="bottom")
 
 
-def _count(link: Link, name: str, label: str, choices: Sequence[int], meaning: str) -> None:
+def _count(
+    link: Link, name: str, label: str, choices: Sequence[int], meaning: str, is_all: bool = False
+) -> None:
     """One of some usual sizes, or any that is typed."""
-    shown = f"{link[name]:,}" if link[name] else ALL
-    options = [f"{size:,}" for size in sorted({*choices, link[name]} - {None})]
+    shown = f"{link[name]:,}" if link[name] and not is_all else ALL
+    options = [f"{size:,}" for size in sorted({*choices, *([] if shown == ALL else [link[name]])})]
 
     def to_setting(text: str) -> str:
         return "".join(text.replace(",", "").split())
@@ -57,13 +60,18 @@ def rotation(link: Link, *opened: Model) -> None:
         "Words",
         [size for size in SIZES if size <= available],
         "How many of the most frequent words to rotate.",
+        all(
+            model.embedding.left_out == 0 and len(model.embedding) < (link["words"] or 0)
+            for model in opened
+        ),
     )
     _count(
         link,
         "dims",
         "Dimensions",
         [size for size in DIMENSIONS if size < dimensions],
-        "Keep only the first singular directions. Varimax and ICA turn within them.",
+        "Keep only the first singular directions (or source axes). Varimax and ICA turn within "
+        "them.",
     )
 
 
@@ -121,7 +129,7 @@ def plot(
     changed figure from scratch, which takes several times as long as the rest of a step.
     """
     figure.layout.meta = {"leads_to": leads_to, "marked": marked}
-    st.plotly_chart(figure, key=key, config=charts.CONFIG, alt=figure.layout.title.text)
+    st.plotly_chart(figure, key=key, config=charts.config(figure), alt=figure.layout.title.text)
 
 
 def stepper(link: Link, k: int, count: int, *more: str) -> Html:

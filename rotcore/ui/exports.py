@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from rotcore.export import EXPORTS, vectors
+from rotcore.export import EXPORTS
 from rotcore.export.code import Name, call, script
-from rotcore.export.report import Report
+from rotcore.export.report import NO_NOTE, Report
 from rotcore.export.spreadsheet import poles_csv
 from rotcore.library import models
 from rotcore.store import UPLOAD_ID
@@ -54,10 +55,11 @@ def source_of(upload_id: str) -> tuple[Any, dict[str, Any]]:
         return upload_id, {}
     upload = session.library().store.upload(upload_id)
     names = upload.paths or upload.names
-    return names[0] if len(names) == 1 else names, {
-        "member": upload.member,
-        "encoding": upload.encoding,
-    }
+    if session.library().shared:  # the files' names are known only to their sender
+        title = session.library().store.title(upload_id, session.visitor())
+        names = title.partition(" › ")[0].split(" + ") if title else ["path/to/the/uploaded/file"]
+    choices = {"member": upload.member, "encoding": upload.encoding}
+    return names[0] if len(names) == 1 else names, choices
 
 
 def counts_code(data_id: str, vocabulary: int) -> str:
@@ -92,24 +94,17 @@ def of_rotation(view: View, *code: str, shown: Sequence[int] | None = None) -> N
     popover = menu()
     if not popover.open:
         return
-    link, written, stability = view.link, notes.attached(view), trust.known(view)
-
-    def write(writer: Callable[[Report], bytes]) -> bytes:
-        descriptions = view.tasks.descriptions().run()
-        return writer(
-            Report(
-                view.about,
-                view.rotation,
-                descriptions,
-                link["top"],
-                link["threshold"],
-                written,
-                stability,
-                shown,
-            )
-        )
-
+    link, written = view.link, dict(notes.attached(view))
     stem = f"{view.about.title}-{link['method']}".lower()
+    if shown and len(shown) == 1:
+        stem += f"-{shown[0]}"
+        if link.values.get("title"):
+            written.setdefault(shown[0], replace(NO_NOTE, name=link["title"]))
+    descriptions = view.tasks.descriptions().run()
+    settings = link["top"], link["threshold"]
+    report = Report(
+        view.about, view.rotation, descriptions, *settings, written, trust.known(view), shown
+    )
     is_too_large = (
         session.library().shared and view.rotation.coordinates.size > SHARED_VECTOR_VALUES
     )
@@ -120,18 +115,14 @@ def of_rotation(view: View, *code: str, shown: Sequence[int] | None = None) -> N
             "notes."
         )
         for extension, export in EXPORTS.items():
-            if not (export.is_vectors and is_too_large):
-                download(
-                    export.title, partial(write, export.write), f"{stem}.{extension}", export.mime
-                )
+            if export.is_vectors and is_too_large:
+                markup.caption(f"{export.title}: too large for a shared server. Use fewer words.")
+                continue
+            name = f"{stem}.{extension}"
+            download(export.title, partial(export.write, report), name, export.mime)
             if extension == "csv":
-                local = partial(write, partial(poles_csv, decimal_comma=True))
-                download("CSV for Excel with decimal commas", local, f"{stem}.csv", export.mime)
-        if is_too_large:
-            markup.caption(
-                "These vectors are too large to export from a shared server. Use fewer words, or "
-                "`rotcore export`."
-            )
-        for note in vectors.text_notes(view.rotation):
-            markup.caption(note)
+                local = partial(poles_csv, report, decimal_comma=True)
+                download("CSV for Excel with decimal commas", local, name, export.mime)
+            for caveat in export.caveats(report):
+                markup.caption(caveat)
         python(*rotation_code(view), *code)

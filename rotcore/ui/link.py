@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any
 from urllib.parse import urlencode
 
@@ -14,6 +15,7 @@ from rotcore.errors import RotcoreError, quoted
 from rotcore.rotations.methods import METHODS
 from rotcore.sources import Default
 from rotcore.sources.samples import BIGRAMS, DEFAULT_MODEL, RETRAINED_PAIR
+from rotcore.ui.markup import plain
 
 MOST_TOP = 100
 LONGEST_LIST = 4000
@@ -35,14 +37,20 @@ class Setting:
     parse: Callable[[str], Any]
     is_valid: Callable[[Any], bool]
 
+    def accepts(self, text: str) -> bool:
+        try:
+            return self.is_valid(self.parse(text))
+        except ValueError:
+            return False
 
-def _whole(default: Any, least: int, most: int = 10**9, or_all: bool = False) -> Setting:
-    expected = f"a whole number from {least}" + f" to {most}" * (most < 10**9) + ", or all" * or_all
+
+def _whole(default: Any, least: int, most: int | None = None, or_all: bool = False) -> Setting:
+    expected = f"a whole number from {least}" + f" to {most}" * bool(most) + ", or all" * or_all
     return Setting(
         default,
         expected,
         lambda text: None if or_all and text == "all" else int(text),
-        lambda value: value is None or least <= value <= most,
+        lambda value: value is None or least <= value <= (most or value),
     )
 
 
@@ -81,6 +89,7 @@ SETTINGS = {
     "vocabulary": _whole(1000, 2),
     "rows": _whole(20, 1),
     "columns": _whole(20, 1),
+    "shares": _one_of("observed", "fitted"),
     "row": _whole(0, 0),
     "column": _whole(0, 0),
 }
@@ -111,6 +120,11 @@ class Link:
 
     def __init__(self, screen: str, names: Iterable[str], **defaults: Any) -> None:
         self.screen = screen
+        if refusal := st.session_state.pop("refused setting", None):
+            st.toast(plain(refusal))
+        for name in set(st.query_params) - set(SETTINGS):  # others' tracking tags are let be
+            if meant := get_close_matches(name, SETTINGS, 1, 0.8):
+                raise BadSettingError(name, st.query_params[name], f"spelled {meant[0]}")
         self.values = {
             name: self._read(name, defaults.get(name, SETTINGS[name].default)) for name in names
         }
@@ -122,13 +136,9 @@ class Link:
         setting, text = SETTINGS[name], st.query_params.get(name)
         if text is None or (text == "" and setting.default == ""):
             return default
-        try:
-            value = setting.parse(text)
-        except ValueError:
-            raise BadSettingError(name, text, setting.expected) from None
-        if not setting.is_valid(value):
+        if not setting.accepts(text):
             raise BadSettingError(name, text, setting.expected)
-        return value
+        return setting.parse(text)
 
     def __getitem__(self, name: str) -> Any:
         return self.values[name]
@@ -187,6 +197,12 @@ class Link:
 
         def changed() -> None:
             value = st.session_state[key]
-            self.go(**{name: to_setting(value) if to_setting else value})
+            value = to_setting(value) if to_setting else value
+            if isinstance(value, str) and value and not SETTINGS[name].accepts(value):
+                st.session_state["refused setting"] = (
+                    f"{name} must be {SETTINGS[name].expected}, not {quoted(value)}."
+                )
+            else:
+                self.go(**{name: value})
 
         return {"key": key, "on_change": changed}

@@ -55,7 +55,7 @@ def side_by_side(view: View) -> None:
         for name, method in METHODS.items()
         if method.title in coherence
     ]
-    lines.append(line("Random", baseline, "", "A random rotation: what chance alone gives."))
+    lines.append(line("Random", baseline, "—", "A random rotation: what chance alone gives."))
     st.html(table(lines, "", "Coherence", "Clusters", "Good for"))
 
     left, right = st.columns([3, 2], gap="medium")

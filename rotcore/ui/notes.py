@@ -1,5 +1,7 @@
 """A person's notes: stored on their own machine, and theirs alone on a shared server."""
 
+from typing import Any
+
 import streamlit as st
 
 from rotcore.cache import MemoryCache
@@ -47,38 +49,44 @@ def attached(view: View) -> dict[int, Note]:
 
 
 def editor(view: View, k: int, note: Note | None) -> None:
-    # Keyed by the component, so that text that is being typed cannot land on another.
-    keys = [f"{field}-{view.tasks.rotation().key}-{k}" for field in ("name", "note")]
-    saved = [note.name, note.text] if note else ["", ""]
-    failure = st.session_state.pop("unsaved note", None)
-    if not failure:
-        st.session_state.update(dict(zip(keys, saved, strict=True)))
+    """Each field is saved by itself, as it is typed. app.js does that for the text area."""
 
-    def write() -> None:
-        name, text = (st.session_state[key] for key in keys)
-        try:
-            _save(view, notes.write(every(view), view.rotation, k, name, text))
-        except RotcoreError as error:
-            st.session_state["unsaved note"] = str(error)
-        if name != saved[0] and st.query_params.get("k") == str(view.link["k"]):
-            view.link.go(title=name.strip())
+    def field(name: str, longest: int) -> dict[str, Any]:
+        # Keyed by the component, so that text that is being typed cannot land on another.
+        key, saved = f"{name}-{view.tasks.rotation().key}-{k}", getattr(note, name, "")
+        st.session_state.setdefault(key, saved)
 
-    st.text_input(
-        "Your name for it", key=keys[0], on_change=write, max_chars=max(LONGEST_NAME, len(saved[0]))
-    )
-    st.text_area(
-        "Your note", key=keys[1], on_change=write, max_chars=max(LONGEST_NOTE, len(saved[1]))
-    )
-    if failure:
+        def write() -> None:
+            try:
+                _save(
+                    view,
+                    notes.write(every(view), view.rotation, k, **{name: st.session_state[key]}),
+                )
+            except RotcoreError as error:
+                st.session_state["unsaved note"] = str(error)
+
+        return {"key": key, "on_change": write, "max_chars": max(longest, len(saved))}
+
+    with st.container(key="notes"):
+        name, text = st.columns([1, 2])
+        with name:
+            st.text_input("Your name for it", live=True, **field("name", LONGEST_NAME))
+            _download(view)
+        with text:
+            st.text_area("Your note", height=92, **field("text", LONGEST_NOTE))
+            _where_kept()
+    if failure := st.session_state.pop("unsaved note", None):
         markup.error(failure)
-    _where_kept(view)
 
 
-def _where_kept(view: View) -> None:
+def _where_kept() -> None:
     if session.library().shared:
         markup.caption("This server does not keep notes. Download them before you leave.")
     else:
         markup.caption("Saved on this machine, and tied to the component's top words.")
+
+
+def _download(view: View) -> None:
     if written := every(view):
         st.download_button(
             f"Download {counted(len(written), 'note')}",
@@ -91,12 +99,16 @@ def _where_kept(view: View) -> None:
 
 def exchange(view: View) -> None:
     with st.popover("Notes"):
-        _where_kept(view)
-        if elsewhere := len(every(view)) - len(attached(view)):
-            markup.caption(
-                f"Not shown: {counted(elsewhere, 'note')} on other methods, or on words that no "
-                "component here has on top."
+        _where_kept()
+        _download(view)
+        shown = list(attached(view).values())
+        if elsewhere := [note for note in every(view) if note not in shown]:
+            markup.caption("These are kept, but belong to no component of this rotation:")
+            lines = (
+                f"{note.method} ({', '.join(note.words)}): {note.name} {note.text}"
+                for note in elsewhere
             )
+            st.text("\n".join(lines))
         uploader = Uploader("notes", "Import notes from CSV", NOTES_MB)
         for file in uploader.files:
             try:

@@ -2,47 +2,57 @@
 
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
 from rotcore import charts
 from rotcore.compare import Pair
-from rotcore.rotations.methods import METHODS
 from rotcore.sources.about import About
 from rotcore.ui import controls, markup, poles
 from rotcore.ui.link import Link, href
 from rotcore.ui.markup import number, tag
 
 NO_Q = "Carrying one model onto the other needs equal dimensions and orthogonal axes."
-RESIDUAL = (
-    "is the error left when Q = V₁V₂ᵀ carries the first model onto the second. "
-    "Unrelated vectors leave 1.41."
-)
+RESIDUAL = "is the error left when Q = V₁V₂ᵀ carries the first model onto the second."
+FEW_WORDS = 1000
 PROCRUSTES = "is the error left by the best possible rotation (Procrustes)."
 
 
 def summary(pair: Pair, source: Pair) -> None:
     first = min(10, len(pair.overlap))
-    overlaps = f"{pair.overlap[:first].mean():.0f} against {source.overlap[:first].mean():.0f}"
-    components = f"first {first} {METHODS[pair.a.method].title} components"
+    words = len(pair.a.model)
+    overlaps = f"{pair.overlap[:first].mean():.0f}"
+    meaning = f"of up to 100 extreme words are shared by the first {first} components."
+    if pair.a.method != "source":
+        overlaps += f" against {source.overlap[:first].mean():.0f}"
+        meaning += " The second figure is for source axes."
+    if words < FEW_WORDS:
+        chance = min(100**2 / words, words)
+        markup.info(
+            f"With only {words:,} words, any two components share about {chance:.0f} by chance."
+        )
     items = [
-        (f"{len(pair.a.model):,}", "words are in both models. Each is rotated on these alone."),
-        (overlaps, f"of 100 extreme words are shared by the {components}, against source axes."),
+        (f"{words:,}", "words are in both models. Each is rotated on these alone."),
+        (overlaps, meaning),
     ]
     if pair.residual is None or pair.procrustes_residual is None:
         items += [("No Q", NO_Q)]
     else:
-        items += [(number(pair.residual), RESIDUAL), (number(pair.procrustes_residual), PROCRUSTES)]
+        lost = " It includes what the dropped dimensions held." * bool(pair.a.dims)
+        items += [
+            (number(pair.residual), RESIDUAL + lost),
+            (number(pair.procrustes_residual), PROCRUSTES),
+        ]
     markup.figures(*items)
 
 
 def plots(link: Link, pair: Pair, source: Pair) -> None:
     method, against_source = pair.a.method, partial(charts.against_source, height=260)
     spectra = {"First": pair.a.singular_values, "Second": pair.b.singular_values}
+    shifts = [np.where(each.match < 0, np.nan, each.shift) for each in (source, pair)]
     figures = [
         against_source("Overlap: shared words, of 100", source.overlap, method, pair.overlap),
-        against_source(
-            "Shift: number minus its match's", source.shift, method, pair.shift, dots=True
-        ),
+        against_source("Shift: number minus its match's", shifts[0], method, shifts[1], dots=True),
         charts.curves("Singular values", spectra, log=True, height=260),
     ]
     for index, column in enumerate(st.columns(3, gap="medium")):

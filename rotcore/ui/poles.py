@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from rotcore.components import Component, Pole
+from rotcore.components import Component, Pole, legible
 from rotcore.components.descriptions import Description
 from rotcore.components.labels import Label
 from rotcore.errors import counted
@@ -31,6 +31,7 @@ def panel(
     """With `sign` −1, as it would be if its axis pointed the other way."""
     side = "positive" if pole.sign * sign > 0 else "negative"
     values = dict(zip(pole.words, pole.values.tolist(), strict=True))
+    by_strength = [[word for word in values if word in cluster] for cluster in pole.clusters]
     clusters = [
         tag(
             "div.cluster",
@@ -39,7 +40,7 @@ def panel(
                 for word in cluster
             ),
         )
-        for cluster in pole.clusters
+        for cluster in by_strength
     ]
     size = (
         f"{counted(len(values), 'word')} in {counted(len(clusters), 'cluster')}" if values else ""
@@ -72,9 +73,9 @@ def in_line(clusters: Sequence[list[str]], found: Collection[str] = ()) -> Html:
 
     def written(cluster: list[str]) -> str:
         if not found:
-            return listed(cluster)
+            return listed(list(map(legible, cluster)))
         return ", ".join(
-            tag("mark" if word in found else "span", tag("bdi", word)) for word in cluster
+            tag("mark" if word in found else "span", tag("bdi", legible(word))) for word in cluster
         )
 
     return Html("<b>;</b> ".join(map(written, clusters)) or "—")

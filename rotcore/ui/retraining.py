@@ -51,11 +51,11 @@ def follow(link: Link) -> None:
         return
     st.session_state[JOB] = job
     markup.heading("Training two models", "You can leave this page. Both will be stored.")
-    place = st.container()
+    place = st.container(key="training")
     st.button("Cancel", on_click=setattr, args=(job, "is_cancelled", True))
     try:
         a, b = watch(job, "Training", place)
-        link.go(a=a, b=b)
+        link.go(a=a, b=b, k=1)
     except RotcoreError as error:
         st.session_state["retraining failed"] = str(error)
     del st.session_state[JOB]

@@ -12,8 +12,13 @@ from rotcore.ui.opening import View
 
 MEANINGS = {
     "coherence": "the mean cosine among the top 15 words of the better pole",
-    "interpretability": "how far the 100 extreme words point one way, from 0 to 1 (normalized)",
+    "interpretability": "how far the 100 extreme words point one way, from 0 to 1",
     "clusters": "how many each pole falls into; fewer read better",
+}
+
+
+TITLES = {name: name.title() for name in [*MEANINGS, "stability"]} | {
+    "interpretability": "Normalized interpretability"
 }
 
 
@@ -73,7 +78,7 @@ class Table:
             tag("th.positive", "Positive pole"),
         ]
         for name in ["clusters", *scores] if with_scores else ():
-            sorter = tag("a", name.title(), " ↓" * (link["sort"] == name), href=link.to(sort=name))
+            sorter = tag("a", TITLES[name], " ↓" * (link["sort"] == name), href=link.to(sort=name))
             headings.append(tag("th.score", sorter, title=self.meanings[name]))
         rows = (self._rows(k, scores, len(headings)) for k in shown)
         return tag("table.components", tag("thead", tag("tr", *headings)), *rows)

@@ -77,7 +77,7 @@ def test_singular_values_agree_with_numpy(shape):
     rows, columns = (
         np.sqrt(total + total.mean()) for total in (dense.sum(axis=1), dense.sum(axis=0))
     )
-    expected = np.linalg.svd(dense / np.outer(rows, columns), compute_uv=False)[:6]
+    expected = np.linalg.svd(dense / np.outer(rows, columns), compute_uv=False)[:26]
     np.testing.assert_allclose(
         rotcore.cocluster(counts_of(dense), 6, 6).singular_values, expected, rtol=1e-6
     )
@@ -97,3 +97,11 @@ def test_word_classes_appear_unasked():
 def test_too_many_classes():
     with pytest.raises(rotcore.RotcoreError, match="2 rows, too few for 20"):
         rotcore.cocluster(counts_of([[1, 2], [3, 4]]))
+
+
+def test_observed_transitions_are_the_counts_by_class():
+    result = rotcore.cocluster(
+        counts_of([[9, 8, 1, 0], [7, 9, 0, 1], [0, 1, 5, 4], [0, 0, 4, 6]]), 2, 2
+    )
+    np.testing.assert_allclose(result.observed, [[33 / 35, 2 / 35], [1 / 20, 19 / 20]])
+    assert result.pairs(1, 0, observed=True) == [("2", "1", 1)]

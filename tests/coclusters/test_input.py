@@ -103,6 +103,7 @@ def test_empty_rows_and_columns_are_dropped_with_a_note(save):
     counts = rotcore.load_counts(save("a,x,y,z\nr,1,0,2\ns,,,\nt,3,,4\n"))
     assert (counts.rows, counts.columns) == (["r", "t"], ["x", "z"])
     assert counts.notes == [
+        "Read as a wide table with row names in column 1, below 1 line of heading.",
         "Dropped 1 empty row (first: “s”).",
         "Dropped 1 empty column (first: “y”).",
     ]
@@ -143,3 +144,31 @@ def test_a_list_of_records(save):
     assert cells(rotcore.load_counts(save(LONG + "Total,,1217.5\n"))) == EXPECTED
     with pytest.raises(rotcore.RotcoreError, match="list of records"):
         rotcore.load_counts(save("user,item,stars,time\n" + "1,2,3,4\n1,5,3,4\n" * 4))
+
+
+def test_a_pandas_index_before_numeric_ids(save):
+    table = ",userId,movieId,rating\n7,1,105,4\n2,1,104,3.5\n5,2,105,1\n"
+    assert cells(rotcore.load_counts(save(table))) == {
+        ("1", "105"): 4,
+        ("1", "104"): 3.5,
+        ("2", "105"): 1,
+    }
+    with pytest.raises(rotcore.RotcoreError, match="list of records"):
+        rotcore.load_counts(save("date,who,what,count\nmon,a,x,1\ntue,b,y,2\n"))
+
+
+def test_a_wide_table_with_a_repeated_name_stays_wide(save):
+    counts = rotcore.load_counts(save("name,tea,rye\nAnn,5,1\nBob,2,7\nEve,3,3\nAnn,1,4\n"))
+    assert counts.matrix.toarray().tolist() == [[6, 5], [2, 7], [3, 3]]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        ",x,y,z\nSumme,6,7,9\na,1,2,3\nb,2,1,1\nc,3,4,5\n",
+        ",x,y,z,All\na,1,2,3,2\nb,2,1,1,1.3\nc,3,4,5,4\nAll,2,2.3,3,2.4\n",
+    ],
+)
+def test_totals_in_any_language_and_margins(save, table):
+    counts = rotcore.load_counts(save(table))
+    assert (counts.rows, counts.columns) == (list("abc"), list("xyz"))

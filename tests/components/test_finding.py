@@ -21,6 +21,7 @@ WORDS = ["ёлка_NOUN", "Paris", "paris", "café", "new_york", "печь_VERB"
         ("New York", "new_york"),
         ("печь", "печь_VERB"),
         ("печь_noun", "печь_NOUN"),
+        ("ё\u0301лка", "ёлка_NOUN"),
         ("the", "▁the"),
     ],
 )
@@ -51,17 +52,17 @@ def test_a_component_is_found_again_whatever_its_number_and_sign(russian_ica, re
 
 
 def test_notes_follow_their_words(russian_ica, renumbered, russian_svd):
-    written = notes.write([], russian_ica, 4, "mine", "first")
+    written = notes.write([], russian_ica, 4, name="mine", text="first")
     assert list(notes.attach(written, renumbered)) == [295]
     assert notes.attach(written, russian_svd) == {}
-    assert [note.text for note in notes.write(written, renumbered, 295, "mine", "second")] == [
-        "second"
-    ]
-    assert notes.write(written, russian_ica, 4, " ", "") == []
+    assert [
+        note.text for note in notes.write(written, renumbered, 295, name="mine", text="second")
+    ] == ["second"]
+    assert notes.write(written, russian_ica, 4, name=" ", text="") == []
 
 
 def test_notes_survive_a_change_of_vocabulary(russian, russian_svd):
-    written = notes.write([], russian_svd, 5, "money", "")
+    written = notes.write([], russian_svd, 5, name="money", text="")
     fewer = rotcore.rotate(russian.first(9500))
     [k] = notes.attach(written, fewer)
     assert {*written[0].words} & {
@@ -77,3 +78,10 @@ def test_importing_loses_nothing():
     [merged] = notes.merge([old], [new])
     assert (merged.name, merged.text) == ("new", "y\nx\nEarlier name: old")
     assert notes.merge([merged], [new]) == notes.merge([merged], [merged]) == [merged]
+
+
+def test_editing_changes_one_field_and_never_moves_a_note(russian, russian_svd):
+    written = notes.write([], russian_svd, 5, text="kept")
+    fewer = rotcore.rotate(russian.first(9500))
+    [edited] = notes.write(written, fewer, *notes.attach(written, fewer), name="new")
+    assert edited == dataclasses.replace(written[0], name="new")

@@ -76,3 +76,11 @@ def test_frequency_is_no_label_when_the_order_is_unknown(english):
     rows = list(range(9000, 9900, 30))
     assert [label.name for label in Labeller(english).labels(rows)] == ["rare words"]
     assert Labeller(unranked).labels(rows) == []
+
+
+def test_a_titles_words_have_its_labels(russian_ica):
+    for k in range(100):
+        labels, _, words = russian_ica.component(k).title.rpartition(": ")
+        for word in words.split(", ") if "case" in labels else ():
+            case = next(name for kind, name in grammar.grammar(word) if kind == "case")
+            assert case in labels

@@ -118,6 +118,7 @@ def test_defaults_are_written_into_the_address():
         {"method": "pca"},
         {"words": "1e3"},
         {"dims": 9},
+        {"treshold": 0.3},
         {"model": "/etc/passwd"},
     ],
 )
@@ -196,7 +197,7 @@ def test_notes_are_stored_only_on_ones_own_machine(monkeypatch, shared):
         monkeypatch.setattr(launch, "own_library", None)
     app = screen("component", words=50, k=2)
     app.text_input[0].set_value("my name").run()
-    assert address(app)["title"] == "my name"
+    assert "title=my+name" in markup(app)
     assert ("Download them before you leave" in markup(app)) == shared
     assert ("my name" in markup(screen("components", words=50))) != shared
 
