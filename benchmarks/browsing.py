@@ -3,6 +3,7 @@
 import statistics
 import tempfile
 import time
+from itertools import permutations
 from pathlib import Path
 
 from benchmarks.inputs import binary_file
@@ -41,7 +42,7 @@ def run():
                 ),
                 cold_start(browser, shared_server(folder, trivial), "/", BUTTON[1]),
             )
-            for i in range(7)
+            for i in range(9)
         ]
     ours, theirs = map(statistics.median, zip(*times, strict=True))
     report(
@@ -63,13 +64,12 @@ def steps(browser, folder, trivial):
         peer.wait_for_selector(BUTTON[0])
         for page in (small, large):
             settle(page)
-        times = []
-        for _ in range(40):
-            times.append([])
-            for page, selectors in ((small, NEXT), (large, NEXT), (peer, BUTTON)):
-                times[-1].append(page.evaluate(CLICK_TO_FRAME, selectors))
+        turns = [(small, NEXT, []), (large, NEXT, []), (peer, BUTTON, [])]
+        for order in [*permutations(turns)] * 8:  # so that none always follows another's work
+            for page, selectors, times in order:
+                times.append(page.evaluate(CLICK_TO_FRAME, selectors))
                 page.wait_for_timeout(350)
-    few, many, theirs = map(statistics.median, zip(*times, strict=True))
+    few, many, theirs = (statistics.median(times) for _, _, times in turns)
     report(
         "next component / trivial rerun",
         few / theirs,

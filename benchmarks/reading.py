@@ -22,7 +22,7 @@ def run():
         np.linalg.svd(normalize(vectors), full_matrices=False)
 
     odd, plain, binary = text_file(), plain_text_file(), binary_file()
-    ours, usual = race(lambda: first_component(odd), lambda: first_component(plain), rounds=3)
+    ours, usual = race(lambda: first_component(odd), lambda: first_component(plain))
     theirs, _ = timed(peer)
     report(
         "text to first component: gensim + svd / ours",
@@ -35,13 +35,14 @@ def run():
     ours, theirs = race(
         lambda: rotcore.load(binary, words=None),
         lambda: KeyedVectors.load_word2vec_format(binary, binary=True),
+        rounds=11,
     )
     report("binary: gensim / ours", theirs / ours, f"{theirs:.2f} s, {ours:.2f} s", at_least=2)
 
     model = f"rotcore.load({str(binary_file(10))!r}, words={{}})"
     program = f"rotcore.rotate({model}).component(0).positive.words"
-    seconds, peak = min(in_new_process(program.format(1_000_000)) for _ in range(2))
-    quarter, _ = min(in_new_process(program.format(250_000)) for _ in range(2))
+    seconds, peak = min(in_new_process(program.format(1_000_000)) for _ in range(3))
+    quarter, _ = min(in_new_process(program.format(250_000)) for _ in range(3))
     report(
         "1,000,000 × 300, load and rotate: peak / matrix",
         peak / (1.2e9 / 2**20),

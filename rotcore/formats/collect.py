@@ -26,6 +26,7 @@ class _Matrix:
     """Rows as they come. Room that is never written to takes no memory."""
 
     def __init__(self, dimensions: int, expected: int | None) -> None:
+        self._expected = expected or 0
         height = min(expected or FIRST_VALUES, FIRST_VALUES // dimensions)
         self._room = np.empty((height, dimensions), np.float32)
         self.filled: Floats = self._room[:0]
@@ -33,7 +34,9 @@ class _Matrix:
     def append(self, rows: Floats) -> None:
         start, end = len(self.filled), len(self.filled) + len(rows)
         if end > len(self._room):
-            self._room = np.empty((2 * end, rows.shape[1]), np.float32)
+            # A header is believed only once the file has borne it out this far.
+            height = self._expected if end <= self._expected <= 16 * end else 2 * end
+            self._room = np.empty((height, rows.shape[1]), np.float32)
             self._room[:start] = self.filled
         self._room[start:end] = rows
         self.filled = self._room[:end]
@@ -73,7 +76,9 @@ def _gather(
     left_out: int | None = 0,
 ) -> Embedding:
     sieve = Sieve(rows.unit)
-    matrix = _Matrix(rows.dimensions, options.words or rows.declared)
+    matrix = _Matrix(
+        rows.dimensions, min(filter(None, [options.words, rows.declared]), default=None)
+    )
     opening: list[str] = []
     read, cut = 0, False
     for batch in _until_full(rows, lambda: len(sieve.kept) == options.words):
@@ -131,8 +136,10 @@ def _until_full(rows: Rows, is_full: Callable[[], bool]) -> Iterator[Batch | Non
 
 def _admit(sieve: Sieve, batch: Batch, options: Options, most: int | None) -> list[int]:
     kept = sieve.admit(batch.tokens, row_lengths(batch.vectors), batch.places, most)
-    longest = max(kept, key=lambda row: len(batch.tokens[row]), default=None)
-    if longest is not None and len(batch.tokens[longest]) > options.limits.token_characters:
+    most_characters = options.limits.token_characters
+    suspects = kept if max(map(len, batch.tokens), default=0) > most_characters else []
+    longest = next((row for row in suspects if len(batch.tokens[row]) > most_characters), None)
+    if longest is not None:
         raise LimitError(
             f"The word at {sieve.unit} {batch.places[longest]:,} has "
             f"{len(batch.tokens[longest]):,} "

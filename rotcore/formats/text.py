@@ -10,6 +10,7 @@ from rotcore.errors import FormatError, LimitError, RotcoreError, counted
 from rotcore.formats.files import HEAD_BYTES, File, Stream
 from rotcore.limits import MB
 
+CHUNK = 2 * MB
 LONGEST_LINE = 4 * MB
 SAMPLE_LINES = 60
 BROKEN = re.compile("[\udc80-\udcff]")
@@ -72,7 +73,7 @@ def decode(tokens: list[str], encoding: str | None = None) -> tuple[list[str], l
 
 def chunks(stream: Stream, encoding: str | None) -> Iterator[bytes]:
     """The text in pieces, as UTF-8 if its encoding is declared and as it is stored if not."""
-    chunk = stream.take(MB)
+    chunk = stream.take(CHUNK)
     declared = declared_encoding(chunk, encoding)
     decoder = codecs.getincrementaldecoder(declared)("backslashreplace") if declared else None
     mark = codecs.BOM_UTF8
@@ -82,7 +83,7 @@ def chunks(stream: Stream, encoding: str | None) -> Iterator[bytes]:
         except UnicodeError as error:
             raise FormatError(f"{stream.file.name} is not {declared} text: {error}.") from error
         yield text.removeprefix(mark)
-        chunk, mark = stream.take(MB), b""
+        chunk, mark = stream.take(CHUNK), b""
 
 
 def line_blocks(stream: Stream, encoding: str | None) -> Iterator[Block]:

@@ -10,8 +10,7 @@ from rotcore.arrays import Floats
 from rotcore.errors import FormatError
 from rotcore.formats.files import File, Stream
 from rotcore.formats.rows import Batch, Options, Rows
-from rotcore.formats.text import BROKEN, CONTROL, as_bytes, as_token
-from rotcore.limits import MB
+from rotcore.formats.text import BROKEN, CHUNK, CONTROL, as_bytes, as_token
 
 HEADER = re.compile(rb"[ \t]*([0-9]{1,18}) +([0-9]{1,18}) *\r?\n")
 WORD_PART = re.compile(rb"[^\x00-\x20]{1,200} ")
@@ -34,7 +33,7 @@ def read(stream: Stream, options: Options) -> Rows:
 
 def _batches(stream: Stream, rows: Rows, longest_token: int) -> Iterator[Batch]:
     data, place = b"", 1
-    while chunk := stream.take(MB):
+    while chunk := stream.take(CHUNK):
         data += chunk
         tokens, vectors, used = _split(data, rows.dimensions, longest_token, with_phrases=False)
         if _are_absurd(vectors).any():

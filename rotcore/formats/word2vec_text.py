@@ -13,7 +13,7 @@ from rotcore.formats.text import Block, as_token, declared_encoding, line_blocks
 
 HEADER = re.compile(r"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t]*")
 PLAIN_START = re.compile(rb"-?[0-9]+\.[0-9]")
-PARSERS = 2
+PARSERS = 3
 
 Parsed = tuple[Batch, RowError | None]
 

@@ -1,5 +1,6 @@
 """The frame around every screen."""
 
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
@@ -30,7 +31,7 @@ SCRIPT = f"<script>{(HERE / 'app.js').read_text(encoding='utf-8')}</script>"
 def main() -> None:
     pages = [
         st.Page(
-            import_module(f"pages.{name}").render,
+            _renderer(name),
             title=title,
             url_path=name,
             default=name == "choose",
@@ -53,6 +54,10 @@ def main() -> None:
     except RotcoreError as error:
         markup.error(error)
         st.html(tag("a", "Start again from a sample", href=href(screen, {})))
+
+
+def _renderer(screen: str) -> Callable[[], None]:
+    return lambda: import_module(f"pages.{screen}").render()  # only the open screen is imported
 
 
 def _navigation(screen: str) -> Html:
