@@ -61,7 +61,7 @@ def _batches(stream: Stream, rows: Rows, options: Options) -> Iterator[Batch]:
     )
     for block, (batch, error) in parsed:
         read += len(batch.tokens)
-        ends_early = stream.broke_off or read < (rows.declared or 0)
+        ends_early = stream.broke_off or read < (rows.declared or 0) or options.must_be_whole
         if (
             block.unfinished
             and ends_early

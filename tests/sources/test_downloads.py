@@ -66,6 +66,13 @@ def test_a_cut_off_download_is_not_kept(publisher, gives_size):
     assert Store(shared=False).downloads() == {}
 
 
+def test_a_download_cut_inside_its_last_number_is_not_kept(publisher):
+    publisher.files["/model"] = b"2 2\na 0.12345 0.12345\nb 0.12345 0.12"
+    publisher.honours_range = publisher.gives_size = False
+    with pytest.raises(rotcore.RotcoreError, match="ends before its rows do"):
+        rotcore.load("published")
+
+
 def test_what_was_fetched_opens_offline_until_it_is_deleted(publisher):
     publisher.files["/model"] = BINARY
     rotcore.load("published", words=100)
