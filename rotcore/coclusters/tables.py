@@ -12,12 +12,12 @@ from scipy.sparse import coo_array
 from rotcore.coclusters.cells import Numbers
 from rotcore.coclusters.counts import Counts, check_cells
 from rotcore.coclusters.shapes import TOTALS, shape_of
-from rotcore.errors import FormatError, LimitError, counted, quoted
-from rotcore.formats import File, archives, delimited
-from rotcore.formats.detect import refuse_stand_in
+from rotcore.errors import LimitError, counted, quoted
+from rotcore.formats import File, delimited
+from rotcore.formats.corpus import require_text
 from rotcore.formats.files import Stream
-from rotcore.formats.text import declared_encoding, decode, is_text, numbered_lines
-from rotcore.limits import MB, Limits, current_limits
+from rotcore.formats.text import declared_encoding, decode, numbered_lines
+from rotcore.limits import Limits, current_limits
 from rotcore.progress import Progress, silent
 from rotcore.sources import PathLike
 
@@ -31,11 +31,7 @@ def load_counts(
 
 
 def read_table(file: File, encoding: str | None, limits: Limits, progress: Progress) -> Counts:
-    if (file.size or 0) > limits.corpus_mb * MB:
-        raise LimitError(f"{file.name} is larger than the limit of {limits.corpus_mb:,} MB.")
-    refuse_stand_in(file)
-    if archives.recognises(file) or not (encoding or is_text(file)):
-        raise FormatError(f"{file.name} is not a text table. Save it as CSV.")
+    require_text(file, encoding, limits, "is not a text table. Save it as CSV")
     shape = shape_of(file, encoding)
     rows: dict[str, int] = {}
     columns = {name: index for index, name in enumerate(dict.fromkeys(shape.columns))}

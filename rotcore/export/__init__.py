@@ -27,10 +27,13 @@ EXPORTS = {
         "Vectors, word2vec text",
         "text/plain",
         lambda report: vectors.word2vec_text(report.rotation),
-        True,
-        lambda report: vectors.text_notes(report.rotation),
+        is_vectors=True,
+        caveats=lambda report: vectors.text_notes(report.rotation),
     ),
     "npz": Export(
-        "Vectors, NumPy", "application/zip", lambda report: vectors.npz(report.rotation), True
+        "Vectors, NumPy",
+        "application/zip",
+        lambda report: vectors.npz(report.rotation),
+        is_vectors=True,
     ),
 }

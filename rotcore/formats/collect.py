@@ -12,7 +12,7 @@ from rotcore.embedding import Embedding, Sieve
 from rotcore.errors import FormatError, LimitError, RotcoreError, WordOrderError, counted
 from rotcore.formats.files import File, Stream
 from rotcore.formats.rows import Batch, Options, Rows
-from rotcore.formats.text import decode, guess_encoding
+from rotcore.formats.text import decode
 from rotcore.progress import part
 
 Reader = Callable[[Stream, Options], Rows]
@@ -136,15 +136,14 @@ def _until_full(rows: Rows, is_full: Callable[[], bool]) -> Iterator[Batch | Non
 
 def _admit(sieve: Sieve, batch: Batch, options: Options, most: int | None) -> list[int]:
     kept = sieve.admit(batch.tokens, row_lengths(batch.vectors), batch.places, most)
-    most_characters = options.limits.token_characters
-    suspects = kept if max(map(len, batch.tokens), default=0) > most_characters else []
-    longest = next((row for row in suspects if len(batch.tokens[row]) > most_characters), None)
-    if longest is not None:
-        raise LimitError(
-            f"The word at {sieve.unit} {batch.places[longest]:,} has "
-            f"{len(batch.tokens[longest]):,} "
-            f"characters; the limit is {options.limits.token_characters:,}."
-        )
+    limit = options.limits.token_characters
+    if max(map(len, batch.tokens), default=0) > limit:
+        for row in kept:
+            if (size := len(batch.tokens[row])) > limit:
+                raise LimitError(
+                    f"The word at {sieve.unit} {batch.places[row]:,} has {size:,} characters; "
+                    f"the limit is {limit:,}."
+                )
     if sieve.dropped.total() > MOST_DROPPED + 10 * len(sieve.kept):
         raise LimitError(" ".join(["Too many rows are unusable to go on.", *sieve.notes()]))
     return kept
@@ -196,7 +195,7 @@ def _most_frequent(
     tokens = list(sieve.kept)
     note, most = "Ranked the words by the file's counts.", options.words or len(tokens)
     if frequencies is not None:
-        words, _ = decode(tokens, rows.encoding or guess_encoding(tokens))
+        words, _ = decode(tokens, rows.encoding)
         counts = [_frequency(word, frequencies) for word in words]
         listed = int(np.isfinite(counts).sum())
         if not listed:

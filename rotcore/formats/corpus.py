@@ -22,6 +22,15 @@ BREAK = "\n"
 MOST_TYPES = 2_000_000
 
 
+def require_text(file: File, encoding: str | None, limits: Limits, otherwise: str) -> None:
+    """The checks that a corpus and a table of counts share."""
+    if (file.size or 0) > limits.corpus_mb * MB:
+        raise LimitError(f"{file.name} is larger than the limit of {limits.corpus_mb:,} MB.")
+    refuse_stand_in(file)
+    if archives.recognises(file) or not (encoding or is_text(file)):
+        raise FormatError(f"{file.name} {otherwise}.")
+
+
 class Corpus:
     def __init__(self, file: File, encoding: str | None, limits: Limits, punctuation: bool) -> None:
         import regex  # unlike re's, its \w includes the vowel signs of Indic scripts
@@ -29,11 +38,7 @@ class Corpus:
         self._file = replace(file, most_mb=limits.corpus_mb)
         self._pattern = regex.compile(WORDS_AND_MARKS if punctuation else WORDS)
         self._longest = limits.token_characters
-        if (file.size or 0) > limits.corpus_mb * MB:
-            raise LimitError(f"{file.name} is larger than the limit of {limits.corpus_mb:,} MB.")
-        refuse_stand_in(file)
-        if archives.recognises(file) or not (encoding or is_text(file)):
-            raise FormatError(f"{file.name} is not plain text. Unpack it, or save it as text.")
+        require_text(file, encoding, limits, "is not plain text. Unpack it, or save it as text")
         self.encoding = declared_encoding(file.head, encoding) or guess_encoding(self._raw_words())
 
     def _raw_words(self) -> Iterator[str]:

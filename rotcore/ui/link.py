@@ -118,24 +118,22 @@ def _written(values: Mapping[str, Any]) -> dict[str, Any]:
 class Link:
     """A screen's settings, read from the address."""
 
-    def __init__(self, screen: str, names: Iterable[str], **defaults: Any) -> None:
+    def __init__(self, screen: str, names: Iterable[str]) -> None:
         self.screen = screen
         if refusal := st.session_state.pop("refused setting", None):
             st.toast(plain(refusal))
         for name in set(st.query_params) - set(SETTINGS):  # others' tracking tags are let be
             if meant := get_close_matches(name, SETTINGS, 1, 0.8):
                 raise BadSettingError(name, st.query_params[name], f"spelled {meant[0]}")
-        self.values = {
-            name: self._read(name, defaults.get(name, SETTINGS[name].default)) for name in names
-        }
+        self.values = {name: self._read(name) for name in names}
         if "title" in self.values:
             self.values["anchor"] = st.query_params.get_all("anchor")[:ANCHOR_WORDS]
 
     @staticmethod
-    def _read(name: str, default: Any) -> Any:
+    def _read(name: str) -> Any:
         setting, text = SETTINGS[name], st.query_params.get(name)
         if text is None or (text == "" and setting.default == ""):
-            return default
+            return setting.default
         if not setting.accepts(text):
             raise BadSettingError(name, text, setting.expected)
         return setting.parse(text)
