@@ -7,7 +7,7 @@ from sklearn.decomposition import FastICA
 
 import rotcore
 from benchmarks.measure import race, report, timed
-from rotcore.components.scores import coherence, mean_cosine
+from rotcore.rotations.scores import coherence, mean_cosine
 
 JUDGES = {
     "navec-news-10k": ("hf:FacebookAI/xlm-roberta-base", "▁{}"),

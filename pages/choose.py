@@ -1,21 +1,40 @@
-"""Choose a model."""
+"""Choose a model: a sample, one's own, a published one, or one on the hub."""
+
+import time
+from contextlib import suppress
 
 import streamlit as st
+from markupsafe import Markup
 
-from rotcore.errors import RotcoreError, counted
+from rotcore.errors import RotcoreError
+from rotcore.formats import DEFAULT_WORDS, File
+from rotcore.limits import MB
 from rotcore.rotations.methods import METHODS
-from rotcore.ui import chooser, markup
-from rotcore.ui.app import main
-from rotcore.ui.link import CARRIED, Link
+from rotcore.sources import hub
+from rotcore.sources.catalogue import CATALOGUE
+from rotcore.sources.samples import RETRAINED_PAIR, SAMPLES
+from rotcore.sources.source import About, Default
+from rotcore.sources.uploaded import Sent, Uploaded, listed_uploads
+from rotcore.ui import markup, removing, session, uploading
+from rotcore.ui.address import Address
+from rotcore.ui.app import explain, main
+from rotcore.ui.links import CARRIED
 from rotcore.ui.markup import tag
 from rotcore.ui.opening import View, open_view
 from rotcore.ui.table import Table
+from rotcore.wording import ago, counted
 
 PREVIEW = 6
+LANGUAGES = sorted({entry.language for entry in CATALOGUE.values()})
+HUB_EXAMPLES = (
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "openai-community/gpt2",
+    "google-t5/t5-small",
+)
 
 
 def render() -> None:
-    link = Link("choose", CARRIED)
+    link = Address("choose", CARRIED)
     markup.heading(
         "What do the directions of a word embedding mean?",
         "As trained, a model's axes mean little. Rotate them, and each becomes a contrast between "
@@ -23,30 +42,153 @@ def render() -> None:
         level=1,
     )
     choices, opened = st.columns([2, 3], gap="large")
-    with opened:
-        chooser.open_offered(link)
+    with opened, st.container():
+        open_launched(link)
     with choices:
-        chooser.samples(link)
-        chooser.yours(link)
-        upload, published, hub = st.tabs(["Upload", "Published models", "Hugging Face"])
-        with upload:
-            chooser.upload(link)
-        with published:
-            chooser.published(link)
-        with hub:
-            chooser.hugging_face(link)
+        samples(link)
+        sections = {"Upload": upload, "Published models": published, "Hugging Face": hugging_face}
+        for tab, section in zip(st.tabs(list(sections)), sections.values(), strict=True):
+            with tab:
+                section(link)
+        yours(link)
     with opened:
+        st.html(tag("div", data_reveal=link["model"].partition("@")[0]))
         try:
             preview(open_view(link))
         except RotcoreError as error:
-            markup.error(error)
+            explain(error, link.screen)
+
+
+def card(link: Address, about: About, *details: str) -> Markup:
+    is_open = about.name == link["model"]
+    address = link.to(model=about.name)
+    parts = tag("b", markup.word(about.title)), tag("span.muted", " · ".join(filter(None, details)))
+    return tag("a.card", *parts, href=address, aria_current="true" if is_open else None)
+
+
+def samples(link: Address) -> None:
+    shown = [about for name, about in SAMPLES.items() if name not in RETRAINED_PAIR]
+    cards = (card(link, about, about.language, "built in", about.licence) for about in shown)
+    st.html(tag("div.cards.pair", *cards))
+
+
+def upload(link: Address) -> None:
+    label = (
+        "word2vec, fastText, GloVe, CSV, Excel, JSON, Parquet, NumPy or safetensors; packed or not"
+    )
+    if taken := uploading.upload("model", "model", label):
+        link.go(model=taken[0], words=taken[1])
+        st.rerun()
+    markup.caption("Where the words have a file of their own, choose both files.")
+    uploading.privacy()
+
+
+def published(link: Address) -> None:
+    language = st.selectbox("Language", LANGUAGES, LANGUAGES.index("Russian"))
+    cards = []
+    for entry in CATALOGUE.values():
+        if entry.language == language:
+            size = f"about {max(entry.download_bytes(DEFAULT_WORDS) / MB, 1):.0f} MB"
+            details = f"{entry.dimensions}-d", size, entry.credit, f"licence: {entry.licence}"
+            cards.append(card(link, entry, *details))
+    markup.caption(
+        f"Only the words asked for are fetched. Sizes are for the first {DEFAULT_WORDS:,}."
+    )
+    st.html(tag("div.cards.scrolling", *cards))
+
+
+def hugging_face(link: Address) -> None:
+    def open_typed() -> None:
+        try:
+            link.go(model=hub.name_in(st.session_state["hub name"]))
+        except RotcoreError as error:
+            session.report("hub", error, is_error=True)
+
+    with st.form("hub", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input("A model's name or address", placeholder=HUB_EXAMPLES[1], key="hub name")
+        st.form_submit_button("Open", on_click=open_typed)
+    session.show_report("hub")
+    markup.caption(
+        "Reads a transformer's table of token embeddings, and none of its other weights."
+    )
+    cards = (card(link, hub.about(hub.PREFIX + example)) for example in HUB_EXAMPLES)
+    st.html(tag("div.cards", *cards))
+
+
+def yours(link: Address) -> None:
+    store, launched = session.store(), session.launched()
+    sent = listed_uploads(store, session.visitor(), "model")
+    fetched = list(store.downloads.every()) if store.mode.manages_downloads else []
+    opened = [set(upload.paths) for _, upload, _ in sent if upload]
+    waiting = [
+        name
+        for name, paths in launched.files.items()
+        if {str(path.resolve()) for path in paths} not in opened
+    ]
+    named = [
+        name
+        for name in launched.names
+        if name not in fetched and (name in RETRAINED_PAIR or name not in SAMPLES)
+    ]
+    if sent or fetched or waiting or named:
+        markup.heading("Your models", level=3)
+    session.show_report(removing.PLACE)
+    for name in waiting:
+        st.button(
+            markup.plain(name), f"offered-{name}", width="stretch", on_click=open_file, args=(name,)
+        )
+    for name in named:
+        st.html(card(link, session.source(name).about))
+    for upload_id, upload, claim in sent:
+        is_on_disk = bool(upload and upload.paths)
+        origin = "on your disk" if is_on_disk else "added" if upload else "cannot be opened"
+        when = ago(time.time() - claim.time) if claim.time and not is_on_disk else ""
+        choices = upload.choices if upload else []
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=upload_id):
+            st.html(
+                card(
+                    link, About(upload_id, claim.title), f"{origin} {when}", *choices, upload_id[:6]
+                )
+            )
+            removing.upload(link, "model", upload_id, claim.title, is_on_disk)
+    for name in fetched:
+        about = About(name, name)
+        with suppress(RotcoreError):
+            about = session.source(name).about
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=name):
+            st.html(card(link, about, "downloaded", name.partition("@")[2][:7]))
+            removing.download(link, name, about.title)
+
+
+def open_file(name: str) -> None:
+    paths = session.launched().files[name]
+    try:
+        uploading.begin(
+            "launched", Sent("model", list(map(File.at, paths)), paths=paths), Default.WORDS
+        )
+    except RotcoreError as error:
+        session.report("launched", error, is_error=True)
+
+
+def open_launched(link: Address) -> None:
+    """What the command line named: the first at the start, and any that is clicked."""
+    launched = session.launched()
+    if not st.session_state.setdefault("has started", "model" in st.query_params):
+        st.session_state["has started"] = True
+        if launched.files:
+            open_file(next(iter(launched.files)))
+        elif launched.names:
+            link.go(model=launched.names[0])
+    if taken := uploading.follow("launched"):
+        link.go(model=taken[0], words=taken[1])
+        st.rerun()
 
 
 def preview(view: View) -> None:
-    link, about, model = view.link, view.about, view.model.embedding
+    link, about, model = view.link, view.source.about, view.model.embedding
     size = f"{counted(len(model), 'word')} × {counted(model.dimensions, 'dimension')}."
     name = tag(
-        "div", tag("h2", tag("bdi", about.title)), tag("p.muted", size, " ", about.acknowledgement)
+        "div", tag("h2", markup.word(about.title)), tag("p.muted", size, " ", about.acknowledgement)
     )
     read = tag("a.button.primary", "Read the components →", href=link.to("component", k=0))
     st.html(tag("div.title", name, read))
@@ -54,6 +196,8 @@ def preview(view: View) -> None:
         markup.info("\n".join(model.notes))
     if model.left_out != 0:
         markup.caption(tag("a", "Load more words on the Rotation screen", href=link.to("rotation")))
+    if isinstance(view.source, Uploaded):
+        uploading.reread(view.source.files, model.readings, link, "model")
     shown = range(min(PREVIEW, len(view.rotation)))
     components = [view.rotation.component(k, 8, link["threshold"]) for k in shown]
     clusters = {each.k: [pole.clusters for pole in each.poles] for each in components}

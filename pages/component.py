@@ -3,42 +3,51 @@
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
-from rotcore import charts
-from rotcore.components import Component, scores
-from rotcore.components.anchors import anchor, locate
+from rotcore.arrays import Floats
+from rotcore.components import Component
+from rotcore.components.anchors import LINK_WORDS, anchor, locate
 from rotcore.components.descriptions import Description
 from rotcore.components.words import along_axis
+from rotcore.export import charts
+from rotcore.rotations import scores
 from rotcore.rotations.methods import METHODS
-from rotcore.ui import controls, exports, markup, notes, poles, trust
+from rotcore.ui import annotations, controls, exports, markup, poles, stability, waiting
+from rotcore.ui.address import Address
+from rotcore.ui.annotations import Annotated
 from rotcore.ui.app import main
-from rotcore.ui.link import CARRIED, Link
-from rotcore.ui.markup import Html, number, tag
+from rotcore.ui.links import CARRIED, LONGEST_TITLE
+from rotcore.ui.markup import number, tag
 from rotcore.ui.opening import View, open_view
 from rotcore.ui.table import MEANINGS
-from rotcore.ui.waiting import result
+from rotcore.wording import shortened, visible
+
+LONGEST_ANCHOR = 1000
+"""Characters in all, so that the address stays one that servers take."""
 
 
 def render() -> None:
-    view = open_view(Link("component", [*CARRIED, "k", "title"]))
-    link = view.link
+    view = open_view(Address("component", [*CARRIED, "k", "title"]))
+    link, annotated = view.link, Annotated.of(view)
     k, message = find_again(view)
     component = view.rotation.component(k, link["top"], link["threshold"])
-    note = notes.attached(view).get(k)
+    name = annotated.attached[k].name.strip() if k in annotated.attached else ""
     settings, title = controls.row(), st.container()
     words, plots = st.columns([2, 1], gap="large")
 
     # The words go first. Labels take a second the first time, and join them when they are ready.
-    descriptions = view.tasks.descriptions().ready
+    labelling = view.model.descriptions(view.rotation)
+    descriptions, stabilities = waiting.known(labelling), stability.known(view)
     description = descriptions[k] if descriptions else None
     with title:
-        st.html(heading(view, k, (note.name if note else "") or link["title"], description))
+        st.html(heading(view, k, shortened(name or link["title"], LONGEST_TITLE), description))
         if message:
             markup.info(message)
     with words:
         st.html(poles.both(component, partial(word_address, link), description))
-        figures(view, component)
-        notes.editor(view, k, note)
+        figures(view, component, stabilities)
+        annotations.editor(annotated, k)
         distribution(view, component)
     with settings:
         controls.model_name(view)
@@ -52,12 +61,11 @@ def render() -> None:
     with plots:
         beside(view)
     if descriptions is None:
-        result(view.tasks.descriptions())
-        st.rerun()
-    trust.finish(view)
+        waiting.finish(labelling)
+    stability.finish(view, stabilities)
 
 
-def word_address(link: Link, word: str) -> str:
+def word_address(link: Address, word: str) -> str:
     return link.to("word", word=word)
 
 
@@ -66,16 +74,16 @@ def find_again(view: View) -> tuple[int, str]:
     link, words = view.link, view.link["anchor"]
     if not words:
         return link.below("k", len(view.rotation)), ""
-    shared = f"The link's words ({', '.join(words)})"
-    if found := locate(view.rotation, words, link["k"]):
-        moved = f"{shared} are on component {found[0]} here, not {link['k']}."
-        return found[0], moved * (found[0] != link["k"])
+    shared = f"The link's words ({', '.join(map(visible, words))})"
+    if (k := locate(view.rotation, words, link["k"])) is not None:
+        moved = f"{shared} are on component {k} here, not {link['k']}."
+        return k, "" if k == link["k"] else moved
     link.values["title"] = ""
     lost = f"{shared} top no component here. The one below is not the one that was shared."
     return link.below("k", len(view.rotation)), lost
 
 
-def heading(view: View, k: int, name: str, description: Description | None) -> Html:
+def heading(view: View, k: int, name: str, description: Description | None) -> Markup:
     link, count = view.link, len(view.rotation)
     place = f"{METHODS[link['method']].title} · component {k} of 0–{count - 1}"
     automatic = description.title if description else f"Component {k}"
@@ -85,18 +93,23 @@ def heading(view: View, k: int, name: str, description: Description | None) -> H
         tag("h1", tag("bdi", name or automatic)),
         tag("p.muted", automatic) if name else "",
     )
-    share = controls.copy_link(link.to(k=k, title=name, anchor=anchor(view.rotation, k)))
+    top = anchor(view.rotation, k, LINK_WORDS)
+    top = top if sum(map(len, top)) <= LONGEST_ANCHOR else []
+    share = controls.copy_link(link.to(k=k, title=name, anchor=top))
     return tag("div.title", names, controls.stepper(link, k, count, share))
 
 
-def figures(view: View, component: Component) -> None:
+def figures(view: View, component: Component, stabilities: Floats | None) -> None:
     model, column = view.model.embedding, component.coordinates[:, None]
     coherence = scores.coherence(model, column)[0]
     normalized = scores.normalized_interpretability(model, column)[0]
     markup.figures(
         (number(coherence), f"Coherence: {MEANINGS['coherence']}."),
         (number(normalized), f"Normalized interpretability: {MEANINGS['interpretability']}."),
-        (trust.verdict(view, component.k), f"Stability: {trust.meaning(view)}."),
+        (
+            stability.verdict(view, stabilities, component.k),
+            f"Stability: {stability.meaning(view)}.",
+        ),
     )
     markup.caption(
         "A shaded box is a cluster of similar words. Click a word to look it up, and use ← and → "
@@ -106,13 +119,10 @@ def figures(view: View, component: Component) -> None:
 
 
 def beside(view: View) -> None:
-    link, rotation = view.link, view.rotation
-    leads_to = link.to(k="{x}")
-    figure = charts.singular_values(
-        rotation.singular_values[: len(rotation)], rotation.method, rotation.norms, height=270
-    )
-    controls.plot(figure, "singular", leads_to, marked=True)
-    source = result(view.tasks.source_scores())
+    rotation, leads = view.rotation, controls.components_by_method(view.link)
+    figure = charts.singular_values(rotation, with_left_out=False, height=270)
+    controls.plot(figure, "singular", leads, marked=True)
+    source = waiting.result(view.model.source_scores(rotation.dims))
     figure = charts.against_source(
         "Normalized interpretability",
         source["normalized_interpretability"],
@@ -120,7 +130,7 @@ def beside(view: View) -> None:
         rotation.normalized_interpretability,
         height=290,
     )
-    controls.plot(figure, "normalized", leads_to, marked=True)
+    controls.plot(figure, "normalized", leads, marked=True)
 
 
 def distribution(view: View, component: Component) -> None:

@@ -5,37 +5,41 @@ from collections import Counter
 
 import streamlit as st
 
-from rotcore.errors import quoted
-from rotcore.library.rotations import search
-from rotcore.ui import controls, exports, markup, notes, trust
+from rotcore.ui import annotations, controls, exports, markup, stability
+from rotcore.ui.address import Address
+from rotcore.ui.annotations import Annotated
 from rotcore.ui.app import main
-from rotcore.ui.link import CARRIED, SORTS, BadSettingError, Link
+from rotcore.ui.links import CARRIED, SORTS, BadSettingError
 from rotcore.ui.markup import tag
 from rotcore.ui.opening import open_view
 from rotcore.ui.table import TITLES, Table
 from rotcore.ui.waiting import result
+from rotcore.wording import counted, quoted
 
 PAGE = 400
 
 
 def render() -> None:
-    view = open_view(Link("components", [*CARRIED, "sort", "q", "label", "page"]))
-    link, query = view.link, view.link["q"].strip()
+    view = open_view(Address("components", [*CARRIED, "sort", "q", "label", "page"]))
+    link, model, query = view.link, view.model, view.link["q"].strip()
     if link["sort"] == "stability":
         link.settle(stability="on")
     with controls.row():
         controls.model_name(view)
-        controls.rotation(link, view.model)
+        controls.rotation(link, model)
         controls.poles(link)
     with st.spinner("Labelling…"):
-        descriptions = result(view.tasks.descriptions())
+        descriptions = result(model.descriptions(view.rotation))
     found = (
-        {view.model.embedding.words[row] for row in result(search(view.model)).matches(query)}
+        {model.embedding.words[row] for row in result(model.search()).matches(query)}
         if query
         else set()
     )
-    clusters = dict(enumerate(result(view.tasks.clusters(link["top"], link["threshold"]))))
-    table = Table(view, clusters, descriptions, notes.attached(view), trust.known(view), found)
+    clusters = dict(
+        enumerate(result(model.clusters(view.rotation, link["top"], link["threshold"])))
+    )
+    annotated = Annotated.of(view)
+    table = Table(view, clusters, descriptions, annotated.attached, stability.known(view), found)
     shown = table.matching(link["label"], query, link["sort"])
 
     with controls.row("settings-filters"):
@@ -46,14 +50,14 @@ def render() -> None:
             on_click=link.go,
             kwargs={"stability": "on"},
         )
-        notes.exchange(view)
-        code = f"components = [rotation.component(k, {link['top']}, {link['threshold']}) for k in "
-        exports.of_rotation(
-            view,
-            code + ("range(len(rotation))]" if shown == list(clusters) else f"{shown}]"),
-            shown=shown,
-        )
+        annotations.exchange(annotated)
+        numbers = "range(len(rotation))" if shown == list(clusters) else shown
+        code = f"rotation.component(k, top={link['top']}, threshold={link['threshold']})"
+        code = f"components = [{code} for k in {numbers}]"
+        exports.of_rotation(view, code, 'print(*components, sep="\\n")', shown=shown)
         st.html(controls.copy_link(link.to()), width="content")
+    link.show_refusals("q")
+    annotations.loose(annotated)
     meanings = (
         f" {TITLES[name]}: {table.meanings[name]}." for name in ["clusters", *table.scores()]
     )
@@ -66,22 +70,33 @@ def render() -> None:
     if pages > 1:
         turns = (
             tag(
-                "a.button" + ".primary" * (page == link["page"]), str(page), href=link.to(page=page)
+                "a.button.primary" if page == link["page"] else "a.button",
+                str(page),
+                href=link.to(page=page),
             )
             for page in range(1, pages + 1)
         )
         st.html(tag("div.actions", *turns))
     if query and not shown:
-        look_up = tag(
-            "a", "See where it stands out, or words like it", href=link.to("word", word=query)
-        )
+        nothing_found(link, query, len(table.matching("", query, "number")))
+    stability.finish(view, table.stability)
+
+
+def nothing_found(link: Address, query: str, unfiltered: int) -> None:
+    if unfiltered:
         markup.caption(
-            f"No pole here has {quoted(query)} among its top {link['top']} words. ", look_up
+            f"{quoted(query)} is in {counted(unfiltered, 'component')}, but in none with the label "
+            f"{quoted(link['label'])}. ",
+            tag("a", "Search without the label", href=link.to(label="")),
         )
-    trust.finish(view)
+    else:
+        markup.caption(
+            f"No pole here has {quoted(query)} among its top {link['top']} words. ",
+            tag("a", "See where it stands out, or words like it", href=link.to("word", word=query)),
+        )
 
 
-def filters(link: Link, labels: Counter[str]) -> None:
+def filters(link: Address, labels: Counter[str]) -> None:
     st.text_input("Search", placeholder="A word, or something in your notes", **link.bound("q"))
     names = sorted({*labels, link["label"]} - {""}, key=lambda name: (-labels[name], name))
     st.selectbox(

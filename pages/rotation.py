@@ -1,25 +1,38 @@
 """Rotate: the spectrum, interpretability before and after, and the methods side by side."""
 
+import numpy as np
 import streamlit as st
 
-from rotcore import charts
-from rotcore.errors import counted
+from rotcore.errors import RotcoreError
+from rotcore.export import charts
 from rotcore.rotations.methods import METHODS
-from rotcore.ui import controls, exports, markup, methods
+from rotcore.ui import controls, exports, markup
+from rotcore.ui.address import Address
 from rotcore.ui.app import main
-from rotcore.ui.link import CARRIED, Link
+from rotcore.ui.links import CARRIED
+from rotcore.ui.markup import bar, number, row, table, tag
 from rotcore.ui.opening import View, open_view
+from rotcore.ui.table import fewest_clusters
 from rotcore.ui.waiting import result
+from rotcore.wording import counted
+
+AUTOMATIC_SECONDS = 4
+CODE = (
+    'source = rotcore.rotate(model, method="source", dims=rotation.dims)',
+    "print(rotation.singular_values)",
+    "for each in (source, rotation):",
+    "    print(each.interpretability, each.normalized_interpretability, each.coherence)",
+)
 
 
 def render() -> None:
-    view = open_view(Link("rotation", [*CARRIED, "scale"]))
+    view = open_view(Address("rotation", [*CARRIED, "scale"]))
     link = view.link
     with controls.row():
         controls.model_name(view)
         controls.rotation(link, view.model)
         st.segmented_control("Scale", ["linear", "log"], required=True, **link.bound("scale"))
-        exports.of_rotation(view, "rotation.singular_values, rotation.interpretability")
+        exports.of_rotation(view, *CODE)
         st.html(controls.copy_link(link.to()), width="content")
     method = METHODS[link["method"]]
     markup.heading(
@@ -28,18 +41,16 @@ def render() -> None:
         level=1,
     )
     plots(view)
-    methods.side_by_side(view)
+    side_by_side(view)
 
 
 def plots(view: View) -> None:
-    rotation, source = view.rotation, result(view.tasks.source_scores())
-    log, leads_to = view.link["scale"] == "log", view.link.to("component", k="{x}")
+    rotation, source = view.rotation, result(view.model.source_scores(view.link["dims"]))
+    log, leads = view.link["scale"] == "log", controls.components_by_method(view.link)
     first, second, third = st.columns(3, gap="medium")
     with first:
-        figure = charts.singular_values(
-            rotation.singular_values, rotation.method, rotation.norms, log=log
-        )
-        controls.plot(figure, "singular", leads_to)
+        figure = charts.singular_values(rotation, log=log)
+        controls.plot(figure, "singular", leads)
         markup.caption(
             "How much of the model lies along each direction. Where neighbours are nearly equal, "
             "their directions are arbitrary."
@@ -53,7 +64,7 @@ def plots(view: View) -> None:
                 rotation.interpretability,
                 log=True,
             )
-            controls.plot(figure, "interpretability", leads_to)
+            controls.plot(figure, "interpretability", leads)
             markup.caption(
                 "High when similar words have similar coordinates; on a log scale. A rotation "
                 "moves it between components, but over all dimensions the total stays the same."
@@ -72,11 +83,78 @@ def plots(view: View) -> None:
             rotation.normalized_interpretability,
             log=log,
         )
-        controls.plot(figure, "normalized", leads_to)
+        controls.plot(figure, "normalized", leads)
         markup.caption(
-            "How far the 50 words at each end point one way, from 0 to 1. Click any plot to read "
+            "How far the 50 words at each end point one way, from 0 to 1. Click any curve to read "
             "that component."
         )
+
+
+def side_by_side(view: View) -> None:
+    link = view.link
+    markup.heading(
+        "The methods side by side",
+        "Coherence is the mean cosine among the top 15 words of a component's better pole. Fewer "
+        "clusters in a pole make it easier to read.",
+    )
+    asked = st.session_state.setdefault("compared methods", set())
+    model, name = view.model, view.source.about.name
+    if model.seconds("ica", link["dims"]) > AUTOMATIC_SECONDS and name not in asked:
+        st.button("Run every method on this large model", on_click=asked.add, args=(name,))
+        return
+    place = st.empty()
+    coherence, clusters = {}, {}
+    for name, method in METHODS.items():
+        try:
+            rotation = result(model.rotation(name, link["dims"]), place)
+        except RotcoreError as error:
+            markup.info(error)
+            continue
+        coherence[method.title] = rotation.coherence
+        poles = result(model.clusters(rotation, link["top"], link["threshold"]))
+        clusters[method.title] = np.array(list(map(fewest_clusters, poles)))
+    baseline = result(model.chance())
+    best = max(baseline, *(each.mean() for each in coherence.values()), 0.01)
+
+    def line(name: str, score: float, count: str, sentence: str, current: bool = False) -> str:
+        scores = tag("td.score", number(score), bar(score / best)), tag("td.score", count)
+        return row(tag("th", name), *scores, tag("td", sentence), current=current)
+
+    lines = [
+        line(
+            tag("a.row", method.title, href=link.to(method=name)),
+            coherence[method.title].mean(),
+            number(clusters[method.title].mean(), 1),
+            method.good_for,
+            name == link["method"],
+        )
+        for name, method in METHODS.items()
+        if method.title in coherence
+    ]
+    lines.append(line("Random", baseline, "—", "A random rotation: what chance alone gives."))
+    st.html(table(lines, "", "Coherence", "Clusters", "Good for"))
+
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        figure = charts.curves(
+            "Coherence of each component",
+            coherence,
+            dots=True,
+            level=("Random", baseline),
+            height=340,
+        )
+        controls.plot(figure, "coherence", controls.components_by_method(link))
+    with right:
+        sizes = range(1, link["top"] + 1)
+        few = {title: [np.sum(each <= size) for size in sizes] for title, each in clusters.items()}
+        figure = charts.curves(
+            "Components with a pole of this few clusters",
+            few,
+            x=sizes,
+            x_title="clusters, at most",
+            height=340,
+        )
+        controls.plot(figure, "clusters")
 
 
 if __name__ == "__main__":

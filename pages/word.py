@@ -1,47 +1,76 @@
 """One word, two words, or a list of them, and the components that matter to them."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import streamlit as st
+from markupsafe import Markup
 
 from rotcore.arrays import largest
 from rotcore.components import words
+from rotcore.components.search import Search
 from rotcore.components.words import Ranked
-from rotcore.errors import counted, quoted
-from rotcore.library.rotations import search
-from rotcore.ui import controls, exports, markup, notes, poles
+from rotcore.ui import controls, exports, markup, poles
+from rotcore.ui.address import Address
+from rotcore.ui.annotations import Annotated
 from rotcore.ui.app import main
-from rotcore.ui.link import CARRIED, LONGEST_LIST, Link
+from rotcore.ui.links import CARRIED, LONGEST_TEXT
 from rotcore.ui.markup import bar, listed, number, tag
 from rotcore.ui.opening import View, open_view
 from rotcore.ui.waiting import result
+from rotcore.wording import counted, quoted, visible
 
 COMPONENTS, NEIGHBOURS = 8, 24
 
 
 def render() -> None:
-    view = open_view(Link("word", [*CARRIED, "word", "other", "list"]))
-    link = view.link
+    view = open_view(Address("word", [*CARRIED, "word", "other", "list"]))
+    link, search = view.link, result(view.model.search())
     if not link["word"]:
         example = view.rotation.component(min(7, len(view.rotation) - 1), top=1)
-        link.settle(word=[*example.positive.words, view.model.embedding.words[0]][0])
+        link.settle(word=[*example.positive.words, view.model.embedding.words[0]][0][:LONGEST_TEXT])
     with controls.row():
         controls.model_name(view)
         st.text_input("Word", width=200, **link.bound("word"))
         st.text_input("Second word", placeholder="To compare", width=200, **link.bound("other"))
         controls.rotation(link, view.model)
-        if (menu := exports.menu()).open:
-            with menu:
-                exports.python(
-                    *exports.rotation_code(view),
-                    f"rotation.coordinates[model.index[{link['word']!r}]]",
-                )
+        menu = exports.menu()
         st.html(controls.copy_link(link.to()), width="content")
-    row, other = look_up(view, "word"), look_up(view, "other") if link["other"] else None
+    link.show_refusals("word", "other")
+    row = look_up(view, search, "word")
+    other = look_up(view, search, "other") if link["other"] else None
+    rows, missing = search.split_list(link["list"])
+    if menu.open:
+        with menu:
+            exports.python(*exports.rotation_code(view), *code(view, row, other, rows))
     if row is not None and other is not None:
         two_words(view, row, other)
     if row is not None:
         one_word(view, row)
-    word_list(view)
+    word_list(view, rows, missing)
+
+
+def code(view: View, row: int | None, other: int | None, rows: list[int]) -> Iterator[str]:
+    vocabulary = view.model.embedding.words
+    yield "y = rotation.coordinates"
+    if row is not None:
+        yield f"word = model.index[{vocabulary[row]!r}]"
+        yield "standing = (y[word] - y.mean(axis=0)) / y.std(axis=0)"
+        yield f"print(np.argsort(-abs(standing))[:{COMPONENTS}])  # where it stands out"
+        yield "unit = model.vectors / np.linalg.norm(model.vectors, axis=1, keepdims=True)"
+        yield f"nearest = np.argsort(-unit @ unit[word])[1:{NEIGHBOURS + 1}]"
+        yield "print([model.words[row] for row in nearest])"
+    if row is not None and other is not None:
+        yield f"other = model.index[{vocabulary[other]!r}]"
+        scale = (
+            "" if view.rotation.orthogonal else " / np.linalg.norm(y[[word, other]], axis=1).prod()"
+        )
+        yield f"terms = y[word] * y[other]{scale}"
+        yield f"print(unit[word] @ unit[other], np.argsort(-abs(terms))[:{COMPONENTS}])"
+    if rows:
+        yield f"listed = np.isin(model.words, {[vocabulary[each] for each in rows]!r})"
+        yield "gap = (y[listed].mean(axis=0) - y[~listed].mean(axis=0)) / y.std(axis=0)"
+        yield f"print(np.argsort(-abs(gap))[:{COMPONENTS}])  # what sets the list apart"
 
 
 def chips(view: View, setting: str, found: list[tuple[str, str]]) -> None:
@@ -52,25 +81,25 @@ def chips(view: View, setting: str, found: list[tuple[str, str]]) -> None:
     st.html(tag("div.clusters", *shown))
 
 
-def look_up(view: View, setting: str) -> int | None:
-    index, query = result(search(view.model)), view.link[setting]
+def look_up(view: View, index: Search, setting: str) -> int | None:
+    query = view.link[setting]
     vocabulary = view.model.embedding.words
     if not (rows := index.matches(query)):
         near = index.suggestions(query)
         markup.info(
             f"{quoted(query)} is not among these {len(vocabulary):,} "
-            f"words.{' Did you mean one of these?' * bool(near)}"
+            f"words.{' Did you mean one of these?' if near else ''}"
         )
         chips(view, setting, [(word, "") for word in near])
         return None
     if len(rows) > 1:
         others = (
-            tag("a", tag("bdi", vocabulary[row]), href=view.link.to(**{setting: vocabulary[row]}))
+            tag("a", markup.word(vocabulary[row]), href=view.link.to(**{setting: vocabulary[row]}))
             for row in rows[1:9]
         )
         markup.caption(
             f"Showing {quoted(vocabulary[rows[0]])}. The model also has: ",
-            markup.Html(", ".join(others)),
+            Markup(", ").join(others),
         )
     return rows[0]
 
@@ -78,16 +107,17 @@ def look_up(view: View, setting: str) -> int | None:
 def ranking(view: View, ranked: Ranked, unit: str, sides: list[float] | None = None) -> None:
     """Components, each with its title and the top of the pole that the words are at."""
     with st.spinner("Labelling…"):
-        descriptions = result(view.tasks.descriptions())
-    own, longest = notes.attached(view), max(abs(value) for _, value in ranked) or 1
+        descriptions = result(view.model.descriptions(view.rotation))
+    own, longest = Annotated.of(view).attached, max(abs(value) for _, value in ranked) or 1
     lines = []
     for (k, value), side in zip(ranked, sides or [value for _, value in ranked], strict=True):
         pole = view.rotation.component(k, top=6).poles[side > 0]
-        title = (own[k].name if k in own else "") or descriptions[k].title
+        name = own[k].name.strip() if k in own else ""
         number_cell = tag("th", tag("a.row", str(k), href=view.link.to("component", k=k)))
         about = tag(
             "td",
-            tag("b", tag("bdi", title)),
+            tag("b", tag("bdi", descriptions[k].pole_titles[side > 0])),
+            tag("span.muted", " · in your ", tag("bdi", quoted(name))) if name else "",
             tag("p.muted", f"{pole.name} pole: ", listed(pole.words)),
         )
         score = tag(
@@ -103,8 +133,8 @@ def ranking(view: View, ranked: Ranked, unit: str, sides: list[float] | None = N
 def one_word(view: View, row: int) -> None:
     model = view.model.embedding
     markup.heading(
-        model.words[row],
-        f"Word {row + 1:,} of {len(model):,}{' by frequency' * model.by_frequency}.",
+        markup.word(model.words[row]),
+        f"Word {row + 1:,} of {len(model):,}{' by frequency' if model.by_frequency else ''}.",
         level=1,
     )
     components, nearest = st.columns([3, 2], gap="large")
@@ -116,7 +146,7 @@ def one_word(view: View, row: int) -> None:
         markup.heading(
             "Where it stands out", "Its distance from the average word, in standard deviations."
         )
-        spread = result(view.tasks.spread())
+        spread = result(view.model.spread(view.rotation))
         ranking(view, words.standing_out(view.rotation, row, spread, COMPONENTS), " σ")
 
 
@@ -126,7 +156,7 @@ def two_words(view: View, row: int, other: int) -> None:
     strongest = largest(np.abs(terms), COMPONENTS).tolist()
     whole = "" if view.rotation.orthogonal else ", their cosine along ICA's axes"
     markup.heading(
-        f"{model.words[row]} and {model.words[other]}: cosine {number(cosine)}",
+        listed([model.words[row], model.words[other]], " and ") + f": cosine {number(cosine)}",
         f"Each component adds the product of their coordinates. These {len(strongest)} give "
         f"{number(terms[strongest].sum())}, and all {len(terms):,} give "
         f"{number(terms.sum())}{whole}.",
@@ -140,7 +170,7 @@ def two_words(view: View, row: int, other: int) -> None:
     )
 
 
-def word_list(view: View) -> None:
+def word_list(view: View, rows: list[int], missing: list[str]) -> None:
     markup.heading(
         "A list of words",
         "Paste a group, such as colours or surnames, to find the components that set it apart "
@@ -151,20 +181,18 @@ def word_list(view: View) -> None:
         st.text_area(
             "Words, separated by lines, commas or spaces",
             height=160,
-            max_chars=LONGEST_LIST,
             **view.link.bound("list"),
         )
-    rows, missing = result(search(view.model)).split_list(view.link["list"])
-    with pasted:
+        view.link.show_refusals("list")
         if missing:
-            markup.info(f"Not found: {', '.join(missing)}")
+            markup.info(f"Not found: {', '.join(map(visible, missing))}")
     with found:
         if rows:
             markup.caption(
                 f"{counted(len(rows), 'word')} found. The gap between their mean and the rest, in "
                 "standard deviations:"
             )
-            spread = result(view.tasks.spread())
+            spread = result(view.model.spread(view.rotation))
             ranking(view, words.separating(view.rotation, rows, spread, COMPONENTS), " σ")
 
 

@@ -3,22 +3,23 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rotcore.compare import compare
-from rotcore.compare.retraining import retrain
+from rotcore.comparison import compare
+from rotcore.comparison.retraining import retrain
 from rotcore.embedding import Embedding
 from rotcore.errors import RotcoreError
+from rotcore.reading import Reading
 from rotcore.rotations import rotate
 from rotcore.sources import load
 
 if TYPE_CHECKING:
     from rotcore.coclusters import cocluster
-    from rotcore.coclusters.bigrams import count_bigrams
     from rotcore.coclusters.counts import Counts
-    from rotcore.coclusters.tables import load_counts
+    from rotcore.sources.counts import count_bigrams, load_counts
 
 __all__ = [
     "Counts",
     "Embedding",
+    "Reading",
     "RotcoreError",
     "cocluster",
     "compare",
@@ -32,9 +33,9 @@ __all__ = [
 # These need SciPy, which would double the time that importing takes.
 _ON_FIRST_USE = {
     "cocluster": "rotcore.coclusters",
-    "count_bigrams": "rotcore.coclusters.bigrams",
+    "count_bigrams": "rotcore.sources.counts",
     "Counts": "rotcore.coclusters.counts",
-    "load_counts": "rotcore.coclusters.tables",
+    "load_counts": "rotcore.sources.counts",
 }
 
 

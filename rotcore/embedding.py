@@ -11,8 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rotcore.arrays import Floats, Ints, row_lengths
-from rotcore.errors import RotcoreError, counted, quoted
+from rotcore.errors import RotcoreError
 from rotcore.limits import current_limits
+from rotcore.reading import Readings
+from rotcore.wording import counted, quoted
 
 
 class Sieve:
@@ -45,9 +47,8 @@ class Sieve:
             if reason := self._fault(word, length):
                 self.dropped[reason] += 1
                 if reason not in self._first:
-                    self._first[reason] = (
-                        f"{self.unit} {places[row]:,}" + f", {quoted(word)}" * bool(word)
-                    )
+                    place = f"{self.unit} {places[row]:,}"
+                    self._first[reason] = f"{place}, {quoted(word)}" if word else place
             else:
                 self.kept[word] = None
                 admitted.append(row)
@@ -75,6 +76,7 @@ class Embedding:
     """Words, most frequent first, and one float32 vector for each.
 
     A repeated word, or a vector that is all zero or not finite, is dropped with a note.
+    With `copy=False` the caller promises never to change the array.
     """
 
     def __init__(
@@ -85,14 +87,16 @@ class Embedding:
         *,
         left_out: int | None = 0,
         by_frequency: bool = True,
+        copy: bool = True,
     ) -> None:
         self.words = list(map(str, words))
-        self.vectors = _matrix(vectors, len(self.words))
+        self.vectors = _matrix(vectors, len(self.words), copy)
         self.lengths = row_lengths(self.vectors)
         self.remarks = list(notes)
         self.left_out = left_out
         """How many more words the source has; None if it has more, but does not say how many."""
         self.by_frequency = by_frequency
+        self.readings: Readings = {}
         self._drop_unusable_rows()
         self.vectors.flags.writeable = False
 
@@ -147,13 +151,16 @@ class Embedding:
     def first(self, words: int | None) -> "Embedding":
         if words is None or words >= len(self):
             return self
-        return Embedding(
+        first = Embedding(
             self.words[:words],
             self.vectors[:words],
             self.remarks,
             left_out=self.total and self.total - words,
             by_frequency=self.by_frequency,
+            copy=False,
         )
+        first.readings = self.readings
+        return first
 
     def select(self, rows: Ints | list[int]) -> "Embedding":
         """These distinct rows, in this order."""
@@ -163,15 +170,19 @@ class Embedding:
         chosen.words = [self.words[row] for row in np.asarray(rows).tolist()]
         chosen.vectors, chosen.lengths = self.vectors.take(rows, axis=0), self.lengths[rows]
         chosen.remarks, chosen.left_out, chosen.by_frequency = [], 0, self.by_frequency
+        chosen.readings = {}
+        chosen.vectors.flags.writeable = False
         return chosen
 
 
-def _matrix(vectors: ArrayLike, words: int) -> Floats:
+def _matrix(vectors: ArrayLike, words: int, copy: bool) -> Floats:
     try:
+        if np.iscomplexobj(vectors):
+            raise TypeError("these are complex")
         with np.errstate(over="ignore"):
-            matrix = np.ascontiguousarray(vectors, dtype=np.float32).view(np.ndarray)
+            matrix = np.array(vectors, np.float32, copy=copy or None, order="C").view()
     except (TypeError, ValueError) as error:
-        raise RotcoreError(f"The vectors must be a matrix of numbers: {error}") from error
+        raise RotcoreError(f"The vectors must be a matrix of real numbers: {error}") from error
     if matrix.ndim != 2 or matrix.size == 0:
         raise RotcoreError(f"The vectors must be one row per word, not of shape {matrix.shape}.")
     if len(matrix) != words:

@@ -1,10 +1,15 @@
 """The errors that a user can cause. Each message names the cause and what to do."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any
 
 
 class RotcoreError(Exception):
     """Base of every error that a user can cause."""
+
+    readings: Mapping[str, Any] = MappingProxyType({})
+    """How the tables were being read when it arose, as in `Embedding.readings`."""
 
 
 class FormatError(RotcoreError):
@@ -15,8 +20,25 @@ class CompanionError(FormatError):
     """A file is one half of a model, and the other half is missing."""
 
 
+class ReadingError(FormatError):
+    """A table can be read in two ways, so the person has to set one part of its reading."""
+
+    def __init__(self, question: str, key: str, part: str, answer: str) -> None:
+        value = answer if answer.isdecimal() else repr(answer)
+        super().__init__(
+            f"{question} Say how to read it, as in {key}=rotcore.Reading({part}={value}) or "
+            f"--{key.replace('_', '-')} {part}={answer}."
+        )
+        self.question, self.key, self.part = question, key, part
+
+
 class LimitError(RotcoreError):
     """Input is past a stated limit."""
+
+    def __init__(self, message: str, **allowed: int) -> None:
+        super().__init__(message)
+        self.allowed = allowed
+        """The settings of a link that would be within it."""
 
 
 class DownloadError(RotcoreError):
@@ -25,6 +47,10 @@ class DownloadError(RotcoreError):
 
 class GoneError(RotcoreError):
     """A link names an upload that the store does not hold."""
+
+    def __init__(self, message: str, upload_id: str) -> None:
+        super().__init__(message)
+        self.upload_id = upload_id
 
 
 class WordOrderError(RotcoreError):
@@ -53,13 +79,3 @@ def require_type(value: object, kind: type, maker: str) -> None:
         raise RotcoreError(
             f"Expected {kind.__name__}, as from {maker}, not {type(value).__name__}."
         )
-
-
-def quoted(text: str) -> str:
-    """A user's text for a message: short, and with broken bytes made printable."""
-    text = text.encode(errors="surrogateescape").decode(errors="backslashreplace")
-    return f"“{text[:60]}{'…' * (len(text) > 60)}”"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -6,15 +6,26 @@ import sys
 import threading
 import time
 import webbrowser
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from rotcore.errors import RotcoreError
-from rotcore.library import Library
+from rotcore.store import Store
 
 ADDRESS = "127.0.0.1"
 PORTS = range(8501, 8601)
 
-own_library: Library | None = None
+
+@dataclass(frozen=True)
+class Launched:
+    store: Store
+    files: dict[str, list[Path]] = field(default_factory=dict)
+    """The models that the command line gave by path."""
+    names: list[str] = field(default_factory=list)
+    """And by name."""
+
+
+current: Launched | None = None
 """Set only here, so that an app started any other way assumes strangers."""
 
 
@@ -36,9 +47,9 @@ def _open_when_ready(port: int, view: str) -> None:
     webbrowser.open(f"http://{ADDRESS}:{port}/{view}")
 
 
-def serve(library: Library, port: int | None, browser: bool, view: str = "") -> None:
-    global own_library
-    own_library = library
+def serve(launched: Launched, port: int | None, browser: bool, view: str = "") -> None:
+    global current
+    current = launched
     if port is not None and not 0 < port < 65536:
         raise RotcoreError(f"A port is a number from 1 to 65535, not {port}.")
     free = next((each for each in ([port] if port else PORTS) if not _is_listening(each)), None)
@@ -50,7 +61,7 @@ def serve(library: Library, port: int | None, browser: bool, view: str = "") -> 
         *("streamlit", "run", str(app_script())),
         f"--server.address={ADDRESS}",
         f"--server.port={free}",
-        f"--server.maxUploadSize={library.limits.upload_mb}",
+        f"--server.maxUploadSize={launched.store.limits.upload_mb}",
         # A web page elsewhere must not reach the app by pointing its own name at loopback.
         f"--server.allowedHosts={ADDRESS}",
         "--server.allowedHosts=localhost",

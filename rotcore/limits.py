@@ -16,6 +16,8 @@ class Limits:
     words: int
     dimensions: int
     token_characters: int
+    text_characters: int
+    """A name in a table, which may be a whole text."""
     corpus_mb: int
     """A corpus or a table of counts."""
     cells: int
@@ -27,6 +29,8 @@ class Limits:
     cache_mb: int
     memory_mb: int
     """Models and rotations kept open between page views."""
+    export_values: int
+    """Vectors in a download from the app, which is built in memory."""
     stored_mb: int
     """Uploads and downloads kept; 0 keeps everything."""
 
@@ -39,7 +43,14 @@ class Limits:
             raise LimitError(
                 f"{words:,} words × {dimensions:,} dimensions is past the limit of "
                 f"{self.values:,} values and {self.words:,} words. "
-                f"Ask for at most {self.most_words(dimensions):,} words."
+                f"Ask for at most {self.most_words(dimensions):,} words.",
+                words=self.most_words(dimensions),
+            )
+
+    def check_export(self, values: int) -> None:
+        if values > self.export_values:
+            raise LimitError(
+                f"This server exports up to {self.export_values:,} values. Use fewer words."
             )
 
     def most_words(self, dimensions: int) -> int:
@@ -52,6 +63,7 @@ OWN_MACHINE = Limits(
     words=10_000_000,
     dimensions=8192,
     token_characters=1000,
+    text_characters=100_000,
     corpus_mb=2048,
     cells=20_000_000,
     classes=200,
@@ -59,6 +71,7 @@ OWN_MACHINE = Limits(
     queue=16,
     cache_mb=10_240,
     memory_mb=4096,
+    export_values=1_000_000_000,
     stored_mb=0,
 )
 SHARED_SERVER = replace(
@@ -73,11 +86,12 @@ SHARED_SERVER = replace(
     queue=8,
     cache_mb=2048,
     memory_mb=450,
+    export_values=10_000_000,
     stored_mb=2048,
 )
 
 
-def current_limits(shared: bool = False) -> Limits:
+def current_limits(defaults: Limits = OWN_MACHINE) -> Limits:
     overrides = {}
     for field in fields(Limits):
         name = f"ROTCORE_MAX_{field.name.upper()}"
@@ -85,4 +99,4 @@ def current_limits(shared: bool = False) -> Limits:
             if not value.isdecimal():
                 raise RotcoreError(f"{name} must be a whole number, not {value!r}.")
             overrides[field.name] = int(value)
-    return replace(SHARED_SERVER if shared else OWN_MACHINE, **overrides)
+    return replace(defaults, **overrides)

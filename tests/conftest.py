@@ -5,8 +5,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import rotcore
+from rotcore import launch
 from rotcore.sources import remote
 from rotcore.sources.catalogue import CATALOGUE, Entry
+from rotcore.store import Store
+from rotcore.store.modes import OWN
+from tests import made
 from tests.publisher import Publisher
 
 settings.register_profile(
@@ -31,6 +35,13 @@ def home(tmp_path, monkeypatch):
     """No test touches the person's own store."""
     monkeypatch.setenv("ROTCORE_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def store(home, monkeypatch):
+    """That of the app, as the `rotcore` command starts it."""
+    monkeypatch.setattr(launch, "current", launch.Launched(Store(OWN)))
+    return launch.current.store
 
 
 @pytest.fixture(scope="session")
@@ -87,3 +98,13 @@ def publisher(monkeypatch):
         monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
         yield server
+
+
+@pytest.fixture
+def hub(publisher, monkeypatch):
+    monkeypatch.delenv("HF_TOKEN", raising=False)
+    model = made.random_model(50, 4)
+    table = made.safetensors({"embed_tokens.weight": ("F32", model.vectors)})
+    tokens = made.tokenizer(model.words).encode()
+    publisher.put_on_the_hub({"model.safetensors": table, "tokenizer.json": tokens})
+    return publisher

@@ -1,9 +1,12 @@
 """A loopback server that misbehaves as real publishers do."""
 
 import contextlib
+import json
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+REVISION = "a" * 40
 
 
 class Publisher(ThreadingHTTPServer):
@@ -14,6 +17,17 @@ class Publisher(ThreadingHTTPServer):
         self.honours_range = self.gives_size = True
         self.drops = self.stalls = self.sent = 0
         self.drop_after = 700_000
+        self.refusals = {}
+        """By a part of a path: the statuses and headers to answer with first."""
+        self.token = None
+        """If set, files are gated."""
+
+    def put_on_the_hub(self, files):
+        """As o/m, with a pull request of the same content."""
+        info = {"id": "o/m", "sha": REVISION, "siblings": [{"rfilename": name} for name in files]}
+        self.files = {f"/o/m/resolve/{REVISION}/{name}": content for name, content in files.items()}
+        for revision in ("", f"/revision/{REVISION}", "/revision/refs%2Fpr%2F1"):
+            self.files[f"/api/models/o/m{revision}"] = json.dumps(info).encode()
 
     @contextlib.contextmanager
     def running(self):
@@ -33,6 +47,17 @@ class Handler(BaseHTTPRequestHandler):
         if server.stalls:
             server.stalls -= 1
             return time.sleep(0.6)
+        for part, refusals in server.refusals.items():
+            if part in path and refusals:
+                return self.answer(*refusals.pop(0))
+        if (
+            server.token
+            and "/resolve/" in path
+            and self.headers["Authorization"] != f"Bearer {server.token}"
+        ):
+            return self.answer(
+                403 if self.headers["Authorization"] else 401, {"X-Error-Code": "GatedRepo"}
+            )
         if path.startswith("/moved/"):
             return self.answer(302, {"Location": path.removeprefix("/moved")})
         if path not in server.files:

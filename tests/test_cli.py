@@ -1,14 +1,17 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import rotcore
+from rotcore import launch, sources
 from rotcore.cli import main
-from rotcore.components.notes import write
-from rotcore.formats import File
-from rotcore.library import Library, notebooks, uploads
+from rotcore.components.annotations import Edit, blank
+from rotcore.store import Store
+from rotcore.store.modes import OWN, OWNER
 from tests import made
+from tests.screens import send
 
 MODEL = made.random_model(50, 4, names=["\x1b[2Jx"])
 
@@ -45,29 +48,56 @@ def test_show_reports_the_cut_and_sends_the_terminal_only_text(capsys, path):
     )
     out, err = capsys.readouterr()
     assert (out.count("Component"), err) == (2, "Loaded the first 20 of 50 words.\n")
-    assert "\\x1b[2Jx" in out
+    assert "‹U+001B›[2Jx" in out
 
 
 @pytest.mark.parametrize(
-    "arguments",
+    ("arguments", "cause"),
     [
-        ["show", "nothing"],
-        ["show", "{}", "-k", "9"],
-        ["export", "{}", "-o", "x.pdf"],
-        ["export", "{}", "-o", "{}"],
-        ["nothing"],
-        ["retrain", "{}"],
+        (["show", "nothing"], "no file or model called nothing"),
+        (["show", "{}", "-k", "9"], "no component 9"),
+        (["show", "{}", "--reading", "colour=red"], "A reading has no “colour”"),
+        (["export", "{}", "-o", "x.pdf"], "must end in .html"),
+        (["export", "{}", "-o", "{}"], "is the model itself"),
+        (["nothing"], "no file or model called nothing"),
+        (["retrain", "{}"], "needs at least 50,000"),
     ],
 )
-def test_a_users_error_is_one_line(capsys, path, arguments):
+def test_a_users_error_is_one_line_that_names_its_cause(capsys, path, arguments, cause):
     assert main([argument.format(path) for argument in arguments]) == 1
-    assert capsys.readouterr().err.startswith("rotcore: ")
+    [line] = capsys.readouterr().err.splitlines()
+    assert line.startswith("rotcore: ")
+    assert cause in line
+
+
+def test_names_and_halves_are_served_as_models(monkeypatch, save, path):
+    served = []
+    monkeypatch.setattr(launch, "serve", lambda launched, *_: served.append(launched))
+    matrix, labels = (
+        save(made.npy(MODEL.vectors), "emb.npy"),
+        save("\n".join(MODEL.words), "labels.txt"),
+    )
+    for arguments in (["spacy-en-10k"], [matrix, labels], [labels, matrix, path]):
+        assert main(list(map(str, arguments))) == 0
+    assert [(each.names, each.files) for each in served] == [
+        (["spacy-en-10k"], {}),
+        ([], {"emb.npy + labels.txt": [matrix, labels]}),
+        ([], {"labels.txt + emb.npy": [labels, matrix], "m.vec": [path]}),
+    ]
+
+
+def test_a_reading_is_shown_and_can_be_changed(capsys, save):
+    table = save("word,name,x,y\na,one,1.5,0\nb,two,0,1.5\n")
+    assert main(["show", str(table), "-k0", "--reading", "names=name", "--top", "2"]) == 0
+    out, err = capsys.readouterr()
+    assert "header=1 names=2 vector=3-4" in err
+    assert "one" in out or "two" in out
 
 
 def test_export_takes_along_the_notes_made_in_the_app(path, tmp_path):
-    library, rotation = Library(shared=False), rotcore.rotate(MODEL)
-    model_id = uploads.add_model(library, [File.of("sent", path.read_bytes())], uploads.OWNER, None)
-    notebooks.save(library, model_id, write([], rotation, 2, name="my name", text=""))
+    store, rotation = Store(OWN), rotcore.rotate(MODEL)
+    key = sources.by_id(store, send(store, path.read_bytes()), OWNER).annotations_key
+    store.annotations.apply(key, [Edit(key, replace(blank(rotation, 2), name="my name"))])
     for ending in ("html", "csv", "tex", "npz"):
         assert main(["export", str(path), "-o", str(tmp_path / f"out.{ending}")]) == 0
         assert ending == "npz" or "my name" in (tmp_path / f"out.{ending}").read_text()
@@ -85,5 +115,5 @@ def test_retrain_stores_both_models(corpus, capsys):
         main(["retrain", str(corpus), "--algorithm", "word2vec", "--epochs", "1", "--no-serve"])
         == 0
     )
-    a, b = (upload.id for upload, _ in Library(shared=False).store.uploads(uploads.OWNER))
+    b, a = Store(OWN).uploads.of(OWNER)
     assert f"compare?a={a}&b={b}" in capsys.readouterr().out

@@ -27,6 +27,7 @@ def test_unusable_rows_are_dropped_with_notes():
         ("a", [1, 2]),
         ("", []),
         ("a", [["x"]]),
+        ("a", [[1j]]),
         ("a", [[0, 0]]),
         ("ab", [[1], [1, 2]]),
     ],
@@ -36,10 +37,12 @@ def test_bad_arrays_get_an_error(words, vectors):
         rotcore.Embedding(words, vectors)
 
 
-def test_the_callers_array_stays_writable():
-    vectors = np.ones((1, 2), np.float32)
-    rotcore.Embedding("a", vectors)
-    assert vectors.flags.writeable
+def test_a_later_change_to_the_callers_array_changes_nothing():
+    vectors = np.eye(2, dtype=np.float32)
+    model = rotcore.Embedding("ab", vectors)
+    vectors *= 3
+    assert rotcore.rotate(model).singular_values.tolist() == [1, 1]
+    assert not model.vectors.flags.writeable
 
 
 @pytest.mark.parametrize("scale", [1e-30, 1e30])
@@ -59,3 +62,12 @@ def test_importing_loads_no_heavy_package():
         "import rotcore, sys; print({'streamlit', 'plotly', 'gensim', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_importing_and_reading_leave_the_csv_module_alone(save):
+    code = (
+        "import csv; before = csv.field_size_limit(); import rotcore; "
+        f"rotcore.load({str(save('a,0.5,1'))!r}); "
+        "print(csv.field_size_limit() - before, callable(rotcore.compare), rotcore.comparison.Pair)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).startswith("0 True")

@@ -6,8 +6,8 @@ python -m tools.check_catalogue [PART_OF_A_NAME ...]
 import sys
 
 from rotcore import RotcoreError, formats
+from rotcore.sources import remote
 from rotcore.sources.catalogue import CATALOGUE
-from rotcore.sources.remote import remote_file
 
 
 def check(parts: list[str]) -> int:
@@ -17,7 +17,7 @@ def check(parts: list[str]) -> int:
             continue
         try:
             model = formats.read(
-                [remote_file(entry.url)], formats.Options(100, member=entry.member)
+                [remote.file(entry.url)], formats.Options(100, member=entry.member)
             )
             if model.dimensions != entry.dimensions:
                 raise RotcoreError(f"It has {model.dimensions} dimensions, not {entry.dimensions}.")

@@ -7,7 +7,7 @@ import numpy as np
 from rotcore.coclusters.counts import Counts
 from rotcore.coclusters.factors import Factors, em_step, predict, svd_start, truncated_svd
 from rotcore.coclusters.result import Coclustering
-from rotcore.errors import LimitError, RotcoreError, require_count, require_type
+from rotcore.errors import LimitError, require_count, require_type
 from rotcore.limits import Limits, current_limits
 from rotcore.progress import Progress, part, silent
 
@@ -52,13 +52,12 @@ def check_classes(counts: Counts, row_classes: int, column_classes: int, limits:
         ("column", column_classes, counts.columns),
     ):
         require_count(f"{kind}_clusters", classes)
-        if classes > limits.classes:
-            raise LimitError(f"{classes:,} {kind} classes is past the limit of {limits.classes}.")
-        if classes > len(names):
-            raise RotcoreError(
-                f"There are {len(names):,} {kind}s, too few for {classes:,} classes."
-            )
-        limits.check_size(len(names), classes)
+        most = min(limits.classes, len(names), limits.values // len(names))
+        if classes > most:
+            past = f"{classes:,} {kind} classes is past the limit of {most:,}."
+            if classes > len(names):
+                past = f"There are {len(names):,} {kind}s, too few for {classes:,} classes."
+            raise LimitError(past, **{f"{kind}s": most})
 
 
 def validate(

@@ -9,8 +9,10 @@ from scipy.sparse import csr_array
 
 from rotcore.coclusters.factors import truncated_svd
 from rotcore.embedding import Embedding
-from rotcore.errors import LimitError, RotcoreError, counted, quoted, require_count
+from rotcore.errors import LimitError, RotcoreError, require_count
 from rotcore.limits import Limits, current_limits
+from rotcore.reading import Readings
+from rotcore.wording import counted, quoted
 
 
 class Counts:
@@ -21,6 +23,7 @@ class Counts:
     ) -> None:
         self.rows, self.columns = [str(row) for row in rows], [str(column) for column in columns]
         self.notes = list(notes)
+        self.readings: Readings = {}
         try:
             dense_or_sparse = matrix if hasattr(matrix, "tocsr") else np.asarray(matrix, np.float64)
             self.matrix: Any = csr_array(dense_or_sparse, dtype=np.float64, copy=True)
@@ -79,9 +82,10 @@ class Counts:
         return bool(np.all(values == np.round(values)) and values.max() < 2**53)
 
 
-def check_cells(cells: int, limits: Limits) -> None:
+def check_cells(cells: int, limits: Limits, **allowed: int) -> None:
     if cells > limits.cells:
         raise LimitError(
             f"There are more than {limits.cells:,} non-zero cells, which is the limit. "
-            "Use fewer words, rows or columns."
+            "Use fewer words, rows or columns.",
+            **allowed,
         )

@@ -1,44 +1,44 @@
 """Finding a component again by its top words, when its number may have changed."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rotcore.components.poles import pole_rows
+from rotcore.rotations import Rotation
+from rotcore.rotations.scores import pole_rows
 
-if TYPE_CHECKING:
-    from rotcore.rotations import Rotation
-
-ANCHOR_WORDS = 5
-DEPTH = 15
-
-
-def anchor(rotation: "Rotation", k: int) -> list[str]:
-    component = rotation.component(k, ANCHOR_WORDS)
-    return max(component.positive.words, component.negative.words, key=len)
+LINK_WORDS = 5
+ANNOTATION_WORDS = 50
+"""Enough that some are left when the vocabulary is cut to its frequent words."""
+LEAST_REACH = 1000
 
 
-def locate(rotation: "Rotation", words: Sequence[str], k: int) -> tuple[int, int] | None:
-    """The component with nearly all these words near the top of a pole, and how far they moved.
+def anchor(rotation: Rotation, k: int, count: int) -> list[str]:
+    column = rotation.coordinates[:, k]
+    rows = max((pole_rows(column, sign, count) for sign in (1, -1)), key=len)
+    return [rotation.model.words[row] for row in rows]
 
-    Component `k` wins a tie.
+
+def locate(rotation: Rotation, words: Sequence[str], k: int) -> int | None:
+    """The component with these words nearest the top of a pole. Component `k` wins a tie.
+
+    Words that the model lacks say nothing. Of the others, half must be there, and at least four.
     """
-    if 0 <= k < len(rotation) and anchor(rotation, k) == list(words):
-        return k, 0
+    if 0 <= k < len(rotation) and anchor(rotation, k, len(words)) == list(words):
+        return k
     index = rotation.model.index
-    rows = [index.get(word, -1) for word in words]
-    known = [row for row in rows if row >= 0]
-    if not known:
+    rows = [index[word] for word in words if word in index]
+    if len(rows) < 2:
         return None
-    # Only components on which the words stand out can have them on top.
-    standing = np.abs(rotation.coordinates[known].sum(axis=0))
+    needed, depth = max(min(len(rows), 4), len(rows) / 2), 2 * len(rows) + 5
+    # Rarer words than all of these may have been added since, and would crowd them out.
+    rivals = rotation.coordinates[: max(max(rows) + 1, LEAST_REACH)]
+    standing = rivals[rows].sum(axis=0)
     found = []
-    for candidate in np.argsort(-standing)[:20].tolist():
-        for sign in (1, -1):
-            pole = pole_rows(rotation.coordinates[:, candidate], sign, DEPTH).tolist()
-            moves = [abs(pole.index(row) - place) for place, row in enumerate(rows) if row in pole]
-            if len(moves) >= 0.8 * len(words):
-                distance = sum(moves) + DEPTH * (len(words) - len(moves))
-                found.append((distance, candidate != k, candidate))
-    return (min(found)[2], min(found)[0]) if found else None
+    for candidate in np.argsort(-np.abs(standing))[:20].tolist():
+        pole = pole_rows(rivals[:, candidate], 1 if standing[candidate] > 0 else -1, depth).tolist()
+        places = [pole.index(row) for row in rows if row in pole]
+        if len(places) >= needed:
+            distance = sum(places) + depth * (len(rows) - len(places))
+            found.append((distance, candidate != k, candidate))
+    return min(found)[2] if found else None

@@ -19,7 +19,7 @@ def split_tag(word: str) -> tuple[str, str | None]:
 
 def bare(word: str) -> str:
     """Without a tag or a tokenizer's marks."""
-    return split_tag(word)[0].removeprefix("##").lstrip("▁") or word
+    return split_tag(word)[0].removeprefix("##").removesuffix("</w>").lstrip("▁") or word
 
 
 def spelling(word: str, marks_starts: bool) -> Iterator[Feature]:

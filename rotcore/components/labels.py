@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -91,3 +92,13 @@ class Labeller:
         found.sort(key=lambda label: (TELLING_FIRST.index(label.kind), label.p, label.name))
         implied = [label for label in found if label.kind == "ending"][1:]  # -ing implies -ng
         return [label for label in found if label not in implied]
+
+
+_labellers: WeakKeyDictionary[Embedding, Labeller] = WeakKeyDictionary()
+
+
+def labeller(model: Embedding) -> Labeller:
+    """One for each model, since counting its vocabulary's features takes a second."""
+    if model not in _labellers:
+        _labellers[model] = Labeller(model)
+    return _labellers[model]

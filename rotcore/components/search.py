@@ -8,11 +8,15 @@ from itertools import islice
 from rotcore.components.features import split_tag
 
 SUGGESTION_WORDS = 100_000
+AROUND_A_WORD = " \"'“”„‘’«»[](){}.,;:!?…¿¡。、，\u200b\u200e\u200f\ufeff"
+"""What comes along when a word is copied from a sentence."""
 
 
 def fold(word: str) -> str:
     """Without the differences of case, Unicode form, ё and tag that a search forgives."""
-    text = unicodedata.normalize("NFKC", split_tag(word)[0].lstrip("▁") or word)
+    text = unicodedata.normalize(
+        "NFKC", split_tag(word)[0].lstrip("▁").removesuffix("</w>") or word
+    )
     return text.casefold().replace("ё", "е").replace("\u0301", "")  # a stress mark
 
 
@@ -27,11 +31,16 @@ class Search:
         """The rows that the query may mean: the nearest in spelling first, then by frequency."""
         stem, _, tag = query.rpartition("_")
         forms = [query, query.strip(), query.strip().replace(" ", "_"), f"{stem}_{tag.upper()}"]
+        forms.append(query.strip(AROUND_A_WORD))
         rows = next(filter(None, (self._rows.get(fold(form)) for form in forms)), [])
 
         def distance(row: int) -> tuple[bool, ...]:
             word = self._words[row]
-            return word not in forms, word.casefold() != query.casefold(), word != f"▁{query}"
+            return (
+                word not in forms,
+                word.casefold() != query.casefold(),
+                word not in (f"▁{query}", f"{query}</w>"),
+            )
 
         return sorted(rows, key=distance)
 
@@ -47,7 +56,7 @@ class Search:
         missing: dict[str, None] = {}
 
         def take(item: str, separators: str) -> None:
-            if found := self.matches(item) or self.matches(item.strip(" \"'“”«»[]()")):
+            if found := self.matches(item):
                 rows[found[0]] = None
             elif separators:  # an item that is no word may be several
                 for piece in filter(str.strip, item.split(separators[0])):

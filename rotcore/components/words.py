@@ -1,15 +1,12 @@
 """Components seen from the side of words."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rotcore.arrays import Floats, Ints, largest
 from rotcore.embedding import Embedding
-
-if TYPE_CHECKING:
-    from rotcore.rotations import Rotation
+from rotcore.rotations import Rotation
 
 Ranked = list[tuple[int, float]]
 
@@ -18,7 +15,7 @@ def _strongest(values: Floats, count: int) -> Ranked:
     return [(int(k), float(values[k])) for k in largest(np.abs(values), count)]
 
 
-def spread(rotation: "Rotation") -> tuple[Floats, Floats]:
+def spread(rotation: Rotation) -> tuple[Floats, Floats]:
     """Each component's mean and standard deviation."""
     moments = [
         (column.mean(dtype=np.float64), column.std(dtype=np.float64))
@@ -29,7 +26,7 @@ def spread(rotation: "Rotation") -> tuple[Floats, Floats]:
 
 
 def standing_out(
-    rotation: "Rotation", row: int, moments: tuple[Floats, Floats], count: int
+    rotation: Rotation, row: int, moments: tuple[Floats, Floats], count: int
 ) -> Ranked:
     """The components on which a word is furthest from the rest, in standard deviations."""
     means, deviations = moments
@@ -37,7 +34,7 @@ def standing_out(
 
 
 def separating(
-    rotation: "Rotation", rows: list[int], moments: tuple[Floats, Floats], count: int
+    rotation: Rotation, rows: list[int], moments: tuple[Floats, Floats], count: int
 ) -> Ranked:
     """The components on which a set's mean is furthest from the other words', likewise."""
     means, deviations = moments
@@ -53,7 +50,7 @@ def neighbours(model: Embedding, row: int, count: int) -> Ranked:
     return [(other, float(cosines[other])) for other in nearest[:count]]
 
 
-def cosine_terms(rotation: "Rotation", first: int, second: int) -> Floats:
+def cosine_terms(rotation: Rotation, first: int, second: int) -> Floats:
     """Each component's term in the cosine of two words.
 
     With orthogonal axes the terms sum to the model's own cosine, less what `dims` leaves out.

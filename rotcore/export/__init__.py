@@ -8,6 +8,7 @@ from rotcore.export.latex import latex, latex_notes
 from rotcore.export.page import html_page
 from rotcore.export.report import Report
 from rotcore.export.spreadsheet import poles_csv
+from rotcore.formats import npy
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ EXPORTS = {
     "npz": Export(
         "Vectors, NumPy",
         "application/zip",
-        lambda report: vectors.npz(report.rotation),
+        lambda report: npy.npz(report.rotation.model.words, report.rotation.coordinates),
         is_vectors=True,
+        caveats=lambda report: vectors.npz_notes(report.rotation),
     ),
 }

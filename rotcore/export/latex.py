@@ -67,10 +67,10 @@ def _code(character: str) -> str:
 
 def latex(report: Report) -> bytes:
     rows = []
-    for component, _, note in report.entries():
+    for component, _, annotation in report.entries():
         negative, positive = (escape(str(pole)) for pole in component.poles)
         rows.append(rf"{component.k} & {negative} & {positive} \\")
-        if remark := ". ".join(filter(None, [note.name, note.text])):
+        if remark := ". ".join(filter(None, [annotation.name, annotation.text])):
             rows.append(
                 rf"& \multicolumn{{2}}{{p{{0.86\linewidth}}}}{{\itshape {escape(remark)}}} \\"
             )

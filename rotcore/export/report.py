@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from rotcore.arrays import Floats
 from rotcore.components import Component
+from rotcore.components.annotations import Annotation
 from rotcore.components.descriptions import Description
-from rotcore.components.notes import Note
 from rotcore.rotations import Rotation
 from rotcore.rotations.methods import METHODS
-from rotcore.sources.about import About
+from rotcore.sources.source import About
 
-NO_NOTE = Note("", 0, [], "", "")
+UNANNOTATED = Annotation("", 0, [])
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Report:
     descriptions: Sequence[Description]
     top: int
     threshold: float
-    notes: Mapping[int, Note] = field(default_factory=dict)
+    annotations: Mapping[int, Annotation] = field(default_factory=dict)
     stability: Floats | None = None
     shown: Sequence[int] | None = None
     """The components to include, in order; None for all."""
@@ -40,10 +40,10 @@ class Report:
             f"clusters. {self.about.acknowledgement}"
         )
 
-    def entries(self) -> Iterator[tuple[Component, Description, Note]]:
+    def entries(self) -> Iterator[tuple[Component, Description, Annotation]]:
         for k in range(len(self.rotation)) if self.shown is None else self.shown:
             component = self.rotation.component(k, self.top, self.threshold)
-            yield component, self.descriptions[k], self.notes.get(k, NO_NOTE)
+            yield component, self.descriptions[k], self.annotations.get(k, UNANNOTATED)
 
     def scores(self, k: int) -> dict[str, float]:
         scores = {

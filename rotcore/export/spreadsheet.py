@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from rotcore.compare import Pair
+from rotcore.comparison import Pair
 from rotcore.export.report import Report
 
 if TYPE_CHECKING:
@@ -50,12 +50,12 @@ def poles_csv(report: Report, decimal_comma: bool = False) -> bytes:
     def rows() -> Iterator[Row]:
         columns = ["component", "pole", "rank", "word", "value", "cluster", "clusters", "labels"]
         yield [*columns, "title", *report.scores(0), "name", "note"]
-        for component, description, note in report.entries():
+        for component, description, annotation in report.entries():
             shared: Row = [
                 description.title,
                 *report.scores(component.k).values(),
-                note.name,
-                note.text,
+                annotation.name,
+                annotation.text,
             ]
             for pole in component.poles:
                 labels = ", ".join(label.name for label in description.of(pole.sign))

@@ -6,16 +6,12 @@ import re
 import numpy as np
 
 from rotcore.arrays import blocks
-from rotcore.errors import counted
+from rotcore.formats import npy
+from rotcore.limits import MB
 from rotcore.rotations import Rotation
+from rotcore.wording import counted
 
 SPACE = re.compile(r"[ \t\r\n\v\f]")
-
-
-def npz(rotation: Rotation) -> bytes:
-    out = io.BytesIO()
-    np.savez(out, words=rotation.model.words, vectors=np.ascontiguousarray(rotation.coordinates))
-    return out.getvalue()
 
 
 def spaceless(words: list[str]) -> list[str]:
@@ -33,7 +29,16 @@ def spaceless(words: list[str]) -> list[str]:
 
 def text_notes(rotation: Rotation) -> list[str]:
     spaced = sum(bool(SPACE.search(word)) for word in rotation.model.words)
-    return [f"In word2vec text, the spaces in {counted(spaced, 'word')} become _."] * bool(spaced)
+    return (
+        [f"In word2vec text, the spaces in {counted(spaced, 'word')} become _."] if spaced else []
+    )
+
+
+def npz_notes(rotation: Rotation) -> list[str]:
+    padded = len(rotation.model) * npy.padded_type(rotation.model.words).itemsize
+    if padded < max(rotation.coordinates.nbytes, 100 * MB):
+        return []
+    return [f"NumPy pads each word to the longest, so it will open them in {padded / MB:,.0f} MB."]
 
 
 def word2vec_text(rotation: Rotation) -> bytes:

@@ -1,63 +1,76 @@
 """Bytes to Embedding. Finds the model among some files, and the words that go with it."""
 
-import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
 from rotcore.embedding import Embedding
-from rotcore.errors import FormatError, MemberError, require_count
+from rotcore.errors import FormatError, MemberError
 from rotcore.formats import archives, naming, npy, safetensors
 from rotcore.formats.collect import collect
-from rotcore.formats.detect import PICKLE, TRANSFORMER, Format, detect, why_not
-from rotcore.formats.files import File, Stream
-from rotcore.formats.rows import DEFAULT_WORDS, Options
-from rotcore.formats.text import declared_encoding, is_text, opening_lines
+from rotcore.formats.detect import PICKLE, TRANSFORMER, Format, as_format, detect, why_not
+from rotcore.formats.files import File
+from rotcore.formats.rows import DEFAULT_WORDS, Options, reporting
+from rotcore.formats.table import is_table, open_table
+from rotcore.formats.vector_table import VectorTable
 from rotcore.formats.word_lists import WordList
 
-__all__ = ["DEFAULT_WORDS", "File", "Options", "find_models", "is_transformer", "read"]
+__all__ = ["DEFAULT_WORDS", "File", "Options", "find_models", "read"]
 
 
 def read(files: Sequence[File], options: Options) -> Embedding:
     """The model in these files. A further list of words beside it ranks it by frequency."""
-    if options.words is not None:
-        require_count("words", options.words)
-    declared_encoding(b"", options.encoding)
-    with ExitStack() as resources:
+    with ExitStack() as resources, reporting(options) as options:
         packed = [file for file in files if archives.recognises(file)]
         loose = [file for file in files if file not in packed]
         everything = loose + [m for file in packed for m in archives.members(file, resources)]
-        file, found = _choose(everything, options, bool(packed))
-        others = [other for other in everything if other is not file and _is_list(other)]
-        reader = found.read
+        models = find_models(everything)
+        file, found = _choose(everything, models, options, bool(packed))
+        others = [other for other in everything if other is not file and other not in models]
         if found is TRANSFORMER:
-            reader = naming.with_tokens(file, others)
-            most = options.limits.most_words(safetensors.table(file).dimensions)
-            options = replace(options, words=most) if options.whole_table else options
-        elif not found.has_words:
-            reader, used = naming.with_words(file, found.read, others, options)
-            others = [other for other in others if other is not used]
-        # A README in an archive is no frequency list.
-        lists = [] if found is TRANSFORMER else [f for f in others if f in loose]
+            return _read_transformer(file, others, options)
+        if found.table:
+            found.table.settle(options)
+        lists = [other for other in others if npy.holds_words(other) or is_table(other)]
+        for other in others:
+            if other in loose and other not in lists and found is not PICKLE:
+                raise why_not(other, options)
+        reader = found.read
+        if not found.has_words:
+            reader, used = naming.with_words(file, found, lists, options)
+            lists.remove(used)
+        lists = [other for other in lists if other in loose]  # an archive's README ranks nothing
         if len(lists) > 1:
             raise FormatError("There are several lists of words. Give one frequency list at most.")
-        frequencies = WordList(lists[0], options).frequencies() if lists else None
+        frequencies, notes = WordList(lists[0], options).frequencies() if lists else (None, [])
         model = collect(file, reader, options, frequencies)
-        model.by_frequency &= found is not TRANSFORMER
-        return model
+    model.remarks += notes
+    model.readings = options.found
+    return model
 
 
-def find_models(files: Sequence[File], encoding: str | None = None) -> list[tuple[File, Format]]:
-    found = [(file, each) for file in files if (each := detect(file, encoding))]
-    formats = [each for _, each in found]
-    if TRANSFORMER in formats:
-        shards = [(file, each) for file, each in found if each is TRANSFORMER]
-        return [shard for shard in shards if safetensors.holds_table(shard[0])] or shards[:1]
+def _read_transformer(file: File, others: list[File], options: Options) -> Embedding:
+    reader = naming.with_tokens(file, others)
+    if options.whole_table:
+        most = options.limits.most_words(safetensors.table(file).dimensions)
+        options = replace(options, words=most)
+    model = collect(file, reader, options)
+    model.by_frequency = False
+    return model
+
+
+def find_models(files: Sequence[File]) -> dict[File, Format]:
+    if shards := [file for file in files if safetensors.recognises(file)]:
+        return dict.fromkeys(filter(safetensors.holds_table, shards), TRANSFORMER) or {
+            shards[0]: TRANSFORMER
+        }
+    found = {file: each for file in files if (each := detect(file))}
     # gensim keeps a pickle's large arrays beside it, under its name.
-    owners = tuple(f"{file.name}." for file, each in found if each is PICKLE)
-    found = [(file, each) for file, each in found if not file.name.startswith(owners)]
-    # "word count" lines would pass for vectors of one dimension.
-    return [pair for pair in found if len(found) == 1 or not _is_counted_list(*pair)] or found
+    owners = tuple(f"{file.name}." for file, each in found.items() if each is PICKLE)
+    found = {file: each for file, each in found.items() if not file.name.startswith(owners)}
+    return {file: each for file, each in found.items() if not each.may_be_list} or (
+        {file: each for file, each in found.items() if not each.has_words} or found
+    )
 
 
 def is_one_model_twice(names: Sequence[str]) -> bool:
@@ -65,41 +78,36 @@ def is_one_model_twice(names: Sequence[str]) -> bool:
     return sorted(name.rpartition("/")[2] for name in names) == ["model.bin", "model.txt"]
 
 
-def is_transformer(files: Sequence[File]) -> bool:
-    return any(safetensors.recognises(file, None) for file in files)
-
-
-def _is_counted_list(file: File, found: Format) -> bool:
-    if not is_text(file):
-        return False
-    if all(re.fullmatch(r"\S+ \d+", line) for line in opening_lines(file, None)):
-        return True  # even if the first word is a numeral, and its line looks like a header
-    with Stream(file) as stream:
-        dimensions = found.read(stream, Options()).dimensions
-    has_fractions = re.search(rb"\d\.\d+\s", file.head[:2000])
-    return dimensions == 1 or (dimensions == 2 and not has_fractions)
-
-
-def _is_list(file: File) -> bool:
-    if npy.holds_words(file):
-        return True
-    found = detect(file, None)
-    return is_text(file) and (found is None or _is_counted_list(file, found))
-
-
-def _choose(files: list[File], options: Options, packed: bool) -> tuple[File, Format]:
+def _choose(
+    files: list[File], models: dict[File, Format], options: Options, packed: bool
+) -> tuple[File, Format]:
     names = [file.name for file in files]
     if options.member is not None:
         if options.member not in names:
             raise FormatError(f"There is no {options.member} here, only {', '.join(names)}.")
         files = [files[names.index(options.member)]]
-    models = find_models(files, options.encoding)
-    if not models:
-        if len(files) == 1:
-            raise why_not(files[0], options.encoding)
-        raise FormatError(f"No file here holds vectors: {', '.join(names[:10]) or 'it is empty'}.")
-    if packed and is_one_model_twice([file.name for file, _ in models]):
-        return min(models, key=lambda model: model[0].name)
+        models = find_models(files)
+    elif packed and is_one_model_twice([file.name for file in models]):
+        return min(models.items(), key=lambda model: model[0].name)
+    elif len(models) == 2 == len(files) and sum(each.has_words for each in models.values()) == 1:
+        _keep_the_matrix(models)
     if len(models) > 1:
-        raise MemberError([file.name for file, _ in models])
-    return models[0]
+        raise MemberError([file.name for file in models])
+    if not files or (packed and not models and len(files) > 1):
+        raise FormatError(f"No file here holds vectors: {', '.join(names[:10]) or 'it is empty'}.")
+    file = next(iter(models), None) or max(files, key=lambda each: each.size or 0)
+    if (chosen := options.readings.get("reading")) and chosen.parts:
+        if not is_table(file):
+            raise FormatError(f"{file.name} is not a table, so it has no reading to change.")
+        if (table := VectorTable(open_table(file, chosen))).vector:
+            return file, as_format(table)
+    elif models:
+        return file, models[file]
+    raise why_not(file, options)
+
+
+def _keep_the_matrix(models: dict[File, Format]) -> None:
+    """Beside a bare matrix, a table with names is its metadata, whatever numbers it has too."""
+    for file, found in list(models.items()):
+        if found.has_words and found.table:
+            del models[file]

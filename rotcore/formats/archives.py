@@ -4,21 +4,23 @@ import tarfile
 import zipfile
 from collections.abc import Iterable
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import PurePosixPath
-from typing import IO
 
 from rotcore.errors import FormatError, LimitError
 from rotcore.formats import navec
 from rotcore.formats.files import File, Stream, blaming
+from rotcore.formats.table import workbook
 
 MOST_MEMBERS = 200
 
 
 def recognises(file: File) -> bool:
-    is_tar = file.head[257:262] == b"ustar" and not navec.recognises(file, None)
-    return is_tar or file.head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+    is_tar = file.head[257:262] == b"ustar" and not navec.recognises(file)
+    is_zip = file.head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+    return is_tar or (is_zip and not workbook.recognises(file))
 
 
 def members(file: File, resources: ExitStack) -> list[File]:
@@ -29,26 +31,16 @@ def members(file: File, resources: ExitStack) -> list[File]:
         if file.head.startswith(b"PK"):
             archive = resources.enter_context(zipfile.ZipFile(source))
             _refuse_documents(file, archive.namelist())
-            found = (
-                File(
-                    info.filename,
-                    partial(_unzip, file, archive, info),
-                    info.compress_size,
-                    None,
-                    file.most_mb,
-                )
-                for info in archive.infolist()
-                if not info.is_dir()
-            )
+            found = (file.member(archive, info) for info in archive.infolist() if not info.is_dir())
         else:
             tar = resources.enter_context(tarfile.open(fileobj=source, mode="r:"))  # noqa: SIM115
             found = (
-                File(
-                    info.name.removeprefix("./"),
-                    partial(tar.extractfile, info),
-                    info.size,
-                    None,
-                    file.most_mb,
+                replace(
+                    file,
+                    name=info.name.removeprefix("./"),
+                    open=partial(tar.extractfile, info),
+                    size=info.size,
+                    path=None,
                 )
                 for info in tar
                 if info.isfile() and not info.issparse()
@@ -64,16 +56,8 @@ def is_content(name: str) -> bool:
     return not any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(name).parts)
 
 
-def _unzip(file: File, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
-    with blaming(file, "an archive"):
-        # zipfile expands bzip2 and LZMA members without a bound on memory.
-        if info.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
-            raise FormatError(f"{file.name} uses an unusual compression method. Unpack it first.")
-        return archive.open(info)
-
-
 def _refuse_documents(file: File, names: list[str]) -> None:
     if "[Content_Types].xml" in names or "content.xml" in names:
-        raise FormatError(f"{file.name} is an office document. Save it as CSV or plain text.")
+        raise FormatError(f"{file.name} is an office document. Save it as xlsx, CSV or plain text.")
     if any(name.endswith("/data.pkl") for name in names):
         raise FormatError(f"{file.name} is a PyTorch pickle. Use the model's safetensors file.")

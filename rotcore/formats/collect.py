@@ -9,11 +9,12 @@ import numpy as np
 
 from rotcore.arrays import Floats, largest, row_lengths
 from rotcore.embedding import Embedding, Sieve
-from rotcore.errors import FormatError, LimitError, RotcoreError, WordOrderError, counted
-from rotcore.formats.files import File, Stream
+from rotcore.errors import FormatError, LimitError, RotcoreError, WordOrderError
+from rotcore.formats.files import HEAD_BYTES, File, Stream
 from rotcore.formats.rows import Batch, Options, Rows
-from rotcore.formats.text import decode
+from rotcore.formats.text import encoding_notes
 from rotcore.progress import part
+from rotcore.wording import counted, quoted
 
 Reader = Callable[[Stream, Options], Rows]
 
@@ -87,9 +88,13 @@ def _gather(
             break
         opening += batch.tokens[: ORDER_SAMPLE - len(opening)]
         read += len(batch.tokens)
-        batch = batch if ranks is None else batch.only(ranks)
+        batch = (
+            batch
+            if ranks is None
+            else batch.only([row for row, token in enumerate(batch.tokens) if token in ranks])
+        )
         seen = sieve.seen
-        kept = _admit(sieve, batch, options, options.words)
+        kept = _admit(sieve, batch, rows, options, options.words)
         options.limits.check_size(len(sieve.kept), rows.dimensions)
         matrix.append(batch.vectors if len(kept) == len(batch.tokens) else batch.vectors[kept])
         goal = options.words or rows.declared
@@ -98,7 +103,13 @@ def _gather(
             break
 
     notes = [*rows.notes, *sieve.notes()]
-    if cut:
+    if cut and (held := _fewer_than_declared(stream, rows)):
+        left_out = None
+        notes.append(
+            f"The header promises {rows.declared:,} rows, but the file has room for about "
+            f"{held:,}. It may be cut short."
+        )
+    elif cut:
         left_out = max((rows.declared or 0) - sieve.seen, 0) or None
     else:
         notes += _ending_notes(stream, rows, read, options)
@@ -117,10 +128,15 @@ def _gather(
     if ranks is not None:
         order = np.argsort([ranks[token] for token in tokens])
         tokens, vectors = [tokens[row] for row in order], vectors[order]
-    words, reading = decode(tokens, rows.encoding)
-    words = _unpadded(words) if rows.padded else words
+    words = _unpadded(tokens) if rows.are_cells else tokens
+    notes += encoding_notes(stream.file) + ([] if rows.ranked else _broken_notes(words))
     return Embedding(
-        words, vectors, notes + reading, left_out=left_out, by_frequency=not alphabetical
+        words,
+        vectors,
+        list(dict.fromkeys(notes)),
+        left_out=left_out,
+        by_frequency=not alphabetical,
+        copy=False,
     )
 
 
@@ -134,9 +150,9 @@ def _until_full(rows: Rows, is_full: Callable[[], bool]) -> Iterator[Batch | Non
         yield None
 
 
-def _admit(sieve: Sieve, batch: Batch, options: Options, most: int | None) -> list[int]:
+def _admit(sieve: Sieve, batch: Batch, rows: Rows, options: Options, most: int | None) -> list[int]:
     kept = sieve.admit(batch.tokens, row_lengths(batch.vectors), batch.places, most)
-    limit = options.limits.token_characters
+    limit = options.limits.text_characters if rows.are_cells else options.limits.token_characters
     if max(map(len, batch.tokens), default=0) > limit:
         for row in kept:
             if (size := len(batch.tokens[row])) > limit:
@@ -147,6 +163,24 @@ def _admit(sieve: Sieve, batch: Batch, options: Options, most: int | None) -> li
     if sieve.dropped.total() > MOST_DROPPED + 10 * len(sieve.kept):
         raise LimitError(" ".join(["Too many rows are unusable to go on.", *sieve.notes()]))
     return kept
+
+
+def _fewer_than_declared(stream: Stream, rows: Rows) -> int | None:
+    """How many rows the file's size allows, if that is clearly fewer than its header says."""
+    if not (rows.declared and rows.row_bytes and (size := stream.expected_size)):
+        return None
+    held = round(size / rows.row_bytes)
+    return held if held < (0.97 if size > HEAD_BYTES else 1) * rows.declared else None
+
+
+def _broken_notes(words: list[str]) -> list[str]:
+    broken = [word for word in words if "\\x" in word and re.search(r"\\x[89a-f][0-9a-f]", word)]
+    if not broken:
+        return []
+    return [
+        f"Broken UTF-8 in {counted(len(broken), 'word')} is shown as \\xNN "
+        f"(first: {quoted(broken[0])})."
+    ]
 
 
 def _ending_notes(stream: Stream, rows: Rows, read: int, options: Options) -> list[str]:
@@ -188,15 +222,14 @@ def _most_frequent(
     sieve = Sieve(rows.unit)
     counts: list[float] = []
     for batch in rows.batches:
-        kept = _admit(sieve, batch, options, None)
+        kept = _admit(sieve, batch, rows, options, None)
         counts += [batch.counts[row] for row in kept] if batch.counts else []
         options.limits.check_size(len(sieve.kept), 1)
         options.progress(stream.done)
     tokens = list(sieve.kept)
     note, most = "Ranked the words by the file's counts.", options.words or len(tokens)
     if frequencies is not None:
-        words, _ = decode(tokens, rows.encoding)
-        counts = [_frequency(word, frequencies) for word in words]
+        counts = [_frequency(word.strip(" "), frequencies) for word in tokens]
         listed = int(np.isfinite(counts).sum())
         if not listed:
             raise FormatError("The frequency list has none of the model's words. Check its case.")

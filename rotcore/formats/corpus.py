@@ -1,6 +1,5 @@
 """A plain-text corpus as lower-case tokens, in a stream."""
 
-import codecs
 import re
 import unicodedata
 from collections import Counter
@@ -9,9 +8,8 @@ from dataclasses import replace
 
 from rotcore.errors import FormatError, LimitError
 from rotcore.formats import archives
-from rotcore.formats.detect import refuse_stand_in
-from rotcore.formats.files import File, Stream
-from rotcore.formats.text import as_token, chunks, declared_encoding, guess_encoding, is_text
+from rotcore.formats.files import File, Stream, refuse_stand_in
+from rotcore.formats.text import is_text, texts
 from rotcore.limits import MB, Limits
 from rotcore.progress import Progress
 
@@ -22,46 +20,34 @@ BREAK = "\n"
 MOST_TYPES = 2_000_000
 
 
-def require_text(file: File, encoding: str | None, limits: Limits, otherwise: str) -> None:
+def require_size(file: File, limits: Limits) -> File:
     """The checks that a corpus and a table of counts share."""
     if (file.size or 0) > limits.corpus_mb * MB:
         raise LimitError(f"{file.name} is larger than the limit of {limits.corpus_mb:,} MB.")
     refuse_stand_in(file)
-    if archives.recognises(file) or not (encoding or is_text(file)):
-        raise FormatError(f"{file.name} {otherwise}.")
+    return replace(file, most_mb=limits.corpus_mb)
 
 
 class Corpus:
-    def __init__(self, file: File, encoding: str | None, limits: Limits, punctuation: bool) -> None:
+    def __init__(self, file: File, limits: Limits, punctuation: bool) -> None:
         import regex  # unlike re's, its \w includes the vowel signs of Indic scripts
 
-        self._file = replace(file, most_mb=limits.corpus_mb)
+        self.file = require_size(file, limits)
         self._pattern = regex.compile(WORDS_AND_MARKS if punctuation else WORDS)
         self._longest = limits.token_characters
-        require_text(file, encoding, limits, "is not plain text. Unpack it, or save it as text")
-        self.encoding = declared_encoding(file.head, encoding) or guess_encoding(self._raw_words())
-
-    def _raw_words(self) -> Iterator[str]:
-        with Stream(self._file) as stream:
-            for chunk in chunks(stream, None):
-                if not chunk.isascii():
-                    yield from map(as_token, chunk.split())
-
-    @property
-    def notes(self) -> list[str]:
-        is_usual = codecs.lookup(self.encoding).name == "utf-8"
-        return [] if is_usual else [f"Read the text as {self.encoding}."]
+        if archives.recognises(file) or not is_text(file):
+            raise FormatError(f"{file.name} is not plain text. Unpack it, or save it as text.")
 
     def tokens(self, progress: Progress) -> Iterator[list[str]]:
         """In runs, with BREAK at the end of each line. A line may be of any length."""
         rest = ""
-        with Stream(self._file) as stream:
-            for chunk in chunks(stream, self.encoding):
-                text = rest + chunk.decode()
+        with Stream(self.file) as stream:
+            for piece in texts(stream):
+                text = rest + piece
                 end = max(map(text.rfind, " \t\r\n")) + 1
                 rest = text[end:]
                 if len(rest) > MB // 4:
-                    raise LimitError(f"{self._file.name} has no spaces between its words.")
+                    raise LimitError(f"{self.file.name} has no spaces between its words.")
                 yield self._split(text[:end])
                 progress(stream.done)
         yield self._split(rest)

@@ -2,99 +2,110 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
-from rotcore.errors import CompanionError, FormatError
+from rotcore.errors import CompanionError, FormatError, RotcoreError
 from rotcore.formats import (
     fasttext,
     navec,
     npy,
-    parquet,
     pickled,
     safetensors,
-    table,
     word2vec_binary,
     word2vec_text,
 )
 from rotcore.formats.collect import Reader
-from rotcore.formats.files import File
+from rotcore.formats.files import File, refuse_stand_in
+from rotcore.formats.rows import Options
+from rotcore.formats.table import is_table, open_table
 from rotcore.formats.text import is_text, opening_lines
-
-Test = Callable[[File, str | None], bool]
+from rotcore.formats.vector_table import VectorTable
+from rotcore.reading import Reading
 
 
 @dataclass(frozen=True)
 class Format:
-    recognises: Test
     read: Reader
     has_words: bool = True
+    table: VectorTable | None = None
+    may_be_list: bool = False
+    """Beside another model, it is taken for a list of words with their counts."""
 
 
-def _in_text(test: Test) -> Test:
-    return lambda file, encoding: bool(encoding or is_text(file)) and test(file, encoding)
+TRANSFORMER = Format(safetensors.read, has_words=False)
+PICKLE = Format(pickled.read)
 
-
-TRANSFORMER = Format(safetensors.recognises, safetensors.read, has_words=False)
-PICKLE = Format(pickled.recognises, pickled.read)
-
-# The first match wins: signatures, then headers, then the shape of the rows.
-FORMATS = (
-    Format(navec.recognises, navec.read),
-    Format(parquet.recognises, parquet.read),
-    Format(npy.recognises, npy.read, has_words=False),
-    TRANSFORMER,
-    PICKLE,
-    Format(fasttext.recognises, fasttext.read),
-    Format(_in_text(word2vec_text.has_header), word2vec_text.read),
-    Format(word2vec_binary.recognises, word2vec_binary.read),
-    Format(_in_text(table.recognises), table.read),
-    Format(_in_text(table.recognises_matrix), table.read, has_words=False),
-    Format(_in_text(word2vec_text.recognises), word2vec_text.read),
+# The first match wins: signatures, then headers. Any other file may be a table.
+FORMATS: tuple[tuple[Callable[[File], bool], Format], ...] = (
+    (navec.recognises, Format(navec.read)),
+    (npy.recognises, Format(npy.read, has_words=False)),
+    (safetensors.recognises, TRANSFORMER),
+    (pickled.recognises, PICKLE),
+    (fasttext.recognises, Format(fasttext.read)),
+    (word2vec_text.has_header, Format(word2vec_text.read)),
+    (word2vec_binary.recognises, Format(word2vec_binary.read)),
 )
 
 
-def detect(file: File, encoding: str | None) -> Format | None:
-    return next((each for each in FORMATS if each.recognises(file, encoding)), None)
+def detect(file: File) -> Format | None:
+    if found := next((each for recognises, each in FORMATS if recognises(file)), None):
+        return found
+    table = None
+    with suppress(RotcoreError):  # why_not gives the cause
+        refuse_stand_in(file)
+        table = VectorTable(open_table(file, Reading())) if is_table(file) else None
+    if table and table.vector and not table.is_glove:
+        return as_format(table)
+    if word2vec_text.recognises(file) and not (table and table.table.header):
+        return Format(word2vec_text.read, may_be_list=bool(table and table.is_narrow))
+    return None
 
 
-def refuse_stand_in(file: File) -> None:
-    """Name the things that get saved in place of the file that was wanted."""
-    head = file.head[:1000].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
-    if not file.head.strip(b"\xef\xbb\xbf\xff\xfe \t\r\n"):
-        raise FormatError(f"{file.name} is empty. Download or save it again.")
-    if head.startswith((b"<!doctype html", b"<html", b"<?xml")):
-        raise FormatError(
-            f"{file.name} is an HTML page, probably an error or a sign-in page that was saved in "
-            "place of the file. Download the file itself."
-        )
-    if head.startswith(b"version https://git-lfs"):
-        raise FormatError(f"{file.name} is a Git LFS pointer. Run `git lfs pull` to get the file.")
-    if head.startswith(b"\xd0\xcf\x11\xe0"):
-        raise FormatError(f"{file.name} is an office document. Save it as CSV or plain text.")
+def as_format(table: VectorTable) -> Format:
+    return Format(table.read, bool(table.names), table, table.is_narrow)
 
 
-def why_not(file: File, encoding: str | None) -> FormatError:
+def why_not(file: File, options: Options) -> FormatError:
     """What a file is, when it is not a model."""
     refuse_stand_in(file)
-    lines = opening_lines(file, encoding) if is_text(file) else []
     error = FormatError
     if npy.holds_pickles(file):
         cause = "holds pickled Python objects, which are never read. Save a plain array of floats"
     elif npy.holds_words(file):
-        error = CompanionError
-        cause = "is a list of words. Add the matrix of vectors that goes with it"
-    elif not lines:
-        cause = "is in no format that rotcore reads. Save the vectors as word2vec text or binary"
-    elif len(lines) == 1 and word2vec_text.HEADER.fullmatch(lines[0]):
-        cause = "has a header but no rows. Download or save it again"
-    elif any(re.search(r"\s\d+:-?[\d.]+(e-?\d+)?\s+\d+:", line) for line in lines):
-        cause = "has sparse rows, such as 9:0.02. Write every value of each vector"
-    elif lines[0].lstrip().startswith(("{", "[")):
-        error = CompanionError
-        cause = "is JSON. A tokenizer.json needs its safetensors file; save other vectors as CSV"
-    elif sum(len(line.split()) for line in lines) > 2 * len(lines):
-        cause = "looks like a text corpus, not vectors. Train on it with `rotcore retrain`"
+        error, cause = CompanionError, "is a list of words. Add the matrix that goes with it"
+    elif file.head.startswith(npy.MAGIC):
+        cause = f"holds {npy.described(file)}. Save a matrix of real numbers, a row for each word"
+    elif pickled.is_pickle(file):
+        cause = (
+            "is a pickle, which can run code and is never read. Save its words as text, one a "
+            "line, or its vectors as an npz"
+        )
+    elif not is_table(file):
+        cause = (
+            "is in no format that rotcore reads. If it is raw floats, as in a Projector .bytes or "
+            "a GloVe .bin, save the vectors as text or .npy"
+        )
     else:
-        error = CompanionError
-        cause = "is a list of words with no vectors. Add the matrix that goes with it"
+        error, cause = _why_not_text(file, options)
     return error(f"{file.name} {cause}.")
+
+
+def _why_not_text(file: File, options: Options) -> tuple[type[FormatError], str]:
+    lines = opening_lines(file) if is_text(file) else []
+    if len(lines) == 1 and word2vec_text.HEADER.fullmatch(lines[0]):
+        return FormatError, "has a header but no rows. Download or save it again"
+    if any(re.search(r"\s\d+:-?[\d.]+(e-?\d+)?\s+\d+:", line) for line in lines):
+        return FormatError, "has sparse rows, such as 9:0.02. Write every value of each vector"
+    if b'"added_tokens"' in file.head:
+        return CompanionError, "is a tokenizer. Add the safetensors file that goes with it"
+    table = VectorTable(open_table(file, options.readings.get("reading", Reading())))
+    if len(table.table.columns) > 1:
+        table.settle(options)
+    what, advice = "is a table of texts", "Add the matrix that goes with it"
+    if not table.has_sentences:
+        what = "is a list of words"
+    elif table.table.columns[0].heading is None:
+        what = "looks like a text corpus,"
+        advice = "Train on it with `rotcore retrain`, or add the matrix of its lines' vectors"
+    return CompanionError, f"{what} with no vectors. {advice}"

@@ -5,6 +5,7 @@ and gensim's hash picks out the rows of the words asked for.
 """
 
 import mmap
+import re
 import struct
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,11 +16,13 @@ from rotcore.arrays import Floats
 from rotcore.errors import FormatError
 from rotcore.formats.files import File, Stream, blaming
 from rotcore.formats.rows import Batch, Options, Rows
-from rotcore.formats.text import as_token
+from rotcore.formats.text import as_text
 
 MAGIC = b"\xba\x16\x4f\x2f"
 SETTINGS = struct.Struct("<12id")
 SUPERVISED = 3
+LETTER = re.compile(rb".[\x80-\xbf]*", re.DOTALL)
+"""As fastText counts them, even in broken UTF-8."""
 
 
 class Settings(NamedTuple):
@@ -38,7 +41,7 @@ class Settings(NamedTuple):
     sampling: float
 
 
-def recognises(file: File, encoding: str | None) -> bool:
+def recognises(file: File) -> bool:
     if file.head.startswith(MAGIC):
         return True
     # The oldest files begin straight away with the settings.
@@ -50,11 +53,7 @@ def recognises(file: File, encoding: str | None) -> bool:
 
 def read(stream: Stream, options: Options) -> Rows:
     file = stream.file
-    source = stream.random_access()
-    try:
-        data: mmap.mmap | bytes = mmap.mmap(source.fileno(), 0, access=mmap.ACCESS_READ)
-    except OSError:  # an upload, which is in memory already
-        data = source.read()
+    data = mmap.mmap(stream.random_access(on_disk=True).fileno(), 0, access=mmap.ACCESS_READ)
     with blaming(file, "a fastText model"):
         is_new = file.head.startswith(MAGIC)
         version, offset = (struct.unpack_from("<i", data, 4)[0], 8) if is_new else (0, 0)
@@ -84,19 +83,19 @@ def read(stream: Stream, options: Options) -> Rows:
         if offset + 16 + 4 * height * width > len(data):
             raise ValueError(f"it is too short for {height:,} × {width:,} values")
         matrix = np.frombuffer(data, "<f4", height * width, offset + 16).reshape(height, width)
-    batches = _batches(tokens[:words], matrix, settings, 4 * options.limits.token_characters)
-    return Rows(width, batches, words, encoding=options.encoding or "utf-8", ranked=True)
+    batches = _batches(file, tokens[:words], matrix, settings, 4 * options.limits.token_characters)
+    return Rows(width, batches, words, ranked=True)
 
 
 def _batches(
-    tokens: list[bytes], matrix: Floats, settings: Settings, longest: int
+    file: File, tokens: list[bytes], matrix: Floats, settings: Settings, longest: int
 ) -> Iterator[Batch]:
     from gensim.models.fasttext import ft_hash_bytes
 
     def vector(row: int) -> Floats:
         parts = [row]
         if settings.buckets and tokens[row] != b"</s>":
-            ngrams = _ngrams(as_token(tokens[row][:longest]), settings.min_n, settings.max_n)
+            ngrams = _ngrams(tokens[row][:longest], settings.min_n, settings.max_n)
             parts += [len(tokens) + ft_hash_bytes(ngram) % settings.buckets for ngram in ngrams]
         with np.errstate(all="ignore"):
             return np.asarray(matrix[parts].mean(axis=0))
@@ -104,15 +103,15 @@ def _batches(
     for start in range(0, len(tokens), 1000):
         rows = range(start, min(start + 1000, len(tokens)))
         yield Batch(
-            [as_token(tokens[row]) for row in rows],
+            [as_text(tokens[row], file.encoding) for row in rows],
             np.array([vector(row) for row in rows]),
             [row + 1 for row in rows],
         )
 
 
-def _ngrams(token: str, shortest: int, longest: int) -> Iterator[bytes]:
-    marked = f"<{token}>"
+def _ngrams(token: bytes, shortest: int, longest: int) -> Iterator[bytes]:
+    marked = LETTER.findall(b"<" + token + b">")
     for size in range(max(shortest, 1), min(longest, len(marked)) + 1):
         edge = size == 1  # a bracket alone is not an n-gram
         for start in range(edge, len(marked) - size + 1 - edge):
-            yield marked[start : start + size].encode(errors="surrogateescape")
+            yield b"".join(marked[start : start + size])

@@ -12,7 +12,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
@@ -33,7 +33,7 @@ DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class File:
     name: str
     open: Callable[[], Any]
@@ -42,18 +42,41 @@ class File:
     path: Path | None = None
     most_mb: int | None = None
     """The limit on its decompressed bytes."""
+    encoding: str | None = None
+    """Of its text, if the person named it."""
+    packed: int | None = None
+    """Its size inside a zip."""
+
+    def __post_init__(self) -> None:
+        try:
+            b"text".decode(self.encoding or "utf-8", "backslashreplace")
+        except (LookupError, ValueError) as error:
+            raise RotcoreError(f"There is no text encoding called {self.encoding!r}.") from error
 
     @classmethod
-    def at(cls, path: Path, name: str | None = None) -> "File":
+    def at(cls, path: Path, name: str | None = None, encoding: str | None = None) -> "File":
         try:
             path.open("rb").close()
         except OSError as error:
             raise RotcoreError(f"Cannot open {path}: {error.strerror}.") from error
-        return cls(name or path.name, lambda: path.open("rb"), path.stat().st_size, path)
+        return cls(
+            name or path.name, lambda: path.open("rb"), path.stat().st_size, path, None, encoding
+        )
 
     @classmethod
     def of(cls, name: str, content: bytes) -> "File":
         return cls(name, lambda: io.BytesIO(content), len(content))
+
+    def member(self, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> "File":
+        def unzip() -> IO[bytes]:
+            with blaming(self, "an archive"):
+                # zipfile expands bzip2 and LZMA members without a bound on memory.
+                if info.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
+                    raise FormatError(f"{self.name} is packed in an unusual way. Unpack it first.")
+                return archive.open(info)
+
+        sizes: dict[str, Any] = {"size": info.file_size, "packed": info.compress_size}
+        return replace(self, name=info.filename, open=unzip, path=None, **sizes)
 
     @cached_property
     def head(self) -> bytes:
@@ -114,7 +137,7 @@ class Stream(io.RawIOBase):
                 f"{self.file.name} holds more than the limit of {self.file.most_mb:,} MB, "
                 "counted after decompression."
             )
-        packed = min(self._stored.tell(), self.file.size or self._count)
+        packed = min(self._stored.tell(), self.file.packed or self._count)
         if self._count > max(EXPANSION_GRACE, MOST_EXPANSION * packed):
             raise LimitError(
                 f"{self.file.name} expands more than {MOST_EXPANSION} times, which is past the "
@@ -127,19 +150,23 @@ class Stream(io.RawIOBase):
         """The share of the stored bytes that has been read."""
         return min(self._stored.tell() / self.file.size, 1) if self.file.size else 0
 
-    def random_access(self) -> IO[bytes]:
+    @property
+    def expected_size(self) -> float | None:
+        """Of all its decompressed bytes, if the rest is packed like those read so far."""
+        if self._source is self._stored:
+            return self.file.size
+        return self._count / self.done if self.done else None
+
+    def random_access(self, on_disk: bool = False) -> IO[bytes]:
         """All the bytes in a seekable file, which lasts as long as this unread stream."""
-        if self._source is self._stored and self._can_seek_cheaply():
+        is_fit = self.file.path if on_disk else self._stored.seekable() and not self.file.packed
+        if is_fit and self._source is self._stored:
             stored: IO[bytes] = self._stored
             return stored
         spool = self._resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         shutil.copyfileobj(self, spool, MB)
         spool.seek(0)
         return spool
-
-    def _can_seek_cheaply(self) -> bool:
-        raw = self._stored.raw
-        return bool(raw.seekable()) and not isinstance(raw, zipfile.ZipExtFile)
 
     def close(self) -> None:
         self._resources.close()
@@ -158,3 +185,19 @@ def blaming(file: File, what: str) -> Iterator[None]:
             f"{file.name} looks like {what}, but cannot be read ({error}). "
             "Download or save it again."
         ) from error
+
+
+def refuse_stand_in(file: File) -> None:
+    """Name the things that get saved in place of the file that was wanted."""
+    head = file.head[:1000].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
+    if not file.head.strip(b"\xef\xbb\xbf\xff\xfe \t\r\n"):
+        raise FormatError(f"{file.name} is empty. Download or save it again.")
+    if head.startswith((b"<!doctype html", b"<html", b"<?xml")):
+        raise FormatError(
+            f"{file.name} is an HTML page, probably an error or a sign-in page that was saved in "
+            "place of the file. Download the file itself."
+        )
+    if head.startswith(b"version https://git-lfs"):
+        raise FormatError(f"{file.name} is a Git LFS pointer. Run `git lfs pull` to get the file.")
+    if head.startswith(b"\xd0\xcf\x11\xe0"):
+        raise FormatError(f"{file.name} is an old office document. Save it as xlsx, CSV or text.")

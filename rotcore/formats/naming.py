@@ -1,41 +1,47 @@
 """Words for the rows of a bare matrix, from a word list or a tokenizer."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from dataclasses import replace
 
-from rotcore.errors import CompanionError, FormatError
+from rotcore.errors import CompanionError, FormatError, RotcoreError
 from rotcore.formats import npy, safetensors, tokenizer
 from rotcore.formats.collect import Reader
+from rotcore.formats.detect import Format
 from rotcore.formats.files import File, Stream
-from rotcore.formats.rows import Batch, Options, Rows
-from rotcore.formats.word_lists import WordList
+from rotcore.formats.rows import Batch, Options, Rows, are_classes, numbered
+from rotcore.formats.vector_table import TRANSPOSED
+from rotcore.formats.word_lists import Names, WordList
 
 
 def with_words(
-    matrix: File, reader: Reader, candidates: list[File], options: Options
+    matrix: File, found: Format, candidates: list[File], options: Options
 ) -> tuple[Reader, File]:
     with Stream(matrix) as stream:
-        count = reader(stream, options).declared or 0
+        count = found.read(stream, options).declared or 0
     if not candidates:
+        hint = f" {TRANSPOSED.format('It')}" if found.table and found.table.is_transposed else ""
         raise CompanionError(
-            f"{matrix.name} has {count:,} vectors but no words. Add its word list."
+            f"{matrix.name} has {count:,} vectors but no words. Add its word list.{hint}"
         )
+    fitting, faults = {}, []
     # An array of pickles is only an obstacle if it was meant to be the words.
-    candidates = [file for file in candidates if not npy.holds_pickles(file)] or candidates
-    lists = [(file, WordList(file, options)) for file in candidates]
-    fitting = [(file, each, found) for file, each in lists if (found := each.naming(count))]
-    if not fitting:
-        nearest = min((each for _, each in lists), key=lambda each: abs(len(each.words) - count))
-        raise FormatError(
-            f"{matrix.name} has {count:,} vectors, but {nearest.name} lists "
-            f"{len(nearest.words):,} words. The list needs one word a line for each row."
-        )
+    for file in sorted(candidates, key=npy.holds_pickles):
+        trial = replace(options, found={})
+        try:
+            fitting[file] = WordList(file, trial).naming(count, matrix.name), trial.found
+        except RotcoreError as error:
+            faults.append((error, trial.found))
     if len(fitting) > 1:
         raise FormatError(
-            f"Each of {', '.join(file.name for file, _, _ in fitting)} could name the rows of "
+            f"Each of {', '.join(file.name for file in fitting)} could name the rows of "
             f"{matrix.name}. Keep only the word list."
         )
-    file, word_list, (words, counts) = fitting[0]
-    return _naming(reader, dict(enumerate(words)), word_list.notes, counts), file
+    if not fitting:
+        options.found.update(faults[0][1])
+        raise faults[0][0]
+    [(file, (names, reading))] = fitting.items()
+    options.found.update(reading)
+    return _naming(found.read, names), file
 
 
 def with_tokens(table: File, candidates: list[File]) -> Reader:
@@ -44,47 +50,45 @@ def with_tokens(table: File, candidates: list[File]) -> Reader:
         raise CompanionError(f"{table.name} has vectors but no tokens. Add its tokenizer.json.")
     tokens = tokenizer.read_tokens(file)
     count = safetensors.table(table).rows
-    names = {number: token for number, token in tokens.items() if token is not None}
-    if max(names, default=0) >= count:
+    words = {number: token for number, token in tokens.items() if token is not None}
+    if max(words, default=0) >= count:
         raise FormatError(
             f"{file.name} has {len(tokens):,} tokens, but the table has {count:,} rows. "
             "Use the tokenizer that belongs to this model."
         )
     notes = [
         "Tokens are in the order of their ids, which is only a rough stand-in for frequency.",
-        f"Left out {count - len(names):,} rows of special and unused tokens.",
+        f"Left out {count - len(words):,} rows of special, unused and single-byte tokens.",
     ]
-    if any(tokenizer.BOUNDARY in token for token in names.values()):
-        notes.append(f"{tokenizer.BOUNDARY} marks the start of a word.")
-    return _naming(safetensors.read, names, notes, ranked=True)
+    for mark, meaning in tokenizer.MARKS.items():
+        if sum(mark in token for token in words.values()) > len(words) / 100:
+            notes.append(f"{mark} marks the {meaning} of a word.")
+    return _naming(safetensors.read, Names(words, notes=notes), ranked=True)
 
 
-def _naming(
-    reader: Reader,
-    names: Mapping[int, str],
-    notes: list[str],
-    counts: list[float] | None = None,
-    ranked: bool = False,
-) -> Reader:
+def _naming(reader: Reader, names: Names, ranked: bool = False) -> Reader:
     """A reader of a bare matrix, with names for its rows. Rows without one are passed over."""
 
     def named(batches: Iterator[Batch]) -> Iterator[Batch]:
         start = 0
         for batch in batches:
-            kept = [row for row in range(len(batch.vectors)) if start + row in names]
+            rows = [row for row in range(start, start + len(batch.vectors)) if row in names.words]
+            kept = [row - start for row in rows]
             yield Batch(
-                [names[start + row] for row in kept],
+                [names.words[row] for row in rows],
                 batch.vectors[kept],
                 [batch.places[row] for row in kept],
-                [counts[start + row] for row in kept] if counts else (),
+                [names.counts[row] for row in rows] if names.counts else (),
             )
             start += len(batch.vectors)
 
     def read_named(stream: Stream, options: Options) -> Rows:
         rows = reader(stream, options)
-        rows.batches, rows.declared, rows.encoding = named(rows.batches), len(names), "utf-8"
-        rows.has_counts, rows.ranked = bool(counts), ranked
-        rows.notes += notes
+        rows.batches, rows.declared = named(rows.batches), len(names.words)
+        rows.has_counts, rows.ranked, rows.are_cells = bool(names.counts), ranked, not ranked
+        rows.notes += names.notes
+        if are_classes(list(names.words.values())):
+            rows.batches = numbered(rows.batches, rows)
         return rows
 
     return read_named

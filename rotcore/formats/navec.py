@@ -12,7 +12,7 @@ from rotcore.formats.files import File, Stream, blaming
 from rotcore.formats.rows import Batch, Options, Rows
 
 
-def recognises(file: File, encoding: str | None) -> bool:
+def recognises(file: File) -> bool:
     return file.head[257:262] == b"ustar" and b"vocab.bin\0" in file.head
 
 

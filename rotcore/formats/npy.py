@@ -2,18 +2,22 @@
 
 import io
 import math
+import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rotcore.arrays import blocks
-from rotcore.errors import FormatError
+from rotcore.arrays import Floats, blocks
+from rotcore.errors import FormatError, LimitError
 from rotcore.formats.files import File, Stream, blaming
 from rotcore.formats.rows import Batch, Options, Rows
-from rotcore.formats.text import as_token
+from rotcore.formats.text import as_text
 
 MAGIC = b"\x93NUMPY"
+MOST_PADDED = 4 << 30
+"""Bytes in an array of words, each of which NumPy pads to the length of the longest."""
 
 
 class Header(NamedTuple):
@@ -36,7 +40,7 @@ def _header(file: File) -> Header:
     return header
 
 
-def recognises(file: File, encoding: str | None) -> bool:
+def recognises(file: File) -> bool:
     if not file.head.startswith(MAGIC):
         return False
     header = _header(file)
@@ -52,6 +56,11 @@ def holds_words(file: File) -> bool:
 
 def holds_pickles(file: File) -> bool:
     return file.head.startswith(MAGIC) and _header(file).dtype.hasobject
+
+
+def described(file: File) -> str:
+    header = _header(file)
+    return f"an array of {header.dtype.name} with the shape {header.shape}"
 
 
 def _take(stream: Stream, header: Header, values: int) -> np.ndarray[Any, Any]:
@@ -73,11 +82,18 @@ def read_words(file: File, options: Options) -> list[str]:
         )
     options.limits.check_size(header.shape[0], 1)
     words: list[str] = []
-    with Stream(file) as stream, blaming(file, "a list of words"):
+    if (
+        header.dtype.itemsize > 4 * options.limits.text_characters
+        or math.prod(header.shape) * header.dtype.itemsize > MOST_PADDED
+    ):
+        raise LimitError(f"The words in {file.name} are padded past the limit. Save them as text.")
+    # Padding packs far better than any real data, and is bounded above instead.
+    padded = replace(file, most_mb=None, packed=file.size)
+    with Stream(padded) as stream, blaming(file, "a list of words"):
         stream.take(header.size)
-        for block in blocks(header.shape[0], header.dtype.itemsize):
+        for block in _word_blocks(header.shape[0], header.dtype):
             for word in _take(stream, header, block.stop - block.start).tolist():
-                words.append(as_token(word if isinstance(word, bytes) else word.encode()))
+                words.append(as_text(word if isinstance(word, bytes) else word.encode()))
     return words
 
 
@@ -98,4 +114,43 @@ def read(stream: Stream, options: Options) -> Rows:
                 vectors = part.reshape(-1, dimensions).astype(np.float32)
             yield Batch([], vectors, range(block.start + 1, block.stop + 1))
 
-    return Rows(dimensions, batches(), count)
+    return Rows(dimensions, batches(), count, dimensions * header.dtype.itemsize)
+
+
+def _word_blocks(count: int, dtype: np.dtype[Any]) -> Iterator[slice]:
+    step = max((1 << 20) // dtype.itemsize, 1)
+    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+
+
+def padded_type(words: list[str]) -> np.dtype[Any]:
+    dtype = np.dtype(f"<U{max(map(len, words))}")
+    if len(words) * dtype.itemsize > MOST_PADDED:
+        raise LimitError("Some words are too long for NumPy's arrays of text. Use word2vec text.")
+    return dtype
+
+
+def npz(words: list[str], vectors: Floats) -> bytes:
+    """Written in blocks, so that one long word's padding is never held, and packs to nothing."""
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+
+        def write(name: str, shape: tuple[int, ...], dtype: Any, parts: Iterator[Any]) -> None:
+            info = zipfile.ZipInfo(name)  # with a fixed date, so that equal models get equal ids
+            info.compress_type = zipfile.ZIP_DEFLATED if name == "words.npy" else zipfile.ZIP_STORED
+            with archive.open(info, "w", force_zip64=True) as member:
+                header = {"descr": dtype.str, "fortran_order": False, "shape": shape}
+                np.lib.format.write_array_header_1_0(member, header)
+                for part in parts:
+                    member.write(np.asarray(part, dtype).tobytes())
+
+        dtype = padded_type(words)
+        write(
+            "words.npy", (len(words),), dtype, (words[b] for b in _word_blocks(len(words), dtype))
+        )
+        write(
+            "vectors.npy",
+            vectors.shape,
+            vectors.dtype,
+            (vectors[b] for b in blocks(*vectors.shape)),
+        )
+    return out.getvalue()

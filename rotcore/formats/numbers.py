@@ -1,79 +1,129 @@
-"""Numbers written as text."""
+"""Numbers as programs and spreadsheets write them: 1234.5, 1,234.5, 1.234,5 or 1 234,5."""
 
 import re
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rotcore.arrays import Floats
-from rotcore.errors import FormatError, counted, quoted
-from rotcore.formats.text import as_token
+from rotcore.errors import FormatError
+from rotcore.wording import counted, quoted
 
-NUMBER = re.compile(
-    r"[-+−]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[-+]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE
-)
-FRACTION = re.compile(r"[-+−]?([0-9]*[.,][0-9]+(e[-+]?[0-9]+)?|[0-9]+e[-+][0-9]+)", re.IGNORECASE)
+# Python and Arrow both take these patterns.
+GAPS = " \xa0\u202f'’"
+WRITTEN_WITH = {
+    name: rf"(?i:[-+−]?(?:(?:[0-9]+(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:e[-+]?[0-9]+)?"
+    rf"|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{{least},3}})*{group}[0-9]{{3}}(?:[{mark}][0-9]*)?"
+    r"|nan|inf|infinity))"
+    for name, mark, group, least in (
+        ("point", ".", f"[,{GAPS}]", 2),  # 12,34,567 is how India groups them
+        ("comma", ",", f"[.{GAPS}]", 3),
+    )
+}
+NUMBER = re.compile("|".join(WRITTEN_WITH.values()))
+WHOLE = re.compile("[-+−]?[0-9]+")
+GROUPED = re.compile(r"[-+−]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+"""It has either a decimal mark or a thousands separator."""
+MISSING = ("", "NA", "N/A", "#N/A", "null", "NULL", "None")
+AROUND_A_LIST = r"np\.float[0-9]+\(|^(?:array|tensor|c)\(|, *[a-z_]+=.*|[\[\](){}]"
+BETWEEN_ITEMS = ",;|"
 
 
 class RowError(FormatError):
-    """A bad row. A short or unfinished one is forgiven at the very end of a file."""
+    """A bad row. One that may have been cut short is forgiven at the very end of a file."""
 
-    is_short = False
-    is_unfinished = False
-
-    def __init__(self, line: int, found: str) -> None:
-        super().__init__(f"Line {line:,} has {found}. Correct or remove that line.")
-        self.line = line
+    def __init__(self, place: int, found: str, unit: str = "line", is_short: bool = False) -> None:
+        super().__init__(f"{unit.title()} {place:,} has {found}. Correct or remove that {unit}.")
+        self.place, self.is_short = place, is_short
 
 
-def parse_good_rows(
-    rows: list[bytes], lines: list[int], dimensions: int
-) -> tuple[Floats, RowError | None]:
-    """The rows before the first that has something other than a number, and that row's error."""
-    if not rows:
-        return np.empty((0, dimensions), np.float32), None
-    if (matrix := _parse(rows, dimensions)) is not None:
-        return matrix, None
-    bad = next(i for i, row in enumerate(rows) if _parse([row], dimensions) is None)
-    field = next((f for f in rows[bad].split(b" ") if _parse([f], 1) is None), rows[bad])
-    found = quoted(as_token(field)) if field else "an empty cell"
-    error = RowError(lines[bad], f"{found} where a number should be")
-    error.is_unfinished = rows[bad].rpartition(b" ")[2] == field
-    return parse_good_rows(rows[:bad], lines, dimensions)[0], error
+def wrong_length(place: int, found: int, dimensions: int, unit: str = "line") -> RowError:
+    numbers = f"{counted(found, 'number')} where the vectors have {dimensions:,}"
+    return RowError(place, numbers, unit, found < dimensions)
 
 
-def wrong_length(line: int, found: int, dimensions: int) -> RowError:
-    error = RowError(line, f"{counted(found, 'number')} where the vectors have {dimensions:,}")
-    error.is_short = found < dimensions
-    return error
+def not_a_number(place: int, cell: str, unit: str = "line") -> RowError:
+    if cell == "...":
+        return RowError(place, "a vector abridged with “...”; save it with .tolist()", unit)
+    return RowError(place, f"{quoted(cell)} where a number should be", unit)
 
 
-def _parse(rows: list[bytes], dimensions: int) -> Floats | None:
-    if (matrix := _parse_plain(rows, dimensions)) is not None:
-        return matrix
-    plain = [row.replace(b",", b".").replace("−".encode(), b"-") for row in rows]
-    return _parse_plain(plain, dimensions)
+def is_fraction(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell)) and not WHOLE.fullmatch(cell) and cell[-1].isdigit()
 
 
-def _parse_plain(rows: list[bytes], dimensions: int) -> Floats | None:
-    """A matrix, if every row is `dimensions` plain numbers with one space between them."""
+def items(cell: str) -> list[str]:
+    """Of a cell that holds a list."""
+    return re.findall(rf"[^\s{BETWEEN_ITEMS}]+", re.sub(AROUND_A_LIST, " ", cell))
+
+
+def proven_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark, if some number can be read with only one."""
+    grouped, has_whole = None, False
+    for cell in cells:
+        marks = [name for name, form in WRITTEN_WITH.items() if re.fullmatch(form, cell)]
+        if len(marks) == 1:
+            return marks[0]
+        has_whole = has_whole or (cell != "0" and bool(WHOLE.fullmatch(cell)))
+        grouped = grouped or (cell.endswith("0") and GROUPED.fullmatch(cell))
+    # Whatever writes 900 without decimals would not pad 1.2 to 1.200.
+    return {".": "comma", ",": "point"}[grouped[1]] if grouped and has_whole else None
+
+
+def to_numbers(cells: Any, decimal: str) -> tuple[Floats, NDArray[np.bool_]]:
+    """An Arrow array's values, with NaN for a missing one, and which cells are not numbers.
+
+    `decimal` settles those that can be read both ways.
+    """
     import pyarrow as pa
+    import pyarrow.compute as pc
 
-    text = b" ".join([*rows, b""])
-    spaces = np.flatnonzero(np.frombuffer(text, np.uint8) == ord(" "))
-    row_ends = np.cumsum([len(row) + 1 for row in rows]) - 1
-    if (
-        len(spaces) != len(rows) * dimensions
-        or (spaces[dimensions - 1 :: dimensions] != row_ends).any()
-    ):
-        return None
-    # Arrow reads the text in place, as strings that are in turn a number and a null: its space.
-    offsets = np.zeros(2 * len(spaces) + 1, np.int32)
-    offsets[1::2], offsets[2::2] = spaces, spaces + 1
-    validity = b"\x55" * (len(spaces) // 4 + 1)
-    buffers = [pa.py_buffer(buffer) for buffer in (validity, offsets, text)]
+    def floats(array: Any) -> Floats:
+        return np.asarray(array.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+
+    is_text = pa.types.is_string(cells.type)
     try:
-        values = pa.Array.from_buffers(pa.binary(), 2 * len(spaces), buffers).cast(pa.float32())
+        plain = cells
+        if is_text and decimal == "comma":  # a point then fails, and takes the careful way
+            plain = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
+        return floats(plain), np.zeros(len(cells), bool)
     except pa.ArrowInvalid:
-        return None
-    numbers = np.frombuffer(values.buffers()[1], np.float32, len(values))[::2]
-    return np.ascontiguousarray(numbers).reshape(len(rows), dimensions)
+        cells = pc.utf8_trim_whitespace(cells.fill_null(""))
+    point, comma = (pc.match_substring_regex(cells, f"^{form}$") for form in WRITTEN_WITH.values())
+    is_number = pc.or_(point, comma)
+    is_bad = pc.invert(pc.or_(is_number, pc.is_in(cells, pa.array(MISSING))))
+    cells = pc.if_else(
+        comma if decimal == "comma" else pc.invert(point),
+        pc.replace_substring(pc.replace_substring(cells, ".", ""), ",", "."),
+        pc.replace_substring(cells, ",", ""),
+    )
+    cells = pc.replace_substring_regex(pc.replace_substring(cells, "−", "-"), f"[{GAPS}]", "")
+    return floats(pc.if_else(is_number, cells, None)), is_bad.to_numpy(zero_copy_only=False)
+
+
+def to_lists(cells: Any) -> Any:
+    """An Arrow array of cells that hold lists, as an array of lists."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if not pa.types.is_string(cells.type):
+        return cells
+    cells = pc.replace_substring_regex(cells, AROUND_A_LIST, " ")
+    for mark in BETWEEN_ITEMS:
+        cells = pc.replace_substring(cells, mark, " ")
+    cells = pc.ascii_trim_whitespace(cells)
+    return pc.ascii_split_whitespace(pc.if_else(pc.is_in(cells, pa.array(MISSING)), None, cells))
+
+
+def cut_inside_a_number(written: list[str], ends_early: bool) -> bool:
+    """Whether the last of a file's numbers, which no line break follows, has lost digits.
+
+    It has if it is shorter than nearly all the others. In a file that is known to end early, it
+    may have unless it is as long as any.
+    """
+    *others, last = (len(re.split("[.,]", number + ".")[1]) for number in written)
+    if ends_early:
+        return last < max(others, default=0)
+    return len(others) >= 20 and sum(size <= last for size in others) <= len(others) // 100

@@ -10,7 +10,11 @@ from rotcore.formats.files import File, Stream, blaming
 from rotcore.formats.rows import Batch, Options, Rows
 
 
-def recognises(file: File, encoding: str | None) -> bool:
+def recognises(file: File) -> bool:
+    return is_pickle(file) and b"gensim" in file.head[:1000]
+
+
+def is_pickle(file: File) -> bool:
     return bool(re.match(rb"\x80[\x02-\x05][\x95c(\]}]", file.head))
 
 
@@ -24,9 +28,6 @@ def read(stream: Stream, options: Options) -> Rows:
             'getattr(model, "wv", model).save_word2vec_format("my.bin", binary=True)'
         )
     from gensim.utils import SaveLoad
-
-    if b"gensim" not in file.head[:1000]:
-        raise FormatError(f"{file.name} is a pickle, but not gensim's. Save its vectors as an npz.")
 
     with blaming(file, "a gensim model"):
         model = SaveLoad.load(str(file.path))

@@ -1,11 +1,14 @@
 """What every format's reader takes and gives."""
 
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 
 from rotcore.arrays import Floats
+from rotcore.errors import RotcoreError
 from rotcore.limits import Limits, current_limits
 from rotcore.progress import Progress, silent
+from rotcore.reading import Reading, Readings
 
 DEFAULT_WORDS = 10_000
 
@@ -16,12 +19,28 @@ class Options:
     whole_table: bool = False
     """Read a transformer's table as far as the limit allows, whatever `words` is."""
     member: str | None = None
-    encoding: str | None = None
+    readings: Readings = field(default_factory=dict)
+    """The parts that the person has set."""
+    found: dict[str, Reading] = field(default_factory=dict)
+    """Each table reports its whole reading here."""
+    asks: bool = True
+    """Otherwise a doubt about a reading is only noted."""
     trust_pickle: bool = False
     must_be_whole: bool = False
     """Refuse a file that ends early, where otherwise it would get a note."""
     limits: Limits = field(default_factory=current_limits)
     progress: Progress = silent
+
+
+@contextmanager
+def reporting(options: Options) -> Iterator[Options]:
+    """An error takes along the readings found so far, since changing one may mend it."""
+    options = replace(options, found={})
+    try:
+        yield options
+    except RotcoreError as error:
+        error.readings = options.found
+        raise
 
 
 @dataclass(frozen=True)
@@ -33,10 +52,13 @@ class Batch:
     """Line or row numbers, from 1."""
     counts: Sequence[float] = ()
 
-    def only(self, wanted: Container[str]) -> "Batch":
-        rows = [row for row, token in enumerate(self.tokens) if token in wanted]
-        places = [self.places[row] for row in rows]
-        return Batch([self.tokens[row] for row in rows], self.vectors[rows], places)
+    def only(self, rows: list[int]) -> "Batch":
+        return Batch(
+            [self.tokens[row] for row in rows],
+            self.vectors[rows],
+            [self.places[row] for row in rows],
+            [self.counts[row] for row in rows] if self.counts else (),
+        )
 
 
 @dataclass
@@ -49,14 +71,28 @@ class Rows:
     dimensions: int
     batches: Iterator[Batch] = field(default_factory=lambda: iter(()))
     declared: int | None = None
+    row_bytes: float = 0
+    """About how many a row takes, by which `declared` is checked."""
     unit: str = "row"
-    encoding: str | None = "utf-8"
-    """Of the tokens' bytes; None if it has to be guessed."""
     has_counts: bool = False
     ranked: bool = False
     """The reader has put the rows in frequency order itself."""
-    padded: bool = False
-    """Spaces around a token may be padding."""
+    are_cells: bool = False
+    """The tokens come from a table, so they may be long texts, or padded with spaces."""
     notes: list[str] = field(default_factory=list)
     cut_short_at: int | None = None
     """The place of an incomplete last row, which was left out."""
+
+
+def are_classes(names: Sequence[str]) -> bool:
+    return 0 < 2 * len(set(names)) <= len(names)
+
+
+def numbered(batches: Iterator[Batch], rows: Rows) -> Iterator[Batch]:
+    """Rows that are labelled by class would be dropped as repeated words."""
+    rows.notes.append("The names mostly repeat, as classes do, so each has its row's number added.")
+    count = 0
+    for batch in batches:
+        names = [f"{name} ({row})" for row, name in enumerate(batch.tokens, count + 1)]
+        count += len(names)
+        yield replace(batch, tokens=names)

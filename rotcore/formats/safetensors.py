@@ -1,8 +1,10 @@
 """A transformer's input embedding table, read from safetensors without the rest of the model."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -19,25 +21,55 @@ TABLE_NAMES = (
     "shared.weight",
     "embed_in.weight",
     "tok_embeddings.weight",
+    "token_embedding.weight",
 )
+STATIC_NAMES = ("embeddings", "embedding.weight")
+"""model2vec's and sentence-transformers' static models hold little but the table."""
 DTYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
+WHOLE_DTYPES = {"I64": "<i8", "I32": "<i4", "U64": "<u8", "U32": "<u4"}
 
 
-class Table(NamedTuple):
-    rows: int
-    dimensions: int
+class Tensor(NamedTuple):
+    shape: tuple[int, ...]
     dtype: np.dtype[Any]
     offset: int
 
+    def read(self, source: IO[bytes], rows: slice) -> Any:
+        width = math.prod(self.shape[1:])
+        source.seek(self.offset + rows.start * width * self.dtype.itemsize)
+        data = source.read((rows.stop - rows.start) * width * self.dtype.itemsize)
+        values = np.frombuffer(data, self.dtype).reshape(rows.stop - rows.start, *self.shape[1:])
+        if self.dtype == DTYPES["BF16"]:  # the upper half of a float32
+            return (values.astype("<u4") << 16).view("<f4")
+        return values
 
-def recognises(file: File, encoding: str | None) -> bool:
+    def read_whole(self, source: IO[bytes]) -> Any:
+        return self.read(source, slice(0, self.shape[0]))
+
+
+class Table(NamedTuple):
+    vectors: Tensor
+    mapping: Tensor | None = None
+    """model2vec can share one vector among several tokens. This gives each token's row."""
+    weights: Tensor | None = None
+    """And this its length."""
+
+    @property
+    def rows(self) -> int:
+        return (self.mapping or self.vectors).shape[0]
+
+    @property
+    def dimensions(self) -> int:
+        return self.vectors.shape[1]
+
+
+def recognises(file: File) -> bool:
     return file.head[4:10] == b'\0\0\0\0{"'
 
 
 def table_name(tensors: Mapping[str, Any]) -> str | None:
-    # Static models (model2vec) hold nothing but the table.
     names = (name for ending in TABLE_NAMES for name in tensors if name.endswith(ending))
-    return next(names, "embeddings" if "embeddings" in tensors else None)
+    return next(chain(names, (name for name in STATIC_NAMES if name in tensors)), None)
 
 
 def _header(file: File) -> tuple[int, dict[str, Any]]:
@@ -62,33 +94,43 @@ def table(file: File) -> Table:
             f"{file.name} has no token embedding table: no tensor's name ends in "
             f"{', '.join(TABLE_NAMES)}. If the model has several shards, try another."
         )
-    with blaming(file, "a safetensors file"):
-        rows, dimensions = map(int, tensors[name]["shape"])
+
+    def tensor(name: str, axes: int, dtypes: Mapping[str, str]) -> Tensor:
+        shape = tuple(map(int, tensors[name]["shape"]))
         start, end = map(int, tensors[name]["data_offsets"])
-        if (kind := tensors[name]["dtype"]) not in DTYPES:
+        if (kind := tensors[name]["dtype"]) not in dtypes:
             raise FormatError(f"The table in {file.name} is quantized ({kind}). Use a float one.")
-        dtype = np.dtype(DTYPES[kind])
-        if min(rows, start) < 0 or end - start != rows * dimensions * dtype.itemsize:
-            raise ValueError("its table's shape does not match its size")
-    return Table(rows, dimensions, dtype, header_size + start)
+        dtype = np.dtype(dtypes[kind])
+        is_sized = min(*shape, start) >= 0 and end - start == math.prod(shape) * dtype.itemsize
+        if len(shape) != axes or not is_sized:
+            raise ValueError(f"the shape of {name} does not match its size")
+        return Tensor(shape, dtype, header_size + start)
+
+    with blaming(file, "a safetensors file"):
+        extras = {"mapping": WHOLE_DTYPES, "weights": DTYPES} if name in STATIC_NAMES else {}
+        found = {each: tensor(each, 1, kinds) for each, kinds in extras.items() if each in tensors}
+        return Table(tensor(name, 2, DTYPES), **found)
 
 
 def read(stream: Stream, options: Options) -> Rows:
-    file = stream.file
-    count, dimensions, dtype, offset = table(file)
+    found = table(stream.file)
 
     def batches() -> Iterator[Batch]:
-        with blaming(file, "a safetensors file"):
+        with blaming(stream.file, "a safetensors file"):
             source = stream.random_access()
-            source.seek(offset)
-            for block in blocks(count, dimensions):
-                shape = (block.stop - block.start, dimensions)
-                data = source.read(shape[0] * dimensions * dtype.itemsize)
-                values = np.frombuffer(data, dtype).reshape(shape)
-                if dtype == DTYPES["BF16"]:  # the upper half of a float32
-                    values = (values.astype("<u4") << 16).view("<f4")
+            options.limits.check_size(max(each.shape[0] for each in found if each), 1)
+            weights = found.weights.read_whole(source) if found.weights else None
+            if found.mapping:
+                options.limits.check_size(*found.vectors.shape)
+                mapping, shared = found.mapping.read_whole(source), found.vectors.read_whole(source)
+            for block in blocks(found.rows, found.dimensions):
+                values = (
+                    shared[mapping[block]] if found.mapping else found.vectors.read(source, block)
+                )
                 with np.errstate(all="ignore"):
                     vectors = values.astype(np.float32, copy=False)
+                    if weights is not None:
+                        vectors = vectors * weights[block, None].astype(np.float32)
                 yield Batch([], vectors, range(block.start + 1, block.stop + 1))
 
-    return Rows(dimensions, batches(), count)
+    return Rows(found.dimensions, batches(), found.rows)

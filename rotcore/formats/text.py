@@ -1,20 +1,23 @@
-"""Bytes to text. A token keeps its bytes, as surrogates, until the code page is known."""
+"""Bytes to text. Every reader of text starts from `chunks`, which gives UTF-8."""
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
-from rotcore.errors import FormatError, LimitError, RotcoreError, counted
+from rotcore.errors import FormatError, LimitError
 from rotcore.formats.files import HEAD_BYTES, File, Stream
 from rotcore.limits import MB
 
 CHUNK = 2 * MB
 LONGEST_LINE = 4 * MB
 SAMPLE_LINES = 60
-BROKEN = re.compile("[\udc80-\udcff]")
+SAMPLE_WORDS, SAMPLE_CHUNKS = 500, 12
 CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
+
+_encodings: WeakKeyDictionary[File, str] = WeakKeyDictionary()
 
 
 class Block(NamedTuple):
@@ -25,70 +28,75 @@ class Block(NamedTuple):
     """It is what follows the file's last line break."""
 
 
-def as_token(raw: bytes) -> str:
-    return raw.decode(errors="surrogateescape")
+def as_text(raw: bytes, encoding: str | None = None) -> str:
+    """A broken byte stays visible, as \\xNN."""
+    return raw.decode(encoding or "utf-8", "backslashreplace")
 
 
-def as_bytes(token: str) -> bytes:
-    return token.encode(errors="surrogateescape")
+def is_utf8(raw: bytes) -> bool:
+    return raw.decode(errors="ignore").encode() == raw
 
 
-def declared_encoding(head: bytes, encoding: str | None) -> str | None:
-    """The encoding that the person or a byte-order mark names, if either does."""
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if encoding is not None:
-        try:
-            b"text".decode(encoding, "backslashreplace")
-        except (LookupError, ValueError) as error:
-            raise RotcoreError(f"There is no text encoding called {encoding!r}.") from error
-    return encoding
+def encoding_of(file: File) -> str:
+    """The one that the person named, or else the one that chardet names from its words."""
+    if file not in _encodings:
+        words = _words_beyond_ascii(file) if file.encoding is None else []
+        # word2vec cuts long words inside a letter, and one such word makes chardet rule out UTF-8.
+        if 2 * sum(map(is_utf8, words)) >= len(words):
+            _encodings[file] = codecs.lookup(file.encoding or "utf-8").name
+        else:
+            from chardet import EncodingEra, detect
+
+            eras = EncodingEra.ALL & ~EncodingEra.MAINFRAME
+            named = detect(b" ".join(words), encoding_era=eras, prefer_superset=True)["encoding"]
+            _encodings[file] = codecs.lookup(named or "utf-8").name
+    return _encodings[file]
 
 
-def guess_encoding(tokens: Iterable[str]) -> str:
-    sample = list(islice((token for token in tokens if not token.isascii()), 5000))
-    # One broken word makes chardet rule out UTF-8, so most must be broken before it is asked.
-    if 2 * sum(bool(BROKEN.search(token)) for token in sample) <= len(sample):
-        return "utf-8"
-    import chardet
-
-    guess = chardet.detect(as_bytes(" ".join(sample)), prefer_superset=True)
-    return guess["encoding"] or "utf-8"
-
-
-def decode(tokens: list[str], encoding: str | None = None) -> tuple[list[str], list[str]]:
-    """Tokens as words, and notes on how they were read."""
-    encoding = encoding or guess_encoding(tokens)
-    if codecs.lookup(encoding).name != "utf-8":
-        words = [as_bytes(token).decode(encoding, "backslashreplace") for token in tokens]
-        return words, [f"Read the text as {encoding}. If words look wrong, name the encoding."]
-    if not BROKEN.search("".join(tokens)):
-        return tokens, []
-    words = [as_bytes(token).decode(errors="backslashreplace") for token in tokens]
-    broken = [word for word, token in zip(words, tokens, strict=True) if word != token]
-    return words, [
-        f"Broken UTF-8 in {counted(len(broken), 'word')} is shown as \\xNN (first: {broken[0]})."
-    ]
+def _words_beyond_ascii(file: File) -> list[bytes]:
+    """A file of vectors is nearly all digits, which say nothing of its encoding."""
+    words: list[bytes] = []
+    with Stream(file) as stream:
+        telling = (chunk for chunk in iter(lambda: stream.take(CHUNK), b"") if not chunk.isascii())
+        for chunk in islice(telling, SAMPLE_CHUNKS):
+            letters = chunk.translate(bytes.maketrans(b",;", b"  "), b"0123456789.-")
+            words += [word for word in letters.split() if not word.isascii()]
+            if len(words) >= SAMPLE_WORDS:
+                break
+    return words[: 10 * SAMPLE_WORDS]
 
 
-def chunks(stream: Stream, encoding: str | None) -> Iterator[bytes]:
-    """The text in pieces, as UTF-8 if its encoding is declared and as it is stored if not."""
-    chunk = stream.take(CHUNK)
-    declared = declared_encoding(chunk, encoding)
-    decoder = codecs.getincrementaldecoder(declared)("backslashreplace") if declared else None
-    mark = codecs.BOM_UTF8
-    while chunk:
+def encoding_notes(file: File) -> list[str]:
+    """For a file whose text has been read."""
+    encoding = _encodings.get(file, "utf-8")
+    if encoding.startswith("utf"):
+        return []
+    return [f"Read the text as {encoding}. If words look wrong, name the encoding."]
+
+
+def chunks(stream: Stream, file: File | None = None) -> Iterator[bytes]:
+    """`file` is the whole, if the stream is only a part of it."""
+    file = file or stream.file
+    decoder, mark = None, codecs.BOM_UTF8
+    while chunk := stream.take(CHUNK):
+        # Until a byte beyond ASCII comes, there is nothing to decide.
+        if not decoder and (file.encoding or not chunk.isascii()) and encoding_of(file) != "utf-8":
+            decoder = codecs.getincrementaldecoder(encoding_of(file))("backslashreplace")
         try:
             text = decoder.decode(chunk).encode(errors="replace") if decoder else chunk
         except UnicodeError as error:
-            raise FormatError(f"{stream.file.name} is not {declared} text: {error}.") from error
+            raise FormatError(f"{file.name} is not {encoding_of(file)} text: {error}.") from error
         yield text.removeprefix(mark)
-        chunk, mark = stream.take(CHUNK), b""
+        mark = b""
 
 
-def line_blocks(stream: Stream, encoding: str | None) -> Iterator[Block]:
+def texts(stream: Stream) -> Iterator[str]:
+    return codecs.iterdecode(chunks(stream), "utf-8", "backslashreplace")
+
+
+def line_blocks(stream: Stream) -> Iterator[Block]:
     number, rest, newline = 1, b"", b""
-    for chunk in chunks(stream, encoding):
+    for chunk in chunks(stream):
         newline = newline or (b"\r" if b"\r" in chunk and b"\n" not in chunk else b"\n")
         if len(chunk) >= MB // 2 and chunk.isspace():
             raise LimitError(f"From line {number:,}, {stream.file.name} is only blank space.")
@@ -106,23 +114,26 @@ def line_blocks(stream: Stream, encoding: str | None) -> Iterator[Block]:
         yield Block(number, [rest], unfinished=True)
 
 
-def numbered_lines(stream: Stream, encoding: str | None) -> Iterator[tuple[int, str]]:
-    for first, lines, _ in line_blocks(stream, encoding):
-        for number, line in enumerate(lines, first):
-            yield number, as_token(line.rstrip(b"\r"))
-
-
-def opening_lines(file: File, encoding: str | None, most: int | None = SAMPLE_LINES) -> list[str]:
-    """The first whole lines that are not blank, by which a format is recognised."""
+def opening(file: File) -> bytes:
     with Stream(File.of(file.name, file.head)) as stream:
-        text = b"".join(chunks(stream, encoding))
+        return b"".join(chunks(stream, file))
+
+
+def opening_lines(file: File) -> list[str]:
+    """The first whole lines that are not blank, by which a format is recognised."""
+    text = opening(file)
     lines = text.split(b"\n" if b"\n" in text else b"\r")
     if len(file.head) == HEAD_BYTES and len(lines) > 1:
         lines.pop()
-    filled = (as_token(line.rstrip(b"\r")) for line in lines if line.strip(b" \t\r,;"))
-    return list(islice(filled, most))
+    filled = (as_text(line.rstrip(b"\r")) for line in lines if line.strip())
+    return list(islice(filled, SAMPLE_LINES))
 
 
 def is_text(file: File) -> bool:
     head = file.head[:4096]
-    return bool(declared_encoding(head, None)) or 50 * len(CONTROL.findall(head)) <= len(head)
+    is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return (
+        is_wide
+        or file.encoding not in (None, "utf-8")
+        or 50 * len(CONTROL.findall(head)) <= len(head)
+    )

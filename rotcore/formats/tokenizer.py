@@ -7,7 +7,10 @@ from dataclasses import replace
 from rotcore.formats.files import File, Stream, blaming
 
 BOUNDARY = "▁"
-RESERVED = re.compile(r"\[(unused\d+|PAD|UNK|CLS|SEP|MASK)\]|<(unused|extra_id_)\d+>")
+MARKS = {BOUNDARY: "start", "</w>": "end"}
+RESERVED = re.compile(
+    r"\[(unused\d+|PAD|UNK|CLS|SEP|MASK)\]|<(unused|extra_id_)\d+>|<0x[0-9A-F]{2}>"
+)
 
 # Byte-level tokenizers write printable bytes as themselves, and the rest from U+0100 up.
 _PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
@@ -19,7 +22,7 @@ def recognises(file: File) -> bool:
 
 
 def read_tokens(file: File) -> dict[int, str | None]:
-    """By id; None for a special or unused token."""
+    """By id; None for a special, unused or byte-fallback token."""
     with Stream(replace(file, most_mb=100)) as stream, blaming(file, "a tokenizer"):
         tokenizer = json.loads(stream.read())
         vocab = tokenizer["model"]["vocab"]

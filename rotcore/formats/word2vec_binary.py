@@ -10,23 +10,25 @@ from rotcore.arrays import Floats
 from rotcore.errors import FormatError
 from rotcore.formats.files import File, Stream
 from rotcore.formats.rows import Batch, Options, Rows
-from rotcore.formats.text import BROKEN, CHUNK, CONTROL, as_bytes, as_token
+from rotcore.formats.text import CHUNK, CONTROL, as_text, is_utf8
 
 HEADER = re.compile(rb"[ \t]*([0-9]{1,18}) +([0-9]{1,18}) *\r?\n")
 WORD_PART = re.compile(rb"[^\x00-\x20]{1,200} ")
 
 
-def recognises(file: File, encoding: str | None) -> bool:
+def recognises(file: File) -> bool:
     header = HEADER.match(file.head)
     body = file.head[header.end() :][:4096] if header else b""
-    return bool(CONTROL.search(body) or BROKEN.search(as_token(body)[:-3] + "."))
+    return bool(
+        CONTROL.search(body) or not is_utf8(body.rpartition(b" ")[0] if body[4095:] else body)
+    )
 
 
 def read(stream: Stream, options: Options) -> Rows:
     header = HEADER.match(stream.file.head)
     assert header
     stream.take(header.end())
-    rows = Rows(int(header[2]), declared=int(header[1]), encoding=options.encoding or "utf-8")
+    rows = Rows(int(header[2]), declared=int(header[1]))
     rows.batches = _batches(stream, rows, 4 * options.limits.token_characters + 2)
     return rows
 
@@ -43,7 +45,9 @@ def _batches(stream: Stream, rows: Rows, longest_token: int) -> Iterator[Batch]:
                 f"The rows of {stream.file.name} do not hold {rows.dimensions:,} float32 values, "
                 "as its header says. Save the vectors again as float32."
             )
-        yield Batch(tokens, vectors, range(place, place + len(tokens)))
+        rows.row_bytes = rows.row_bytes or used / max(len(tokens), 1)
+        words = as_text(b"\n ".join(tokens), stream.file.encoding).split("\n ") if tokens else []
+        yield Batch(words, vectors, range(place, place + len(tokens)))
         data, place = data[used:], place + len(tokens)
         if len(data) >= longest_token and b" " not in data[:longest_token]:
             raise FormatError(
@@ -56,7 +60,7 @@ def _batches(stream: Stream, rows: Rows, longest_token: int) -> Iterator[Batch]:
 
 def _split(
     data: bytes, dimensions: int, longest: int, with_phrases: bool
-) -> tuple[list[str], Floats, int]:
+) -> tuple[list[bytes], Floats, int]:
     """The whole rows at the start of the data, and how many bytes they take."""
     view, width, start = memoryview(data), 4 * dimensions, 0
     tokens, values = [], []
@@ -68,7 +72,7 @@ def _split(
         start = space + 1 + width
         values.append(view[space + 1 : start])
     vectors = np.frombuffer(b"".join(values), "<f4").reshape(-1, dimensions)
-    return as_token(b"\n ".join(tokens)).split("\n ") if tokens else [], vectors, start
+    return tokens, vectors, start
 
 
 def _are_absurd(vectors: Floats) -> NDArray[np.bool_]:
@@ -84,14 +88,12 @@ def _end_of_phrase(data: bytes, space: int, dimensions: int) -> int:
     """gensim writes "los angeles" with its space, which looks like the end of the word."""
     while (more := WORD_PART.match(data, space + 1)) and space + 4 * dimensions < len(data):
         vector = np.frombuffer(data, "<f4", dimensions, space + 1)
-        if BROKEN.search(as_token(more[0])) or not _are_absurd(vector[None])[0]:
+        if not is_utf8(more[0]) or not _are_absurd(vector[None])[0]:
             break
         space = more.end() - 1
     return space
 
 
-def _are_pieces_of_numbers(tokens: list[str]) -> bool:
-    garbled = sum(
-        bool(CONTROL.search(as_bytes(token)) and BROKEN.search(token)) for token in tokens
-    )
+def _are_pieces_of_numbers(tokens: list[bytes]) -> bool:
+    garbled = sum(bool(CONTROL.search(token) and not is_utf8(token)) for token in tokens)
     return garbled > 1 and 4 * garbled > len(tokens)

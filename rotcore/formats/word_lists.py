@@ -1,135 +1,184 @@
 """Lists of words: the names of a matrix's rows, or a ranking by frequency."""
 
-import math
-import re
-from itertools import islice, pairwise
+from dataclasses import dataclass, field
 
+import numpy as np
+
+from rotcore.arrays import Floats
 from rotcore.errors import FormatError
-from rotcore.formats import delimited, npy
+from rotcore.formats import npy
 from rotcore.formats.collect import looks_alphabetical
-from rotcore.formats.columns import COUNT_NAMES, INDEX_NAMES, WORD_NAMES, word_column
 from rotcore.formats.files import File, Stream
-from rotcore.formats.numbers import NUMBER
+from rotcore.formats.numbers import RowError
 from rotcore.formats.rows import Options
-from rotcore.formats.text import declared_encoding, decode, numbered_lines
+from rotcore.formats.table import (
+    COUNT_HEADINGS,
+    ID_HEADINGS,
+    WORD_HEADINGS,
+    Column,
+    Table,
+    open_table,
+    word_column,
+)
+from rotcore.formats.vector_table import ranking
+from rotcore.reading import Reading
+from rotcore.wording import quoted
 
-GROUPED = re.compile(r"[1-9]\d{0,2}([,. \xa0\u202f]\d{3})+")
+KEY = "list_reading"
+
+
+@dataclass
+class Names:
+    """For the rows of a matrix, by their numbers."""
+
+    words: dict[int, str]
+    counts: dict[int, float] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
 
 class WordList:
-    """A word on each line, perhaps with a count, a rank or an id, and perhaps under a header."""
+    """A word in each row, perhaps with a count, a rank or an id."""
 
-    def __init__(self, file: File, options: Options) -> None:
-        self.name = file.name
-        self._is_array = npy.holds_words(file)
-        rows = (
-            [[word] for word in npy.read_words(file, options)]
-            if self._is_array
-            else _cells(file, options)
+    def __init__(self, file: File, options: Options, table: Table | None = None) -> None:
+        self.file, self._options = file, options
+        self.words: list[str] = []
+        self._places: list[int] = []
+        self._numbers: dict[Column, Floats] = {}
+        self._table = None
+        if npy.holds_words(file):
+            self.words = npy.read_words(file, options)
+        else:
+            self._table = table or open_table(file, options.readings.get(KEY, Reading()))
+            self._read(self._table)
+
+    def _read(self, table: Table) -> None:
+        free = table.free("text", "number")
+        self._names = table.given("names") or word_column(free) or free[-1:] or table.columns[:1]
+        if not table.of_kind("text") and len(free) > 1 and not free[0].is_index:
+            self._names = table.given("names") or word_column(free) or free[:1]
+        given = [*(table.given("counts") or ()), *(table.given("ids") or ())]
+        columns = given + [each for each in table.free("number") if each not in self._names][:20]
+        parts: dict[Column, list[Floats]] = {column: [] for column in columns}
+        with Stream(self.file) as stream:
+            for cells in table.batches(stream):
+                self.words += cells.texts(self._names[0].index)
+                self._places += cells.places.tolist()
+                self._options.limits.check_size(len(self.words), 1)
+                if (is_long := cells.lengths > len(table.columns)).any():
+                    raise RowError(cells.places[is_long.argmax()], "more cells than the others")
+                for column in list(parts):
+                    try:
+                        parts[column].append(ranking(table, cells, column))
+                    except RowError:
+                        if column in given or column.key in COUNT_HEADINGS:
+                            raise
+                        del parts[column]
+        self._numbers = {column: np.concatenate(each) for column, each in parts.items() if each}
+        if table.grid.headings is None:  # spaces around a cell are padding
+            self.words = [word.strip(" \t") for word in self.words]
+
+    def _role(self, role: str, by_rule: list[Column]) -> list[Column]:
+        assert self._table
+        given = self._table.given(role)
+        free = self._table.free("number")
+        return [each for each in by_rule if each in free][:1] if given is None else given[:1]
+
+    def naming(self, rows: int, matrix: str) -> Names:
+        if names := self._fitted(rows):
+            return names
+        raise FormatError(
+            f"{matrix} has {rows:,} vectors, but {self.file.name} lists {len(self.words):,} words. "
+            "The list needs one word a line for each row."
         )
-        filled = [cells for cells in rows if any(cells)] or [[""]]
-        names = [cell.lower() for cell in filled[0]]
-        columns = [[cells[i] if cells[i:] else "" for cells in filled] for i in range(len(names))]
-        numbers = {
-            i: values
-            for i, cells in enumerate(columns)
-            if len(names) > 1 and (values := _numbers(cells))
-        }
-        texts = {i: len(set(cells)) for i, cells in enumerate(columns) if i not in numbers}
-        word = word_column(names, texts) or 0
-        numbers.pop(word, None)
 
-        is_named = names[word] in WORD_NAMES and len(names) > 1
-        has_header = is_named or any(math.isnan(values[0]) for values in numbers.values())
-        self._may_have_header = not has_header and (
-            len(names) > 1 or names[0] in {*WORD_NAMES, "0"}
+    def _fitted(self, rows: int) -> Names | None:
+        """None if the list does not fit a matrix of so many rows."""
+        table = self._table
+        if table is None:
+            return Names(dict(enumerate(self.words))) if len(self.words) == rows else None
+        if len(self.words) == rows + 1 and not table.header and table.grid.headings is None:
+            return self._under_a_header(table, rows)
+        numbering = [each for each, values in self._numbers.items() if _is_numbering(values)]
+        ids = self._role("ids", [each for each in numbering if _may_be_ids(each, self._names[0])])
+        counts = self._role(
+            "counts", [each for each in self._numbers if each.key in COUNT_HEADINGS]
         )
-        self._columns = {
-            names[i] if has_header else str(i): values[has_header:] for i, values in numbers.items()
-        }
-        is_known = self._is_array or declared_encoding(file.head, options.encoding)
-        self.words, self.notes = decode(columns[word][has_header:], "utf-8" if is_known else None)
-        self._blank_rows = [row for row, cells in enumerate(rows) if not any(cells)]
-
-    def naming(self, rows: int) -> tuple[list[str], list[float]] | None:
-        """The word of each of so many rows, and their counts if a column is headed so."""
-        words = list(self.words)
-        if len(words) + len(self._blank_rows) == rows:  # a blank word, such as Keras's padding
-            for row in self._blank_rows:
-                words.insert(row, "")
-        if len(words) == rows + 1 and self._may_have_header:
-            return words[1:], []
-        if len(words) != rows:
+        order = list(range(len(self.words)))
+        if ids and ids[0] not in numbering:
+            raise FormatError(f"Column {ids[0]} of {self.file.name} does not number its rows.")
+        if ids:  # Keras counts from 1, and keeps row 0 for padding
+            values = self._numbers[ids[0]].astype(int)
+            order = (values - (values.min() if len(values) == rows else 0)).tolist()
+            if order != sorted(order):
+                table.notes.append(f"Put the words in the order of their ids, in column {ids[0]}.")
+                if ids[0].key == "index" and ids[0].index < self._names[0].index:
+                    table.doubt("ids", "“index” may give each word's row, or be left from pandas.")
+        elif len(self.words) < rows and len(table.columns) == 1:  # a blank line is a blank word
+            order = [place - table.header - 1 for place in self._places]
+        table.settle(self._options, KEY, names=self._names, ids=ids, counts=counts)
+        if max(order, default=0) + 1 != rows:
             return None
-        counts = next((values for name, values in self._columns.items() if name in COUNT_NAMES), [])
-        if len(self.words) != rows:
-            return words, []
-        for name, values in self._columns.items():
-            is_numbering = sorted(values) in (list(range(rows)), list(range(1, rows + 1)))
-            if is_numbering and name != "rank" and _is_rank(name, values):
-                order = sorted(range(rows), key=values.__getitem__)
-                return [words[i] for i in order], counts and [counts[i] for i in order]
-        return words, counts
+        by_row = dict(zip(order, self._numbers[counts[0]].tolist(), strict=True)) if counts else {}
+        return Names(dict(zip(order, self.words, strict=True)), by_row, table.notes)
 
-    def frequencies(self) -> dict[str, float]:
-        """Higher for a more frequent word. Without numbers, the list's order is the ranking."""
-        by_preference = sorted(
-            self._columns.items(),
-            key=lambda column: (column[0] not in COUNT_NAMES, _is_rank(*column)),
-        )
-        name, values = next(iter(by_preference), ("rank", list(map(float, range(len(self.words))))))
-        scores = [-value for value in values] if _is_rank(name, values) else values
-        pairs = [pair for pair in zip(self.words, scores, strict=True) if not math.isnan(pair[1])]
-        pairs.sort(key=lambda pair: -pair[1])
-        if looks_alphabetical([word for word, _ in pairs[:200]]):
+    def _under_a_header(self, table: Table, rows: int) -> Names | None:
+        """A list that is one too long."""
+        if table.chosen.header is not None:
+            table.settle(self._options, KEY, names=self._names, ids=[], counts=[])
+            return None
+        headed = table.headed(table.first)
+        if len(table.columns) == 1 and self.words[0].lower() not in {
+            *WORD_HEADINGS,
+            "0",
+            str(rows),
+        }:
+            headed.doubt(
+                "header",
+                f"{self.file.name} has one line more than there are vectors. Perhaps "
+                f"{quoted(self.words[0])} is a header.",
+            )
+        return WordList(self.file, self._options, headed)._fitted(rows)
+
+    def frequencies(self) -> tuple[dict[str, float], list[str]]:
+        """Higher for a more frequent word, and notes. With no numbers, the order is the ranking."""
+        scores: Floats = -np.arange(len(self.words), dtype=float)
+        if table := self._table:
+            columns = sorted(self._numbers, key=lambda each: each.key not in COUNT_HEADINGS)
+            ranks = [each for each in columns if _is_rank(each, self._numbers[each])]
+            counts = [] if table.given("ids") else [each for each in columns if each not in ranks]
+            counts = self._role("counts", counts)
+            ids = self._role("ids", [] if counts else [each for each in ranks if not each.is_index])
+            table.settle(self._options, KEY, names=self._names, ids=ids, counts=counts)
+            if counts or ids:
+                scores = self._numbers[counts[0]] if counts else -self._numbers[ids[0]]
+        order = [row for row in np.argsort(-scores, kind="stable") if not np.isnan(scores[row])]
+        if looks_alphabetical([self.words[row] for row in order[:200]]):
             raise FormatError(
-                f"{self.name} is itself in alphabetical order. A frequency list has the most "
+                f"{self.file.name} is itself in alphabetical order. A frequency list has the most "
                 "frequent word first, or a count beside each word."
             )
-        return dict(reversed(pairs))
+        by_word = {self.words[row]: float(scores[row]) for row in reversed(order)}
+        return by_word, table.notes if table else []
 
 
-def _is_rank(name: str, values: list[float]) -> bool:
+def _is_numbering(values: Floats) -> bool:
+    steps = np.arange(len(values))
+    return any(np.array_equal(np.sort(values), steps + start) for start in (0, 1))
+
+
+def _may_be_ids(column: Column, names: Column) -> bool:
+    """pandas's own index only says where a row once was, and a rank how frequent it is."""
+    if column.key is None:
+        return column.index < names.index or column.cells != sorted(column.cells, key=float)[::-1]
+    return not column.is_index and bool(
+        column.key in ID_HEADINGS - {"rank"} or column.key.endswith(("id", "index", "row"))
+    )
+
+
+def _is_rank(column: Column, values: Floats) -> bool:
     """Unlike counts, ranks are distinct, and no larger than the list is long."""
-    if name in COUNT_NAMES | INDEX_NAMES:
-        return name in INDEX_NAMES
-    is_falling = all(a >= b for a, b in pairwise(values))
-    is_dense = all(0 <= value <= 2 * len(values) and value.is_integer() for value in values)
-    return is_dense and not is_falling and len(set(values)) > 0.9 * len(values)
-
-
-def _numbers(cells: list[str]) -> list[float] | None:
-    """With NaN for a heading or a gap; None if the column is not mostly numbers."""
-    are_whole = all(cell.isdecimal() or GROUPED.fullmatch(cell) for cell in cells[1:] if cell)
-
-    def value(cell: str) -> float:
-        if are_whole and GROUPED.fullmatch(cell):
-            return float(re.sub(r"\D", "", cell))
-        return (
-            float(cell.replace(",", ".").replace("−", "-")) if NUMBER.fullmatch(cell) else math.nan
-        )
-
-    values = list(map(value, cells))
-    return values if sum(map(math.isnan, values[1:])) < 0.1 * (len(values) - 1) else None
-
-
-def _cells(file: File, options: Options) -> list[list[str]]:
-    with Stream(file) as stream:
-        lines = list(islice(numbered_lines(stream, options.encoding), options.limits.words + 1))
-    options.limits.check_size(len(lines), 1)
-    filled = [line.strip(" \t") for _, line in lines if line.strip(" \t")]
-    for delimiter in "\t;,":
-        if len(filled) > 1 and all(delimiter in line for _, line in lines[:100] if line.strip()):
-            rows = [cells for _, cells in delimited.split(lines, delimiter)]
-            if len(set(map(len, rows))) == 1 or delimiter == "\t":
-                return [[cell.strip(" ") for cell in cells] for cells in rows]
-    # Numbers before or after the word, with spaces between; the first line may be a header.
-    for pattern in (r"(\d+) +([\d.]+) +(.+)", r"(.*\S) +(-?[\d.]+)", r"(\d+) +(.+)"):
-        if len(filled) > 1 and all(re.fullmatch(pattern, line) for line in filled[1:]):
-            found = (re.fullmatch(pattern, line) or line for line in filled)
-            rows = [
-                each.split() if isinstance(each, str) else list(each.groups()) for each in found
-            ]
-            if len(rows[0]) == len(rows[1]):
-                return rows
-    return [[delimited.unquote(line.strip(" \t"))] for _, line in lines]
+    if column.is_index or column.key in COUNT_HEADINGS | ID_HEADINGS:
+        return column.key not in COUNT_HEADINGS
+    is_falling = np.all(np.diff(values) <= 0)
+    is_dense = column.is_whole and np.all((values >= 0) & (values <= 2 * len(values)))
+    return bool(is_dense and not is_falling and len(set(values)) > 0.9 * len(values))

@@ -2,19 +2,25 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rotcore.arrays import Floats, polar, row_lengths
-from rotcore.components import THRESHOLD, TOP, Component, scores
-from rotcore.components.labels import Labeller
 from rotcore.embedding import Embedding
 from rotcore.errors import RotcoreError, require_count, require_type
 from rotcore.progress import Progress, part, silent
+from rotcore.rotations import scores
 from rotcore.rotations.fitting import fit_axes, project
 from rotcore.rotations.methods import METHODS, method_named
 from rotcore.rotations.stability import stability
 from rotcore.rotations.svd import Spectrum, mean_vector, spectrum
+
+if TYPE_CHECKING:
+    from rotcore.components import Component
+
+TOP = 15
+THRESHOLD = 0.6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,7 +50,9 @@ class Rotation:
     def orthogonal(self) -> bool:
         return METHODS[self.method].orthogonal
 
-    def component(self, k: int, top: int = TOP, threshold: float = THRESHOLD) -> Component:
+    def component(self, k: int, top: int = TOP, threshold: float = THRESHOLD) -> "Component":
+        from rotcore.components import Component  # the one import against the flow
+
         require_count("k", k, least=0)
         require_count("top", top)
         if k >= len(self):
@@ -72,10 +80,6 @@ class Rotation:
 
     def measure_stability(self, progress: Progress = silent) -> Floats:
         return stability(self.model, self.axes, METHODS[self.method], self.dims, progress)
-
-    @cached_property
-    def labeller(self) -> Labeller:
-        return Labeller(self.model)
 
 
 def rotate(

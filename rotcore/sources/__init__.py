@@ -1,38 +1,54 @@
-"""A name or a path to a model."""
+"""An id, a name or a path to a model."""
 
-import difflib
-import enum
-import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from rotcore import formats
 from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError, require_count
-from rotcore.formats import DEFAULT_WORDS, File, Options
+from rotcore.errors import RotcoreError
+from rotcore.formats import File
 from rotcore.progress import Progress, silent
-from rotcore.sources import downloads, local
+from rotcore.reading import Reading, given_readings
+from rotcore.sources import hub, local
 from rotcore.sources.catalogue import CATALOGUE
-from rotcore.sources.samples import DATA, SAMPLES
+from rotcore.sources.local import PathLike
+from rotcore.sources.published import Downloaded, Listed, OnTheHub
+from rotcore.sources.samples import SAMPLES, Sample
+from rotcore.sources.source import Default, Source, Words, options_for
+from rotcore.sources.uploaded import Files, Uploaded
 from rotcore.store import Store
+from rotcore.store.modes import OWN
+from rotcore.store.uploads import UPLOAD_ID
+from rotcore.wording import quoted
 
-PathLike = str | os.PathLike[str]
-
-
-class Default(enum.Enum):
-    WORDS = "10,000 words, or all of a transformer's table"
-
-
-Words = int | Default | None
+ROWS_ID = re.compile(r"rows:([\w~.-]+):([1-9]\d{0,6}):([1-9]\d{0,2})")
 
 
-def options_for(words: Words) -> Options:
-    if isinstance(words, Default):
-        return Options(DEFAULT_WORDS, whole_table=True)
-    if words is not None:
-        require_count("words", words)
-    return Options(words)
+def by_name(store: Store, name: object) -> Source | None:
+    """A model that has the same name for everyone."""
+    if not isinstance(name, str):
+        return None
+    if name in SAMPLES:
+        return Sample(store, SAMPLES[name])
+    if name in CATALOGUE:
+        return Listed(store, CATALOGUE[name])
+    return OnTheHub(store, hub.about(name)) if name.startswith(hub.PREFIX) else None
+
+
+def by_id(store: Store, model_id: str, visitor: str) -> Source:
+    """As in a link. No id is ever a path or an address."""
+    if source := by_name(store, model_id):
+        return source
+    if UPLOAD_ID.fullmatch(model_id):
+        files = Files.named(store, model_id, visitor, "model")
+        return Uploaded(store, files.about, files)
+    if rows := ROWS_ID.fullmatch(model_id):
+        from rotcore.sources.counts import CountsSource  # brings SciPy
+
+        return CountsSource.named(store, rows[1], int(rows[2]), visitor).row_vectors(int(rows[3]))
+    raise RotcoreError(f"There is no model called {quoted(model_id)}.")
 
 
 def load(
@@ -42,42 +58,29 @@ def load(
     member: str | None = None,
     encoding: str | None = None,
     frequencies: PathLike | None = None,
+    reading: Reading | None = None,
+    list_reading: Reading | None = None,
     trust_pickle: bool = False,
     progress: Progress | None = None,
 ) -> Embedding:
     """Open a built-in or catalogue name, "hf:owner/name", a file, a folder, or a model's files.
 
     `words` is how many of the most frequent to keep, and None keeps all. `member` chooses among
-    the models in an archive or folder. `frequencies` is a list that ranks the words.
+    the models in an archive or folder. `frequencies` is a list that ranks the words. `reading`
+    says how to read a table of vectors, and `list_reading` a list of words.
     """
     options = replace(
         options_for(words),
-        member=member,
-        encoding=encoding,
+        readings=given_readings(reading=reading, list_reading=list_reading),
         trust_pickle=trust_pickle,
         progress=progress or silent,
     )
-    if isinstance(source, str) and downloads.is_published(source):
+    named = by_name(Store(OWN), source)
+    if isinstance(named, Downloaded):
         if frequencies:
             raise RotcoreError("A frequency list ranks a file of your own, not a published name.")
-        store = Store(shared=False)
-        return downloads.fetch(downloads.pin(source, store), options, store)
-    if isinstance(source, str) and source in SAMPLES:
-        paths = [DATA / f"{source}.npz"]
-    elif isinstance(source, str | os.PathLike):
-        paths, member = local.choose(existing(source), member)
-    elif isinstance(source, Sequence) and source:
-        paths = [Path(each).expanduser() for each in source]
-    else:
-        raise RotcoreError(f"Give a model's name or path, not {source!r}.")
+        return named.pinned().read(options)
+    paths, member = local.choose(named.path if isinstance(named, Sample) else source, member)
     paths += [Path(frequencies).expanduser()] if frequencies else []
-    return formats.read([File.at(path) for path in paths], replace(options, member=member))
-
-
-def existing(source: PathLike) -> Path:
-    path = Path(source).expanduser()
-    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
-        near = difflib.get_close_matches(str(source), [*SAMPLES, *CATALOGUE], 3)
-        hint = f" Did you mean {' or '.join(near)}?" if near else ""
-        raise RotcoreError(f"There is no file or model called {source}.{hint}")
-    return path
+    files = [File.at(path, encoding=encoding) for path in paths]
+    return formats.read(files, replace(options, member=member))

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rotcore.limits import MB
-from rotcore.sources.about import About
 from rotcore.sources.samples import DATA
+from rotcore.sources.source import About
 
 # Bytes that one value takes in a download.
 TEXT, PACKED_TEXT, BINARY = 8.8, 3.5, 4.1

@@ -3,24 +3,43 @@
 import json
 import re
 from typing import Any
+from urllib.parse import unquote
 
 from rotcore.errors import DownloadError, RotcoreError
 from rotcore.formats import File, safetensors
 from rotcore.formats.files import Stream, blaming
 from rotcore.limits import MB
-from rotcore.sources.about import About
-from rotcore.sources.remote import TIMEOUT_SECONDS, remote_file
+from rotcore.sources import remote
+from rotcore.sources.source import About
+from rotcore.wording import quoted
 
 PREFIX = "hf:"
+PART = r"\w[\w.-]{0,95}"
 NAME = re.compile(
-    r"hf:(?P<repo>(\w[\w.-]{0,95}/)?\w[\w.-]{0,95})(@(?P<revision>\w[\w.-]{0,95}))?", re.ASCII
+    rf"hf:(?P<repo>({PART}/)?{PART})(@(?P<revision>{PART}(/{PART}){{0,4}}))?", re.ASCII
 )
-INDEX = "model.safetensors.index.json"
+ADDRESS = re.compile(
+    rf"(https?://)?(www\.)?(huggingface|hf)\.co/(?P<repo>({PART}/(?!(tree|blob|resolve)/))?{PART})"
+    rf"(/(tree|blob|resolve)/(?P<revision>refs/pr/\d+|{PART}))?([/?#].*)?",
+    re.ASCII | re.IGNORECASE,
+)
+WEIGHTS = "model.safetensors"
+INDEX = f"{WEIGHTS}.index.json"
+STATIC_FOLDER = "0_StaticEmbedding"
+"""Where sentence-transformers may keep a static model."""
+
+
+def name_in(typed: str) -> str:
+    """A model's name, from what a person typed or pasted."""
+    if address := ADDRESS.fullmatch(unquote(typed.strip())):
+        revision = address["revision"]
+        typed = address["repo"] + ("" if revision in (None, "main") else f"@{revision}")
+    return about(PREFIX + typed.strip().removeprefix(PREFIX).strip("/")).name
 
 
 def _parts(name: str) -> tuple[str, str | None]:
     if not (match := NAME.fullmatch(name)):
-        raise RotcoreError(f"A Hugging Face model is written hf:owner/name, not {name!r}.")
+        raise RotcoreError(f"A Hugging Face model is written hf:owner/name, not {quoted(name)}.")
     return match["repo"], match["revision"]
 
 
@@ -29,33 +48,51 @@ def about(name: str) -> About:
     return About(name, repo, f"The token embeddings of huggingface.co/{repo}", "see its model card")
 
 
-def is_pinned(name: str) -> bool:
-    return bool(re.fullmatch("[0-9a-f]{40}", _parts(name)[1] or ""))
+def _token(send: bool) -> bool | None:
+    return None if send else False  # None sends the person's own token, if they have one
+
+
+def _how_to_get_in(repo: str, send_token: bool) -> str:
+    where = "" if send_token else ", on your own machine: a shared server never logs in"
+    return (
+        f"{repo} is gated. Accept its licence at huggingface.co/{repo}, and then log in with "
+        f"`hf auth login` or set HF_TOKEN{where}."
+    )
 
 
 def _info(name: str, send_token: bool) -> Any:
     from huggingface_hub import model_info
 
     repo, revision = _parts(name)
-    try:
-        return model_info(
-            repo, revision=revision, timeout=TIMEOUT_SECONDS, token=_token(send_token)
-        )
-    except Exception as error:  # the client's HTTP library, and so its errors, vary by version
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        cause = f"it answered {status}" if status else "it cannot be reached"
-        raise DownloadError(
-            f"Could not look up {name} at huggingface.co: {cause}. "
-            "Check the name, and that the model is public."
-        ) from error
-
-
-def _token(send: bool) -> bool | None:
-    return None if send else False  # None sends the person's own token, if they have one
+    failures = 0
+    while True:
+        failures += 1
+        try:
+            return model_info(
+                repo, revision=revision, timeout=remote.TIMEOUT_SECONDS, token=_token(send_token)
+            )
+        except Exception as error:  # the client's HTTP library, and so its errors, vary by version
+            response = getattr(error, "response", None)
+            status = getattr(response, "status_code", 0)
+            if status and response.headers.get("X-Error-Code") == "GatedRepo":  # type: ignore[union-attr]
+                raise DownloadError(_how_to_get_in(repo, send_token)) from error
+            if not status:
+                cause = "cannot be reached. Check your connection"
+            elif status < 500 and status != 429:
+                cause = f"answered {status}. Check the name; a private model needs you to log in"
+            elif failures > remote.RETRIES:
+                trouble = "has had too many requests" if status == 429 else "has a fault of its own"
+                cause = f"{trouble} ({status}). Try again later"
+            else:
+                remote.pause(name, response, failures)
+                continue
+            raise DownloadError(f"Could not look up {name}: huggingface.co {cause}.") from error
 
 
 def pin(name: str, send_token: bool) -> str:
-    return name if is_pinned(name) else f"{PREFIX}{_parts(name)[0]}@{_info(name, send_token).sha}"
+    repo, revision = _parts(name)
+    is_pinned = re.fullmatch("[0-9a-f]{40}", revision or "")
+    return name if is_pinned else f"{PREFIX}{repo}@{_info(name, send_token).sha}"
 
 
 def files(name: str, send_token: bool) -> list[File]:
@@ -68,11 +105,13 @@ def files(name: str, send_token: bool) -> list[File]:
     listed = {sibling.rfilename for sibling in _info(name, send_token).siblings or ()}
 
     def file(path: str) -> File:
-        if path not in listed:
+        found = [each for each in (path, f"{STATIC_FOLDER}/{path}") if each in listed]
+        if not found:
             raise DownloadError(f"{repo} has no {path}, which rotcore needs. Try another model.")
-        return remote_file(hf_hub_url(repo, path, revision=revision), headers)
+        url = hf_hub_url(repo, found[0], revision=revision)
+        return remote.file(url, headers, _how_to_get_in(repo, send_token))
 
-    shard = "model.safetensors"
+    shard = WEIGHTS
     if shard not in listed and INDEX in listed:
         index = file(INDEX)
         with Stream(index) as stream, blaming(index, "an index of shards"):

@@ -1,5 +1,9 @@
 """Models on the person's own disk: a file with whatever goes with it, or a folder of them."""
 
+import difflib
+import os
+import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -7,24 +11,86 @@ from rotcore import formats
 from rotcore.errors import FormatError, MemberError, RotcoreError
 from rotcore.formats import File, archives
 from rotcore.formats.detect import PICKLE, TRANSFORMER, Format, detect
+from rotcore.sources.catalogue import CATALOGUE
+from rotcore.sources.hub import STATIC_FOLDER
+from rotcore.sources.samples import SAMPLES
 
-WORD_LISTS = ("metadata.tsv", "words.txt", "vocab.txt", "words.npy", "vocab.npy")
+PathLike = str | os.PathLike[str]
+
+WORD_LISTS = (
+    "metadata.tsv",
+    "meta.tsv",
+    "words.txt",
+    "vocab.txt",
+    "vocab.json",
+    "words.npy",
+    "vocab.npy",
+)
+
+
+def existing(source: PathLike) -> Path:
+    path = Path(source).expanduser()
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+        near = difflib.get_close_matches(str(source), [*SAMPLES, *CATALOGUE], 3)
+        hint = f" Did you mean {' or '.join(near)}?" if near and str(source) not in near else ""
+        raise RotcoreError(f"There is no file or model called {source}.{hint}")
+    return path
+
+
+def choose(
+    source: PathLike | Sequence[PathLike], member: str | None
+) -> tuple[list[Path], str | None]:
+    """One model's files, and `member` again if it is still to be looked for inside them."""
+    if not isinstance(source, str | os.PathLike):
+        if not (isinstance(source, Sequence) and source):
+            raise RotcoreError(f"Give a model's name or path, not {source!r}.")
+        return list(map(existing, source)), member
+    path = existing(source)
+    models = models_at(path)
+    if path.is_dir() and member in models:
+        return models[member], None
+    if len(models) > 1:
+        raise MemberError(list(models))
+    return next(iter(models.values())), member
+
+
+def models_among(paths: Sequence[Path]) -> dict[str, list[Path]]:
+    """By name. A file that is no model goes with the model before it, or else the one after."""
+    files = [File.at(path) for path in paths if not path.is_dir()]
+    heads = {file.path for file in formats.find_models(files)}
+    heads |= {file.path for file in files if archives.recognises(file)}
+    groups: list[list[Path]] = []
+    for path in paths:
+        is_model = path in heads or path.is_dir()
+        if groups and not groups[-1][0].is_dir() and not (is_model and heads & {*groups[-1]}):
+            groups[-1].append(path)
+        else:
+            groups.append([path])
+    models: dict[str, list[Path]] = {}
+    for group in groups:
+        found = (
+            {" + ".join(path.name for path in group): group} if group[1:] else models_at(group[0])
+        )
+        for name, each in found.items():
+            models[str(each[0]) if name in models else name] = each
+    return models
 
 
 def models_at(path: Path) -> dict[str, list[Path]]:
     """By name, the files of each model at a path."""
     if not path.is_dir():
-        return {path.name: [path, *_companions(path, detect(File.at(path), None))]}
+        return {path.name: [path, *_companions(path, detect(File.at(path)))]}
+    folder = path / STATIC_FOLDER if (path / STATIC_FOLDER).is_dir() else path
     files = []
-    for each in sorted(path.iterdir()):
+    for each in sorted(folder.iterdir()):
         if each.is_file() and archives.is_content(each.name):
             with suppress(RotcoreError):  # a stray file must not hide its neighbours
                 file = File.at(each)
-                detect(file, None)
+                detect(file)
                 files.append(file)
-    found = {file.name: each for file, each in formats.find_models(files)}
+    found = {file.name: each for file, each in formats.find_models(files).items()}
     if TRANSFORMER in found.values():
-        table = path / next(iter(found))
+        table = folder / next(iter(found))
         return {path.resolve().name: [table, *_companions(table, TRANSFORMER)]}
     if formats.is_one_model_twice(list(found)):
         del found["model.txt"]
@@ -36,21 +102,12 @@ def models_at(path: Path) -> dict[str, list[Path]]:
     models |= {file.name: [path / file.name] for file in files if archives.recognises(file)}
     if not models:
         raise FormatError(f"No file in the folder {path} holds vectors.")
-    return models
+    lists = {each.name for paths in models.values() for each in paths[1:]}
+    return {name: paths for name, paths in models.items() if name not in lists}
 
 
 def _is_about(file: File) -> bool:
     return file.name.lower().startswith(("readme", "licen", "meta.json", "config"))
-
-
-def choose(path: Path, member: str | None) -> tuple[list[Path], str | None]:
-    """One model's files, and `member` again if it is still to be looked for inside them."""
-    models = models_at(path)
-    if path.is_dir() and member in models:
-        return models[member], None
-    if len(models) > 1:
-        raise MemberError(list(models))
-    return next(iter(models.values())), member
 
 
 def _companions(path: Path, found: Format | None) -> list[Path]:
@@ -59,8 +116,9 @@ def _companions(path: Path, found: Format | None) -> list[Path]:
     if found is None or found.has_words:
         return []
     stem = path.name.partition(".")[0]
-    projector = stem.replace("vectors", "metadata").replace("tensor", "metadata")
-    names = [f"{stem}.vocab", f"{stem}.txt", f"{stem}_words.txt", f"{projector}.tsv", *WORD_LISTS]
+    projector = [re.sub("vec(tor)?s|tensors?", word, stem) for word in ("metadata", "meta")]
+    names = [f"{stem}.vocab", f"{stem}.txt", f"{stem}_words.txt"]
+    names += [*(f"{each}.tsv" for each in projector), *WORD_LISTS]
     beside = [
         path.parent / name for name in (["tokenizer.json"] if found is TRANSFORMER else names)
     ]

@@ -1,6 +1,7 @@
 """A file on a web server, read as far as needed, resuming after a dropped connection."""
 
 import io
+import re
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -12,11 +13,13 @@ from rotcore.limits import MB
 TIMEOUT_SECONDS = 20.0
 RETRIES = 4
 PAUSE_SECONDS = 0.5
+LONGEST_WAIT = 30
+"""For a rate limit to end. A longer one is left to the person."""
 
 
 class Remote(io.RawIOBase):
-    def __init__(self, url: str, headers: Mapping[str, str]) -> None:
-        self.url, self._headers = url, dict(headers)
+    def __init__(self, url: str, headers: Mapping[str, str], if_forbidden: str = "") -> None:
+        self.url, self._headers, self._if_forbidden = url, dict(headers), if_forbidden
         self.size: int | None = None
         self._version: str | None = None
         self._position = self._failures = 0
@@ -56,10 +59,11 @@ class Remote(io.RawIOBase):
                 if self._failures > RETRIES:
                     cause = _cause(error)
                     raise self._failure(f"{cause}, {self._failures} times") from error
-                time.sleep(PAUSE_SECONDS * self._failures)
+                pause(self.url, getattr(error, "response", None), self._failures)
                 continue
             buffer[: len(data)] = data
             self._position += len(data)
+            self._failures = 0
             return len(data)
         return 0
 
@@ -73,6 +77,8 @@ class Remote(io.RawIOBase):
         }
         response = requests.get(self.url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS)
         self._response = response
+        if response.status_code in (401, 403) and self._if_forbidden:
+            raise DownloadError(self._if_forbidden)
         if 400 <= response.status_code < 500 and response.status_code != 429:
             raise self._failure(f"the server answered {response.status_code} {response.reason}")
         response.raise_for_status()
@@ -114,5 +120,26 @@ def _cause(error: Exception) -> str:
     return "it timed out" if "timed out" in str(error) else "the connection failed"
 
 
-def remote_file(url: str, headers: Mapping[str, str] | None = None) -> File:
-    return File(url, lambda: Remote(url, headers or {}))
+def pause(what: str, response: Any, failures: int) -> None:
+    """Before another try: for as long as the server asks, or else a little longer each time."""
+    headers = {} if response is None else response.headers
+    is_limited = response is not None and response.status_code == 429
+    asked = re.search(r"\bt *= *(\d+)", headers.get("RateLimit", "") if is_limited else "")
+    asked = asked or re.fullmatch(r"(\d+)", headers.get("Retry-After", ""))
+    if asked and int(asked[1]) > LONGEST_WAIT:
+        raise DownloadError(
+            f"The server of {what} has had too many requests, and asks for a wait of "
+            f"{int(asked[1]):,} seconds. Try again then."
+        )
+    time.sleep(PAUSE_SECONDS * failures + (int(asked[1]) if asked else 0))
+
+
+def size_of(url: str) -> int | None:
+    with Remote(url, {}) as remote:
+        remote.read(1)
+        return remote.size
+
+
+def file(url: str, headers: Mapping[str, str] | None = None, if_forbidden: str = "") -> File:
+    # Publishers write UTF-8, and looking for another encoding would fetch more than was asked for.
+    return File(url, lambda: Remote(url, headers or {}, if_forbidden), encoding="utf-8")

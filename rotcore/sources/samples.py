@@ -1,12 +1,18 @@
 """The built-in samples. data/LICENSES.md has their licences in full."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
-from rotcore.sources.about import About
+from rotcore import formats
+from rotcore.embedding import Embedding
+from rotcore.formats import File, Options
+from rotcore.sources.source import About, Source
 
 DATA = Path(__file__).parent / "data"
 DEFAULT_MODEL = "navec-news-10k"
 RETRAINED_PAIR = ("wordnet-seed-1", "wordnet-seed-2")
+VOCABULARY = 1000
+"""Of a corpus's bigrams."""
 WORDNET = "the glosses of WordNet 3.0, © 2006 Princeton University"
 WORDNET_LICENCE = "WordNet 3.0 licence"
 
@@ -36,3 +42,13 @@ SAMPLES = {about.name: about for about in _MODELS}
 BIGRAMS = About(
     "wordnet-bigrams", "WordNet's glosses", f"Word pairs in {WORDNET}", WORDNET_LICENCE, "English"
 )
+
+
+@dataclass(frozen=True)
+class Sample(Source):
+    @property
+    def path(self) -> Path:
+        return DATA / f"{self.about.name}.npz"
+
+    def read(self, options: Options) -> Embedding:
+        return formats.read([File.at(self.path)], options)

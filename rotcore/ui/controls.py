@@ -1,16 +1,18 @@
 """The settings above a view, and its plots."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import streamlit as st
+from markupsafe import Markup
 
-from rotcore import charts
-from rotcore.library.models import Model
+from rotcore.export import charts
 from rotcore.rotations.methods import METHODS
+from rotcore.store.results import Model
 from rotcore.ui import session
-from rotcore.ui.link import MOST_TOP, Link
-from rotcore.ui.markup import Html, tag
+from rotcore.ui.address import Address
+from rotcore.ui.links import LONGEST_TITLE, MOST_TOP
+from rotcore.ui.markup import tag
 from rotcore.ui.opening import View
 
 SIZES = (1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000, 500_000, 1_000_000)
@@ -19,12 +21,11 @@ ALL = "all"
 
 
 def row(name: str = "settings") -> Any:
-    """On a phone it scrolls sideways, so that the words stay near the top."""
     return st.container(key=name, horizontal=True, vertical_alignment="bottom")
 
 
 def _count(
-    link: Link, name: str, label: str, choices: Sequence[int], meaning: str, is_all: bool = False
+    link: Address, name: str, label: str, choices: Sequence[int], meaning: str, is_all: bool = False
 ) -> None:
     """One of some usual sizes, or any that is typed."""
     shown = f"{link[name]:,}" if link[name] and not is_all else ALL
@@ -43,9 +44,9 @@ def _count(
     )
 
 
-def rotation(link: Link, *opened: Model) -> None:
+def rotation(link: Address, *opened: Model) -> None:
     dimensions = min(model.embedding.dimensions for model in opened)
-    most = session.library().limits.most_words(dimensions)
+    most = session.store().limits.most_words(dimensions)
     available = min(most, max(model.embedding.total or most for model in opened))
     st.segmented_control(
         "Method",
@@ -75,7 +76,7 @@ def rotation(link: Link, *opened: Model) -> None:
     )
 
 
-def poles(link: Link) -> None:
+def poles(link: Address) -> None:
     st.number_input(
         "Top",
         1,
@@ -98,44 +99,50 @@ def poles(link: Link) -> None:
 
 def model_name(view: View) -> None:
     embedding = view.model.embedding
-    extent = (
-        ""
-        if embedding.left_out == 0
-        else f" of {embedding.total:,}"
-        if embedding.total
-        else " of more"
-    )
-    size = f"{'first ' * bool(extent)}{len(embedding):,}{extent} words"
+    size = f"{len(embedding):,} words"
+    if embedding.left_out != 0:
+        total = f"{embedding.total:,}" if embedding.total else "more"
+        size = f"first {len(embedding):,} of {total} words"
     st.html(
         tag(
             "a.model",
-            tag("b", tag("bdi", view.about.title)),
+            tag("b", tag("bdi", view.source.about.title)),
             tag("span.muted", size),
             href=view.link.to("choose"),
         )
     )
 
 
-def copy_link(address: str) -> Html:
-    return tag("a.button", "Copy link", href=address, data_copy="")
+def copy_link(address: str) -> Markup:
+    return tag("a.button", "Copy link", href=address, data_copy=LONGEST_TITLE)
+
+
+def components_by_method(link: Address, screen: str = "component") -> dict[str, str]:
+    """Where each method's curve leads. Singular values go on beyond the kept dimensions."""
+    leads = {
+        method.title: link.to(screen, method=name, k="{x}") for name, method in METHODS.items()
+    }
+    return leads | {charts.LEFT_OUT: link.to(screen, method="svd", dims=None, k="{x}")}
 
 
 def plot(
-    figure: charts.Figure, key: str, leads_to: str | None = None, marked: bool = False
+    figure: charts.Figure, key: str, leads: Mapping[str, str] | None = None, marked: bool = False
 ) -> None:
-    """A click leads to that address, with {x} and {y} filled in.
+    """A click on a curve leads to the address under its name, with {x} and {y} filled in.
 
-    A marked plot gets its line at the open component from app.js. Streamlit would draw a
-    changed figure from scratch, which takes several times as long as the rest of a step.
+    A marked plot gets its line at the open component from app.js, since a changed figure takes
+    several times as long as the rest of a step.
     """
-    figure.layout.meta = {"leads_to": leads_to, "marked": marked}
+    for trace in figure.data:
+        trace.meta = (leads or {}).get(trace.name)
+    figure.layout.meta = {**(figure.layout.meta or {}), "marked": marked}
     st.plotly_chart(figure, key=key, config=charts.config(figure), alt=figure.layout.title.text)
 
 
-def stepper(link: Link, k: int, count: int, *more: str) -> Html:
+def stepper(link: Address, k: int, count: int, *more: str) -> Markup:
     """Previous and next. app.js binds the arrow keys to it, and marks `k` on the plots."""
 
-    def arrow(text: str, name: str, by: int) -> Html:
+    def arrow(text: str, name: str, by: int) -> Markup:
         address = link.to(k=k + by) if 0 <= k + by < count else None
         return tag("a.button", text, href=address, aria_label=name, title=name, data_step=by)
 

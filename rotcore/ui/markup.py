@@ -2,43 +2,45 @@
 
 import re
 from collections.abc import Iterable
-from html import escape
 from typing import Any
 
 import numpy as np
 import streamlit as st
+from markupsafe import Markup, escape
 
 from rotcore.arrays import Floats
+from rotcore.wording import shortened, visible
+
+LONGEST_WORD = 160
 
 
-class Html(str):
-    """Markup that is already safe. Any other string is escaped on its way in."""
-
-
-def tag(selector: str, *children: str, **attributes: Any) -> Html:
+def tag(selector: str, *children: str, **attributes: Any) -> Markup:
     """tag("a.button", "Next", href=…). An attribute that is None is left out."""
     name, *classes = selector.split(".")
     attributes = {"class": " ".join(classes) or None, **attributes}
     written = "".join(
-        f' {key.replace("_", "-")}="{escape(str(value))}"'
+        f' {key.replace("_", "-")}="{escape(value)}"'
         for key, value in attributes.items()
         if value is not None
     )
-    inner = "".join(child if isinstance(child, Html) else escape(child) for child in children)
-    return Html(f"<{name}{written}>{inner}</{name}>")
+    return Markup(f"<{name}{written}>{''.join(map(escape, children))}</{name}>")
 
 
-def listed(words: list[str], separator: str = ", ") -> Html:
-    """Each word isolated, so that a right-to-left one cannot reorder its neighbours."""
-    return Html(escape(separator).join(tag("bdi", word) for word in words))
+def word(text: str) -> Markup:
+    """Isolated, so that a right-to-left one cannot reorder its neighbours."""
+    return tag("bdi", visible(shortened(text, LONGEST_WORD)))
 
 
-def row(*cells: str, current: bool = False) -> Html:
+def listed(words: Iterable[str], separator: str = ", ") -> Markup:
+    return escape(separator).join(map(word, words))
+
+
+def row(*cells: str, current: bool = False) -> Markup:
     """If it holds an a.row link, a click anywhere on it follows that."""
     return tag("tbody", tag("tr", *cells), aria_current="true" if current else None)
 
 
-def table(rows: Iterable[str], *headings: str) -> Html:
+def table(rows: Iterable[str], *headings: str) -> Markup:
     head = (
         tag("thead", tag("tr", *(tag("th", heading) for heading in headings))) if headings else ""
     )
@@ -69,7 +71,7 @@ def figures(*items: tuple[str, str]) -> None:
     )
 
 
-def bar(share: float, sign: float = 0) -> Html:
+def bar(share: float, sign: float = 0) -> Markup:
     side = ".positive" if sign > 0 else ".negative" if sign < 0 else ""
     return tag(f"span.bar{side}", tag("i", style=f"width:{min(abs(share), 1):.0%}"))
 
@@ -92,7 +94,7 @@ def info(message: object) -> None:
     st.info(plain(message))
 
 
-def histogram(values: Floats, bins: int = 80) -> Html:
+def histogram(values: Floats, bins: int = 80) -> Markup:
     """In HTML rather than plotly, because it changes at every step."""
     reach = float(np.abs(values).max()) or 1
     counts, edges = np.histogram(values, bins, (-reach, reach))

@@ -2,21 +2,25 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from rotcore.components import Component, Pole, legible
+from markupsafe import Markup
+
+from rotcore.components import Component, Pole
 from rotcore.components.descriptions import Description
 from rotcore.components.labels import Label
-from rotcore.errors import counted
-from rotcore.ui.markup import Html, listed, number, tag
+from rotcore.ui import markup
+from rotcore.ui.links import LONGEST_TEXT
+from rotcore.ui.markup import number, tag
+from rotcore.wording import counted, legible
 
 WordAddress = Callable[[str], str]
 
 
-def chip(word: str, address: str | None, value: str = "", marked: bool = False) -> Html:
+def chip(word: str, address: str | None, value: str = "", marked: bool = False) -> Markup:
     return tag(
-        "a.word" + ".shared" * marked,
-        tag("bdi", word),
+        "a.word.shared" if marked else "a.word",
+        markup.word(word),
         tag("small", value) if value else "",
-        href=address,
+        href=address if len(word) <= LONGEST_TEXT else None,
     )
 
 
@@ -27,7 +31,7 @@ def panel(
     shared: Collection[str] = (),
     sign: int = 1,
     owner: str = "",
-) -> Html:
+) -> Markup:
     """With `sign` −1, as it would be if its axis pointed the other way."""
     side = "positive" if pole.sign * sign > 0 else "negative"
     values = dict(zip(pole.words, pole.values.tolist(), strict=True))
@@ -50,7 +54,7 @@ def panel(
         f"section.pole.{side}",
         tag(
             "h3",
-            tag("span", f"{side.title()} pole", " · " * bool(owner), tag("bdi", owner)),
+            tag("span", f"{side.title()} pole", " · " if owner else "", tag("bdi", owner)),
             tag("span.muted", size),
         ),
         tag("div.clusters", *clusters)
@@ -60,7 +64,7 @@ def panel(
     )
 
 
-def both(component: Component, address: WordAddress, description: Description | None) -> Html:
+def both(component: Component, address: WordAddress, description: Description | None) -> Markup:
     panels = (
         panel(pole, address, description.of(pole.sign) if description else ())
         for pole in component.poles
@@ -68,14 +72,12 @@ def both(component: Component, address: WordAddress, description: Description | 
     return tag("div.poles", *panels)
 
 
-def in_line(clusters: Sequence[list[str]], found: Collection[str] = ()) -> Html:
+def in_line(clusters: Sequence[list[str]], found: Collection[str] = ()) -> Markup:
     """As in the paper's appendix, with semicolons between clusters."""
 
-    def written(cluster: list[str]) -> str:
-        if not found:
-            return listed(list(map(legible, cluster)))
-        return ", ".join(
-            tag("mark" if word in found else "span", tag("bdi", legible(word))) for word in cluster
-        )
+    def written(word: str) -> Markup:
+        shown = markup.word(legible(word))
+        return tag("mark", shown) if word in found else shown
 
-    return Html("<b>;</b> ".join(map(written, clusters)) or "—")
+    lines = (Markup(", ").join(map(written, cluster)) for cluster in clusters)
+    return Markup("<b>;</b> ").join(lines) or Markup("—")

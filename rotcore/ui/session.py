@@ -1,32 +1,53 @@
-"""Who is looking, and at which library."""
-
-import re
-import secrets
+"""Who is looking, at which store, and what they have been told."""
 
 import streamlit as st
 
-from rotcore import launch
-from rotcore.library import Library
-from rotcore.library.uploads import OWNER
-
-COOKIE = "rotcore_visitor"
+from rotcore import launch, sources
+from rotcore.sources.source import Source
+from rotcore.store import Store
+from rotcore.store.modes import SHARED
+from rotcore.ui import markup
+from rotcore.ui.browser import Browser
 
 
 @st.cache_resource(show_spinner=False)
-def _shared_library() -> Library:
-    return Library(shared=True)
+def _shared() -> launch.Launched:
+    return launch.Launched(Store(SHARED))
 
 
-def library() -> Library:
-    return launch.own_library or _shared_library()
+def launched() -> launch.Launched:
+    return launch.current or _shared()
+
+
+def store() -> Store:
+    return launched().store
+
+
+def browser() -> Browser:
+    if "browser" not in st.session_state:
+        st.session_state["browser"] = Browser(store())
+    found: Browser = st.session_state["browser"]
+    return found
 
 
 def visitor() -> str:
-    """On a shared server, a random name that a cookie keeps across reloads."""
-    if not library().shared:
-        return OWNER
-    if "visitor" not in st.session_state:
-        known = str(st.context.cookies.get(COOKIE))
-        is_ours = re.fullmatch("[0-9a-f]{32}", known)
-        st.session_state["visitor"] = known if is_ours else secrets.token_hex(16)
-    return str(st.session_state["visitor"])
+    return store().mode.visitor or browser().visitor
+
+
+def source(model_id: str) -> Source:
+    return sources.by_id(store(), model_id, visitor())
+
+
+def report(place: str, message: object, is_error: bool = False) -> None:
+    """From a callback. It is shown at `place` until the address changes."""
+    st.session_state[f"report at {place}"] = {"text": str(message), "is_error": is_error}
+
+
+def show_report(place: str) -> None:
+    slot = st.empty()
+    if found := st.session_state.get(f"report at {place}"):
+        if found.setdefault("address", st.query_params.to_dict()) != st.query_params.to_dict():
+            del st.session_state[f"report at {place}"]
+            return
+        with slot:
+            (markup.error if found["is_error"] else markup.info)(found["text"])

@@ -3,11 +3,13 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from markupsafe import Markup
+
 from rotcore.arrays import Floats
+from rotcore.components.annotations import Annotation
 from rotcore.components.descriptions import Description
-from rotcore.components.notes import Note
-from rotcore.ui import poles, trust
-from rotcore.ui.markup import Html, bar, number, tag
+from rotcore.ui import poles, stability
+from rotcore.ui.markup import bar, number, tag
 from rotcore.ui.opening import View
 
 MEANINGS = {
@@ -32,13 +34,13 @@ class Table:
     clusters: Mapping[int, Sequence[Sequence[list[str]]]]
     """The components to choose from, each with its two poles."""
     descriptions: Sequence[Description] | None = None
-    notes: Mapping[int, Note] = field(default_factory=dict)
+    annotations: Mapping[int, Annotation] = field(default_factory=dict)
     stability: Floats | None = None
     found: Collection[str] = ()
 
     @property
     def meanings(self) -> dict[str, str]:
-        return MEANINGS | {"stability": trust.meaning(self.view)}
+        return MEANINGS | {"stability": stability.meaning(self.view)}
 
     def scores(self) -> dict[str, Floats]:
         rotation = self.view.rotation
@@ -61,7 +63,8 @@ class Table:
 
     def _mentions(self, k: int, query: str) -> bool:
         words = (word for pole in self.clusters[k] for cluster in pole for word in cluster)
-        own = [self.notes[k].name, self.notes[k].text] if k in self.notes else []
+        annotation = self.annotations.get(k)
+        own = [annotation.name, annotation.text] if annotation else []
         in_label = any(f" {query} " in f" {label.casefold()} " for label in self._labels(k))
         return (
             in_label
@@ -69,7 +72,7 @@ class Table:
             or any(word in self.found for word in words)
         )
 
-    def html(self, shown: Sequence[int], with_scores: bool = True) -> Html:
+    def html(self, shown: Sequence[int], with_scores: bool = True) -> Markup:
         scores = self.scores() if with_scores else {}
         link = self.view.link
         headings = [
@@ -78,13 +81,16 @@ class Table:
             tag("th.positive", "Positive pole"),
         ]
         for name in ["clusters", *scores] if with_scores else ():
-            sorter = tag("a", TITLES[name], " ↓" * (link["sort"] == name), href=link.to(sort=name))
+            sorter = tag(
+                "a", TITLES[name], " ↓" if link["sort"] == name else "", href=link.to(sort=name)
+            )
             headings.append(tag("th.score", sorter, title=self.meanings[name]))
         rows = (self._rows(k, scores, len(headings)) for k in shown)
         return tag("table.components", tag("thead", tag("tr", *headings)), *rows)
 
-    def _rows(self, k: int, scores: Mapping[str, Floats], columns: int) -> Html:
-        description, note = self.descriptions[k] if self.descriptions else None, self.notes.get(k)
+    def _rows(self, k: int, scores: Mapping[str, Floats], columns: int) -> Markup:
+        description = self.descriptions[k] if self.descriptions else None
+        annotation = self.annotations.get(k)
         cells = [tag("th", tag("a.row", str(k), href=self.view.link.to("component", k=k)))]
         for sign, clusters in zip((-1, 1), self.clusters[k], strict=True):
             labels = (
@@ -107,12 +113,12 @@ class Table:
                 )
             )
         for name, values in scores.items():
-            is_stable = name == "stability" and trust.is_stable(self.view, float(values[k]))
+            is_stable = name == "stability" and stability.is_stable(self.view, float(values[k]))
             cells.append(
                 tag(
                     "td.score",
                     number(values[k], 3 if name == "stability" else 2),
-                    " ✓" * bool(is_stable),
+                    " ✓" if is_stable else "",
                     bar(values[k]),
                     data_name=name,
                 )
@@ -121,9 +127,9 @@ class Table:
             tag(
                 "tr.note",
                 tag("th"),
-                tag("td", tag("b", note.name), " ", note.text, colspan=columns - 1),
+                tag("td", tag("b", annotation.name), " ", annotation.text, colspan=columns - 1),
             )
-            if note
+            if annotation
             else ""
         )
         return tag("tbody", tag("tr", *cells), remark)

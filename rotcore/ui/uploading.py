@@ -1,190 +1,249 @@
 """Choosing a file loads it, with no further click unless there is a question to ask."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from rotcore.disk import digest
-from rotcore.errors import CompanionError, GoneError, MemberError, RotcoreError, WordOrderError
+from rotcore.errors import (
+    CompanionError,
+    GoneError,
+    LimitError,
+    MemberError,
+    ReadingError,
+    RotcoreError,
+    WordOrderError,
+)
 from rotcore.formats import File
-from rotcore.library import uploads
-from rotcore.progress import Progress
-from rotcore.sources import Default, Words
-from rotcore.store import Kind
-from rotcore.ui import markup, session
-from rotcore.ui.link import SETTINGS, Link
+from rotcore.reading import Readings
+from rotcore.sources import intake
+from rotcore.sources.source import Default, Words
+from rotcore.sources.uploaded import Files, Sent
+from rotcore.store.uploads import readings_in
+from rotcore.ui import adapter, markup, readings, session
+from rotcore.ui.address import Address
 from rotcore.ui.markup import tag
 from rotcore.ui.waiting import watch
 
 GUESS = "Guess it"
 ENCODINGS = [
-    GUESS,
-    "utf-8",
+    *(GUESS, "utf-8"),
     *(f"cp{page}" for page in range(1250, 1259)),
-    "koi8-r",
-    "cp866",
-    "mac-roman",
-    "gb18030",
-    "shift_jis",
-    "euc-kr",
+    *("koi8-r", "cp866", "mac-roman", "gb18030", "shift_jis", "euc-kr"),
 ]
-
-Add = Callable[[Words, str | None, str | None, Progress], str]
-"""From the words, member and encoding to the id of what was stored."""
 
 
 class Uploader:
-    """A file input that lets go of its bytes once they are stored."""
+    """A file input that is empty again once its files are taken."""
 
-    def __init__(self, name: str, label: str, most_mb: int, several: bool = False) -> None:
-        self._round = f"uploads to {name}"
-        self.place = key = f"upload-{name}-{st.session_state.get(self._round, 0)}"
+    def __init__(self, place: str, label: str, most_mb: int, several: bool = False) -> None:
+        self._round = f"uploads to {place}"
+        self.key = f"upload-{place}-{st.session_state.get(self._round, 0)}"
         chosen: Any = st.file_uploader(
-            label, accept_multiple_files=several, key=key, max_upload_size=most_mb
+            label, accept_multiple_files=several, key=self.key, max_upload_size=most_mb
         )
-        self._sent = (chosen or []) if several else [chosen] if chosen else []
-        self.files = [File.of(sent.name, sent.getvalue()) for sent in self._sent]
-        self.key = digest([sent.file_id for sent in self._sent])
+        self.chosen = (chosen or []) if several else [chosen] if chosen else []
 
-    def clear(self) -> None:
+    def take(self) -> list[File]:
         st.session_state[self._round] = st.session_state.get(self._round, 0) + 1
-        # Streamlit would otherwise hold the bytes until the visitor leaves.
-        if context := get_script_run_ctx():
-            for sent in self._sent:
-                context.uploaded_file_mgr.remove_file(context.session_id, sent.file_id)  # type: ignore[attr-defined]
+        adapter.release(sent.file_id for sent in self.chosen)
+        return [File.of(sent.name, sent.getvalue()) for sent in self.chosen]
 
-
-def choose_encoding(key: str) -> str | None:
-    with st.expander("Text encoding", type="compact"):
-        chosen = st.selectbox(
-            "If words look garbled, name it and choose the file again",
-            ENCODINGS,
-            key=f"encoding-{key}",
-            accept_new_options=True,
-        )
-    return None if chosen == GUESS else chosen
+    def encoding(self) -> str | None:
+        with st.expander("Text encoding", type="compact"):
+            chosen = st.selectbox(
+                "If words look garbled, name it and choose the file again",
+                ENCODINGS,
+                key=f"encoding-{self.key}",
+                accept_new_options=True,
+            )
+        return None if chosen == GUESS else chosen
 
 
 @dataclass
 class Attempt:
     """Taking in some files, with the answers given so far."""
 
-    key: str
+    sent: Sent
     words: Words
-    member: str | None = None
-    failed_with: object = None
-    error: str = ""
-    kind: type[RotcoreError] = RotcoreError
-    members: Sequence[str] = ()
-
-    @classmethod
-    def at(cls, place: str, key: str, words: Words) -> "Attempt":
-        attempt: Attempt | None = st.session_state.get(f"attempt at {place}")
-        if attempt is None or attempt.key != key:
-            attempt = st.session_state[f"attempt at {place}"] = cls(key, words)
-        return attempt
-
-    def run(self, add: Add, encoding: str | None) -> str | None:
-        """The id of what was stored, or None while there is an error or a question."""
-        settings = (self.words, self.member, encoding)
-        if self.failed_with != settings:
-            key = digest(self.key, session.visitor(), str(settings))
-            try:
-                job = session.library().jobs.submit(key, lambda progress: add(*settings, progress))
-                return str(watch(job, "Reading the file", st.container()))
-            except RotcoreError as error:  # not kept itself: its traceback holds the file's bytes
-                self.failed_with, self.error, self.kind = settings, str(error), type(error)
-                self.members = getattr(error, "members", ())
-        self._ask()
-        return None
+    earlier: Sequence[File] = ()
+    """Half a model that was waiting. These files join it only if they are no model alone."""
+    error: RotcoreError | None = None
+    key: str = field(default_factory=lambda: secrets.token_hex(8))
 
     @property
-    def can_go_on(self) -> bool:
-        return self.kind in (MemberError, WordOrderError, CompanionError)
+    def half(self) -> Sequence[File]:
+        """What waits for the next file."""
+        return (
+            self.sent.files
+            if isinstance(self.error, CompanionError | WordOrderError)
+            else self.earlier
+        )
 
-    def _ask(self) -> None:
-        if self.members:
-            key = f"member-{self.key}"
-            st.selectbox(
-                "There are several models here. Which one?",
-                self.members,
-                index=None,
-                key=key,
-                on_change=lambda: setattr(self, "member", st.session_state[key]),
-            )
-            return
-        (markup.info if self.can_go_on else markup.error)(self.error)
-        if self.kind is WordOrderError:
-            st.button("Load all the words", on_click=setattr, args=(self, "words", None))
+    def run(self) -> str:
+        store, visitor, sent = session.store(), session.visitor(), self.sent
+
+        def work(progress: Any) -> str:
+            try:
+                return intake.add(store, sent, visitor, self.words, progress)
+            except CompanionError as alone:
+                if not self.earlier:
+                    raise
+                self.sent = replace(sent, files=[*self.earlier, *sent.files])
+                try:
+                    return intake.add(store, self.sent, visitor, self.words, progress)
+                except CompanionError:
+                    self.sent = sent
+                    raise alone from None
+
+        title = f"Reading {' + '.join(file.name for file in sent.files)}"
+        seconds = replace(sent, files=[*self.earlier, *sent.files]).seconds
+        return str(watch(store.jobs.submit(self.key, title, work, seconds), st.empty()))
 
 
-def upload(
-    kind: Kind, label: str, words: Words = Default.WORDS, place: str = ""
-) -> tuple[str, Words] | None:
-    library, visitor = session.library(), session.visitor()
-    is_model = kind == "model"
-    most_mb = library.limits.upload_mb if is_model else library.limits.corpus_mb
-    place += kind
-    uploader = Uploader(place, label, most_mb, several=is_model)
-    status = st.container()
-    encoding = choose_encoding(uploader.place)  # each file starts from a guess
-    if not uploader.files:
-        view, refusal = st.session_state.get(f"refused at {place}", (None, None))
-        if view == st.query_params.to_dict():
-            with status:
-                markup.error(refusal)
-        return None
+def begin(place: str, sent: Sent, words: Words, earlier: Sequence[File] = ()) -> None:
+    st.session_state.pop(f"report at {place}", None)
+    st.session_state[f"attempt at {place}"] = Attempt(sent, words, earlier)
 
-    def add(words: Words, member: str | None, encoding: str | None, progress: Progress) -> str:
-        if is_model:
-            return uploads.add_model(
-                library, uploader.files, visitor, words, member, encoding, progress
-            )
-        from rotcore.library import counts
 
-        vocabulary = words if isinstance(words, int) else SETTINGS["vocabulary"].default
-        return counts.add(library, kind, uploader.files[0], visitor, vocabulary, encoding, progress)
-
-    attempt = Attempt.at(place, uploader.key, words)
-    with status:
-        stored = attempt.run(add, encoding)
-    if stored:
-        uploader.clear()
-        return stored, attempt.words
-    if not attempt.can_go_on:  # left in place, it would be sent along with the next file
-        uploader.clear()
-        st.session_state[f"refused at {place}"] = (st.query_params.to_dict(), attempt.error)
-        st.rerun()
+def follow(place: str) -> tuple[str, Words] | None:
+    """The id of what was stored and its words, or None while there is an error or a question."""
+    name = f"attempt at {place}"
+    attempt: Attempt | None = st.session_state.get(name)
+    if attempt and not attempt.error:
+        try:
+            stored = attempt.run()
+        except RotcoreError as error:
+            error.__cause__ = error.__context__ = None
+            attempt.error = error.with_traceback(None)  # which would hold what was parsed
+        else:
+            del st.session_state[name]
+            return stored, attempt.words
+    if attempt and not _ask(place, attempt):
+        del st.session_state[name]
+        session.report(place, attempt.error, is_error=True)
+    session.show_report(place)
     return None
 
 
+def _ask(place: str, attempt: Attempt) -> bool:
+    """Whether there is anything to ask."""
+    error, sent = attempt.error, attempt.sent
+    assert error
+    allowed = error.allowed if isinstance(error, LimitError) else {}
+    words = allowed.get("words" if sent.kind == "model" else "vocabulary")
+    if not (isinstance(error, MemberError) or attempt.half or error.readings or words):
+        return False
+
+    def again(words: Words = attempt.words, **choices: Any) -> None:
+        begin(place, replace(sent, **choices), words)
+
+    with st.container(border=True):
+        if isinstance(error, MemberError):
+            key = f"member-{attempt.key}"
+            st.selectbox(
+                "There are several models here. Which one?",
+                error.members,
+                index=None,
+                key=key,
+                on_change=lambda: again(member=st.session_state[key]),
+            )
+        elif isinstance(error, ReadingError):
+            markup.info(f"{error.question} Check the reading below.")
+        else:
+            (markup.info if isinstance(error, CompanionError | WordOrderError) else markup.error)(
+                error
+            )
+        asked = (error.key, error.part) if isinstance(error, ReadingError) else None
+        readings.show(place, error.readings, sent.readings, lambda new: again(readings=new), asked)
+        with st.container(horizontal=True):
+            if isinstance(error, WordOrderError):
+                st.button("Load all the words", on_click=again, args=(None,))
+            if words:
+                st.button(f"Load the first {words:,} words", on_click=again, args=(words,))
+            discard = partial(st.session_state.pop, f"attempt at {place}", None)
+            st.button("Discard", key=f"discard-{place}", on_click=discard, type="tertiary")
+    return True
+
+
+def upload(
+    place: str, kind: str, label: str, words: Words = Default.WORDS
+) -> tuple[str, Words] | None:
+    limits = session.store().limits
+    is_model = kind == "model"
+    uploader = Uploader(place, label, limits.upload_mb if is_model else limits.corpus_mb, is_model)
+    status, encoding = st.container(), uploader.encoding()
+    if uploader.chosen:
+        waiting: Attempt | None = st.session_state.get(f"attempt at {place}")
+        sent = Sent(kind, uploader.take(), encoding=encoding)
+        begin(place, sent, words, waiting.half if waiting else ())
+        st.rerun()
+    with status:
+        return follow(place)
+
+
 def privacy() -> None:
-    limits = session.library().limits
-    if session.library().shared:
-        markup.caption(
-            "Only people who have its link can open an upload. This server keeps "
-            f"{limits.stored_mb:,} MB of them, dropping the least recently used, and may lose "
-            "them on a restart."
-        )
+    if warning := session.store().mode.privacy:
+        markup.caption(warning)
 
 
-def ask_again(error: GoneError, link: Link, setting: str, *kinds: Kind) -> None:
-    """An upload's id is a hash of its content, so the same file makes its link work again."""
-    markup.error(f"{error} Upload the same file, and the link will work again.")
-    for kind in kinds:
-        label = "The same file" if len(kinds) == 1 else f"The same {kind}"
-        if taken := upload(
-            kind, label, link["words" if kind == "model" else "vocabulary"], "again"
-        ):
-            st.session_state["another file"] = (link[setting], taken[0])
+def reread(files: Files, found: Readings, link: Address, setting: str) -> None:
+    """The reading of a stored upload. Its first rows are for its sender alone."""
+    if not (found and files.claim):
+        return
+    place, words = f"reading-{files.origin}", link.values.get("words", Default.WORDS)
+    with st.container():
+        if taken := follow(place):
+            link.go(**{setting: taken[0]})
             st.rerun()
-    wanted, got = st.session_state.get("another file", (None, None))
-    if wanted == link[setting] != got:
-        markup.info(
-            "That is not the file of this link, or it was read with another member or encoding."
+    if f"attempt at {place}" not in st.session_state:
+        chosen = readings_in(files.upload.reading)
+        readings.show(
+            place,
+            found,
+            chosen,
+            lambda new: begin(place, replace(files.as_sent(), readings=new), words),
         )
-        st.html(tag("a.button", "Open it anyway", href=link.to(**{setting: got})))
+
+
+def ask_again(error: GoneError, link: Address) -> None:
+    """An upload's id is a hash of its content, so the same files make its link work again."""
+    store, place = session.store(), f"again-{error.upload_id}"
+    markup.error(f"{error} Upload the same file, and the link will work again.")
+    uploader = Uploader("again", "The same file or files", store.limits.upload_mb, several=True)
+    markup.caption("The link itself tells which encoding, archive member and reading it needs.")
+    if uploader.chosen:
+        files, halves = uploader.take(), st.session_state.setdefault(f"half of {place}", [])
+        options = (Sent("model", each) for each in (files, [*halves, *files]))
+        try:
+            found = (
+                intake.as_linked(store, each, session.visitor(), error.upload_id)
+                for each in options
+            )
+            if sent := next(filter(None, found), None):
+                halves.clear()
+                begin(
+                    place,
+                    sent,
+                    link.values.get(
+                        "words" if sent.kind == "model" else "vocabulary", Default.WORDS
+                    ),
+                )
+            else:
+                halves[:] = files
+                names = " + ".join(file.name for file in files)
+                session.report(
+                    place,
+                    f"{names} is not what this link was made from. If that was two files, "
+                    "add the other.",
+                )
+        except RotcoreError as refusal:
+            session.report(place, refusal, is_error=True)
+        st.rerun()
+    if follow(place):
+        st.rerun()
+    markup.caption(tag("a", "Or open another model", href="./"))
     privacy()

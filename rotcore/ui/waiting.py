@@ -1,43 +1,64 @@
 """Getting a task's result, with a progress bar if that takes a while."""
 
-import time
 from concurrent import futures
 from typing import Any, TypeVar
 
 import streamlit as st
 
-from rotcore.library import Task
-from rotcore.library.jobs import Job
-from rotcore.ui import session
+from rotcore.store.cache import Task
+from rotcore.store.jobs import Job
+from rotcore.ui import markup, session
+from rotcore.ui.markup import tag
+from rotcore.wording import counted
 
 T = TypeVar("T")
 
 POLL_SECONDS = 0.15
+AT_ONCE_SECONDS = 0.5
 
 
-def result(task: Task[T], place: Any = None, patient: bool = False) -> T:
-    """Light work is done here and now, so that it never waits behind someone's heavy job."""
-    if (ready := task.ready) is not None:
-        return ready
-    if not task.is_heavy:
+def result(task: Task[T], place: Any = None, *explanation: str) -> T:
+    """`place` is an st.empty(). Without one, the bar is at the foot of the window."""
+    if task.ready is not None:
+        return task.ready
+    if task.seconds <= AT_ONCE_SECONDS:
         return task.run()
-    found: T = watch(task.library.jobs.submit(task.key, task.run, patient), task.title, place)
+    job = session.store().jobs.submit(task.key, task.title, task.run, task.seconds)
+    found: T = watch(job, place, *explanation)
     return found
 
 
-def watch(job: Job, title: str, place: Any = None) -> Any:
-    # Drawn at the foot of the window, so that the elements of the page keep their places.
-    with place or st.bottom:
-        bar = st.empty()
-    started = time.monotonic()
+def watch(job: Job, place: Any = None, *explanation: str) -> Any:
+    is_panel, place = place is not None, place or st.bottom.empty()
     while not futures.wait([job.future], POLL_SECONDS).done:
         job.watch()
-        ahead = session.library().jobs.ahead_of(job)
-        waiting = (
-            f"Waiting for {ahead} other job{'s' * (ahead > 1)} ({time.monotonic() - started:.0f} s)"
+        ahead = session.store().jobs.ahead_of(job)
+        state = f"waiting for {counted(ahead, 'other job')}" if ahead else f"{job.done:.0%}"
+        progress = tag(
+            "span", markup.bar(job.done), role="progressbar", aria_valuenow=f"{job.done:.0%}"[:-1]
         )
-        bar.progress(
-            job.done, f"{title}: {waiting.lower()}" if ahead else f"{title}… {job.done:.0%}"
-        )
-    bar.empty()
+        title = tag("p", tag("b", tag("bdi", job.title)), tag("span.muted", state))
+        about = tag("p.muted", *explanation) if explanation else ""
+        place.html(tag("div.waiting.panel" if is_panel else "div.waiting", title, progress, about))
+    place.empty()
     return job.future.result()
+
+
+def known(task: Task[T]) -> T | None:
+    """For what joins a page once its words are drawn. `finish` gets it."""
+    key, value = st.session_state.get(f"latest {task.title}", (None, None))
+    return value if key == task.key else task.ready
+
+
+def at_hand(task: Task[T]) -> T:
+    if (value := known(task)) is None:
+        value = result(task)
+        # The cache may not keep it, and the page would then start over for ever.
+        st.session_state[f"latest {task.title}"] = (task.key, value)
+    return value
+
+
+def finish(task: Task[Any]) -> None:
+    """The last thing that a page does, if it was drawn without this."""
+    st.session_state[f"latest {task.title}"] = (task.key, at_hand(task))
+    st.rerun()

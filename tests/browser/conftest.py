@@ -16,7 +16,7 @@ def visit(chromium):
     """Opens an address as a new visitor. Any script error, or request to another host, fails."""
     pages, faults = [], []
 
-    def new(address, **options):
+    def new(address, wait=True, **options):
         page = harness.visitor(chromium, **options)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
@@ -27,7 +27,7 @@ def visit(chromium):
         )
         pages.append(page)
         page.goto(address)
-        if address.startswith("http"):
+        if wait:
             harness.settle(page)
         return page
 

@@ -1,47 +1,23 @@
 import gzip
 import subprocess
 import sys
+from itertools import pairwise
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
 import rotcore
-from tests import made
+from tests.browser.acts import (
+    MODEL,
+    TEXT,
+    at_component,
+    click_plot,
+    copied_link,
+    point_at,
+    poles,
+)
 from tools.browser import PHONE, ROOT, own_machine, query, settle, shared_server, upload
-
-expect.set_options(timeout=30_000)
-MODEL = made.random_model(24, 4, names=made.AWKWARD)
-TEXT = made.text(MODEL.words, MODEL.vectors)
-
-
-def poles(page):
-    return page.locator(".poles a.word bdi").all_text_contents()
-
-
-def at_component(page, k):
-    expect(page.locator("[data-steps]")).to_have_attribute("data-k", str(k))
-
-
-def click_plot(page, index, x, y=None):
-    plot = page.locator(".js-plotly-plot.leads").nth(index)
-    plot.scroll_into_view_if_needed()
-    place = plot.evaluate(
-        """(plot, [x, y]) => {
-            const { xaxis, yaxis } = plot._fullLayout, box = plot.getBoundingClientRect();
-            const down = y === null ? yaxis._length / 2 : yaxis.d2p(y);
-            return [box.x + xaxis._offset + xaxis.d2p(x), box.y + yaxis._offset + down];
-        }""",
-        [x, y],
-    )
-    page.mouse.move(*place)
-    page.wait_for_timeout(200)
-    page.mouse.click(*place)
-
-
-def copied_link(page):
-    page.get_by_text("Copy link").click()
-    expect(page.locator("a.copied")).to_be_visible()
-    return page.evaluate("navigator.clipboard.readText()")
 
 
 def test_an_upload_is_shared_across_a_restart_with_its_words_as_text(visit, home, save):
@@ -74,7 +50,7 @@ def test_stepping_jumping_clicking_back_and_reload(visit, own):
         page.keyboard.press("ArrowRight")
     at_component(page, 11)
     page.wait_for_function("document.querySelector('.js-plotly-plot').layout.shapes[0].x0 === 11")
-    click_plot(page, 1, 200)
+    click_plot(page, 1, 200, "SVD")
     expect(page.locator("[data-steps]")).not_to_have_attribute("data-k", "11")
     assert abs(int(query(page)["k"]) - 200) <= 1
     page.get_by_role("spinbutton", name="Component").fill("40")
@@ -93,51 +69,49 @@ def test_stepping_jumping_clicking_back_and_reload(visit, own):
     at_component(page, 11)
 
 
-def test_bad_files_questions_and_withdrawal(visit, shared, save):
-    page = visit(shared)
-    page.set_input_files("input[type=file]", save("<html>Not found</html>", "**bad**.vec"))
-    expect(page.locator(".stAlert")).to_contain_text("**bad**.vec is an HTML page")
-    expect(page.locator("h2")).to_have_text("Navec news")
-    archive = save(made.zipped({"a.txt": "a 0.5 1\n", "b.txt": TEXT}), "two.zip")
-
-    def send(page):
-        page.set_input_files("input[type=file]", archive)
-        page.get_by_role("combobox", name="Which one?").click()
-        page.get_by_role("option", name="b.txt").click()
-
-    send(page)
-    expect(page.locator("h2")).to_have_text("two.zip › b.txt")
-    link = f"{shared}/component?model={query(page)['model']}&k=2"
-    page.reload()
-    page.get_by_role("button", name="Withdraw").click()
-    page.get_by_role("button", name="Withdraw it").click()
-    expect(page.locator("h2")).to_have_text("Navec news")
-    other = visit(link)
-    expect(other.locator(".stAlert")).to_contain_text("not stored here any more")
-    send(other)
-    at_component(other, 2)
+def test_the_keyboard_keeps_working(visit, own):
+    page = visit(f"{own}/component?model=wordnet-seed-1&words=500&dims=10")
+    page.get_by_label("Next").focus()
+    for k in (1, 2):
+        page.keyboard.press("Enter")
+        at_component(page, k)
+        expect(page.get_by_label("Next")).to_be_focused()
+    page.get_by_role("radio", name="Varimax").click()
+    at_component(page, 0)
+    settle(page)
+    page.keyboard.press("ArrowRight")
+    at_component(page, 1)
+    assert query(page)["method"] == "varimax"
 
 
-def test_a_note_is_kept_exported_and_imported(visit, own, shared, tmp_path):
-    page = visit(f"{own}/component?model=spacy-en-10k&k=3")
-    page.get_by_label("Your name for it").fill("=law")
-    page.get_by_role("textbox", name="Your note").press_sequentially("typed, ", delay=120)
-    page.wait_for_timeout(1500)
-    page.reload()
-    expect(page.get_by_role("textbox", name="Your note")).to_have_value("typed,")
-    page.get_by_role("textbox", name="Your note").fill("typed, then a step")
-    page.get_by_label("Next").click()
-    at_component(page, 4)
-    expect(page.get_by_role("textbox", name="Your note")).to_have_value("")
-    page.get_by_label("Previous").click()
-    expect(page.locator("h1")).to_have_text("=law")
-    assert "title=%3Dlaw" in copied_link(page)
-    with page.expect_download() as download:
-        page.get_by_text("Download 1 note").click()
-    other = visit(f"{shared}/components?model=spacy-en-10k")
-    other.get_by_role("button", name="Notes").click()
-    other.set_input_files("input[type=file]", download.value.path())
-    expect(other.locator("tr.note")).to_have_text("=law typed, then a step")
+def test_a_click_opens_the_component_of_its_own_curve(visit, own):
+    page = visit(f"{own}/rotation?model=wordnet-seed-1&words=500&dims=10&method=varimax")
+    point_at(page, 2, 4, "Source")
+    expect(page.locator(".hovertext").first).to_contain_text("component 4")
+    for plot, k, curve, method, dims in (
+        (0, 30, "Left out", "svd", "all"),
+        (2, 4, "Source", "source", "10"),
+        (3, 2, "ICA", "ica", "10"),
+    ):
+        click_plot(page, plot, k, curve)
+        at_component(page, k)
+        assert (query(page)["method"], query(page)["dims"]) == (method, dims)
+        page.go_back()
+        settle(page)
+
+
+def test_a_first_rotation_says_what_it_does_and_abandoned_work_stops(visit, home):
+    with own_machine(home) as server:
+        page = visit(f"{server.url}/component?method=ica&stability=on", wait=False)
+        panel = page.locator(".waiting.panel")
+        expect(panel).to_contain_text("Rotating by ICA")
+        assert panel.bounding_box()["y"] < 200
+        expect(page.locator(".waiting")).to_contain_text("Refitting")
+        process = psutil.Process(server.pid)
+        page.close()
+        while process.cpu_percent(0.5) > 20:
+            pass
+        assert not list(home.glob("own/cache/*/stability.npy"))
 
 
 def test_exports(visit, own, tmp_path):
@@ -150,34 +124,29 @@ def test_exports(visit, own, tmp_path):
     with page.expect_download() as download:
         page.get_by_text("Web page with plots").click()
     download.value.save_as(tmp_path / "page.html")
-    exported = visit((tmp_path / "page.html").as_uri())
+    exported = visit((tmp_path / "page.html").as_uri(), wait=False)
     expect(exported.locator(".js-plotly-plot")).to_have_count(3)
     expect(exported.locator("section")).to_have_count(5)
 
 
-def test_retraining_and_comparing(visit, own, corpus):
+def test_comparing(visit, own):
     page = visit(f"{own}/compare")
-    click_plot(page, 0, 12)
+    click_plot(page, 0, 12, "SVD")
     at_component(page, 12)
     assert page.locator("a.word.shared").count() > 0
-    page.get_by_role("button", name="Retrain").click()
-    page.set_input_files("input[type=file]", corpus)
-    page.get_by_role("button", name="Train twice").click()
-    expect(page.locator(".pole h3").first).to_contain_text("corpus.txt, fastText skip-gram, seed 1")
 
 
 def test_coclusters(visit, shared, save):
     page = visit(f"{shared}/coclusters?vocabulary=200&rows=6&columns=5")
     click_plot(page, 0, 2, 3)
     expect(page.get_by_text("Row class 3 → column class 2")).to_be_visible()
-    click_plot(page, 1, 10)
+    click_plot(page, 1, 10, "Classes")
     expect(page.get_by_role("spinbutton", name="Column classes")).to_have_value("10")
-    page.get_by_role("button", name="Use your own").click()
-    page.get_by_role("tab", name="Table").click()
+    page.get_by_text("Use your own").click()
+    settle(page)
     table = save(";tea;</s>;rye\nAnn;5;0;1\n<b>;0;7;1\nEve;4;1;0\nBob;0;9;2\n", "t.csv")
     page.locator("input[type=file]").last.set_input_files(table)
     expect(page.get_by_text("4 rows × 3 columns")).to_be_visible()
-    page.keyboard.press("Escape")
     page.get_by_text("Open the row vectors as a model").click()
     expect(page.locator("table.components")).to_contain_text("<b>")
 
@@ -189,6 +158,15 @@ def test_nothing_overflows_a_phone(visit, own, screen):
         page.locator('[data-testid="stMain"]').evaluate("main => main.scrollWidth")
         <= PHONE["width"]
     )
+    for control in page.locator("input:visible, button:visible").all():
+        assert control.bounding_box()["x"] < PHONE["width"] - 10
+    if screen == "coclusters":
+        ticks = page.locator(".js-plotly-plot").first.locator(".xtick text").all()
+        edges = [
+            (box["x"], box["x"] + box["width"]) for box in (each.bounding_box() for each in ticks)
+        ]
+        assert len(edges) == 20
+        assert all(left[1] <= right[0] + 2 for left, right in pairwise(edges))
 
 
 def test_the_wheel_serves_a_file_from_any_folder(visit, tmp_path, home, save):

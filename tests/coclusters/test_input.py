@@ -103,7 +103,7 @@ def test_empty_rows_and_columns_are_dropped_with_a_note(save):
     counts = rotcore.load_counts(save("a,x,y,z\nr,1,0,2\ns,,,\nt,3,,4\n"))
     assert (counts.rows, counts.columns) == (["r", "t"], ["x", "z"])
     assert counts.notes == [
-        "Read as a wide table with row names in column 1, below 1 line of heading.",
+        "Read as a wide table with row names in column “a”.",
         "Dropped 1 empty row (first: “s”).",
         "Dropped 1 empty column (first: “y”).",
     ]
@@ -162,13 +162,12 @@ def test_a_wide_table_with_a_repeated_name_stays_wide(save):
     assert counts.matrix.toarray().tolist() == [[6, 5], [2, 7], [3, 3]]
 
 
-@pytest.mark.parametrize(
-    "table",
-    [
-        ",x,y,z\nSumme,6,7,9\na,1,2,3\nb,2,1,1\nc,3,4,5\n",
-        ",x,y,z,All\na,1,2,3,2\nb,2,1,1,1.3\nc,3,4,5,4\nAll,2,2.3,3,2.4\n",
-    ],
-)
-def test_totals_in_any_language_and_margins(save, table):
-    counts = rotcore.load_counts(save(table))
+def test_a_total_is_dropped_only_if_it_is_named_as_one_and_adds_up(save):
+    body = "a,1,2,3,6\nb,2,1,1,4\nc,3,4,5,12\n"
+    counts = rotcore.load_counts(save(f",x,y,z,Total\nSumme,6,7,9,22\n{body}"))
     assert (counts.rows, counts.columns) == (list("abc"), list("xyz"))
+    counts = rotcore.load_counts(save(f",x,y,z,w\n{body}d,6,7,9,22\n"))
+    assert (counts.rows, counts.columns) == (list("abcd"), list("xyzw"))
+    counts = rotcore.load_counts(save(f",x,y,z,w\n{body}All,2,2.3,3,7.3\n"))
+    assert counts.rows == [*"abc", "All"]
+    assert "Kept “All”, which is not the sum of the others." in counts.notes

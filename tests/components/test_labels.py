@@ -7,7 +7,7 @@ from scipy.stats import hypergeom
 import rotcore
 from rotcore.components import russian as grammar
 from rotcore.components.features import spelling
-from rotcore.components.labels import Labeller, hypergeometric_tail
+from rotcore.components.labels import Labeller, hypergeometric_tail, labeller
 
 
 @given(st.integers(0, 30), st.integers(30, 5000), st.integers(5000, 100_000))
@@ -30,7 +30,7 @@ def test_real_components_get_labels_and_random_sets_do_not(russian_ica):
     } <= set().union(*labels)
     random = np.random.default_rng(0)
     sets = [random.choice(10_000, 30, replace=False).tolist() for _ in range(500)]
-    assert sum(bool(russian_ica.labeller.labels(rows)) for rows in sets) <= 5
+    assert sum(bool(labeller(russian_ica.model).labels(rows)) for rows in sets) <= 5
 
 
 def test_a_label_needs_half_the_words_and_shows_its_evidence(english):
@@ -79,8 +79,11 @@ def test_frequency_is_no_label_when_the_order_is_unknown(english):
 
 
 def test_a_titles_words_have_its_labels(russian_ica):
-    for k in range(100):
+    checked = 0
+    for k in range(300):
         labels, _, words = russian_ica.component(k).title.rpartition(": ")
-        for word in words.split(", ") if "case" in labels else ():
-            case = next(name for kind, name in grammar.grammar(word) if kind == "case")
-            assert case in labels
+        for word in words.split(", ") if labels else ():
+            features = {name for _, name in [*grammar.grammar(word), *spelling(word, False)]}
+            assert {*labels.split(", ")} - {"rare words", "very frequent words"} <= features
+            checked += 1
+    assert checked > 300

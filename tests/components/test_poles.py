@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import rotcore
 from rotcore.components import words
-from rotcore.components.poles import greedy_clusters
+from rotcore.components.clusters import greedy_clusters
 from tests.made import random_model, unit
 
 

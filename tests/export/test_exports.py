@@ -2,6 +2,7 @@ import csv
 import io
 import shutil
 import subprocess
+import tracemalloc
 from html.parser import HTMLParser
 
 import numpy as np
@@ -11,13 +12,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rotcore
+from rotcore.components.annotations import Annotation
 from rotcore.components.descriptions import describe
-from rotcore.components.notes import Note
 from rotcore.export import EXPORTS, vectors
-from rotcore.export.notes import notes_csv, read_notes
+from rotcore.export.annotations import annotations_csv, read_annotations
 from rotcore.export.report import Report
 from rotcore.export.spreadsheet import guard, poles_csv, unguard
-from rotcore.sources.about import About
+from rotcore.formats import File, npy
+from rotcore.sources.source import About
 from tests.made import AWKWARD, random_model
 
 WORDS = [
@@ -39,7 +41,7 @@ WORDS = [
 @pytest.fixture(scope="module")
 def report():
     rotation = rotcore.rotate(random_model(len(WORDS), 3, names=WORDS))
-    note = Note("svd", 1, ["x"], "@name & <i>", "two\n\nlines, 100%")
+    note = Annotation("svd", 1, ["x"], "@name & <i>", "two\n\nlines, 100%")
     return Report(About("m", "</title>my_model"), rotation, describe(rotation), 30, 0.6, {1: note})
 
 
@@ -70,9 +72,15 @@ texts = st.text(st.characters(codec="utf-8", min_codepoint=0x20) | st.just("\n")
 words = st.lists(st.sampled_from([*WORDS, " the", "'s"]), min_size=1, max_size=5)
 
 
-@given(st.lists(st.builds(Note, st.just("ica"), st.just(3), words, texts, texts), max_size=4))
+@given(
+    st.lists(
+        st.builds(Annotation, st.just("ica"), st.just(3), words, texts, texts),
+        min_size=1,
+        max_size=4,
+    )
+)
 def test_notes_come_back_as_they_went(notes):
-    assert read_notes("notes.csv", notes_csv(notes)) == notes
+    assert read_annotations(File.of("notes.csv", annotations_csv(notes))) == notes
 
 
 def test_notes_as_russian_excel_saves_them():
@@ -80,8 +88,8 @@ def test_notes_as_russian_excel_saves_them():
         "Мои заметки\r\nmethod;component;name;note;word_1\r\n;;;;\r\n"
         "ica;4;фамилии;родительный падеж, мужской род;иванова\r\n"
     )
-    assert read_notes("n", text.encode("cp1251")) == [
-        Note("ica", 4, ["иванова"], "фамилии", "родительный падеж, мужской род")
+    assert read_annotations(File.of("n", text.encode("cp1251"))) == [
+        Annotation("ica", 4, ["иванова"], "фамилии", "родительный падеж, мужской род")
     ]
 
 
@@ -95,7 +103,7 @@ def test_html(report):
 
     tags, texts = [], set()
     Reader().feed(EXPORTS["html"].write(report).decode())
-    assert {*WORDS, "@name & <i>"} <= texts
+    assert {*WORDS, "@name & <i>", "é‹U+0001›"} - {"é\x01"} <= texts
     assert [attributes["id"] for name, attributes in tags if name == "section"] == ["0", "1", "2"]
     assert not [
         name for name, attributes in tags if "src" in attributes or name in ("b", "i", "link")
@@ -129,3 +137,14 @@ def test_vectors_load_in_gensim_and_numpy(report, save):
     with np.load(path) as arrays:
         assert arrays["words"].tolist() == rotcore.load(path).words == WORDS
         assert np.array_equal(arrays["vectors"], rotation.coordinates)
+
+
+def test_one_long_word_does_not_swell_an_npz(save):
+    model = random_model(40_000, 4, names=["x" * 1000])
+    tracemalloc.start()
+    content = npy.npz(model.words, model.vectors)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert max(len(content), peak) < 10_000_000  # padded, the words take 160 MB
+    assert np.load(save(content))["words"].tolist() == model.words
+    assert rotcore.load(save(content), None).words == model.words

@@ -1,5 +1,6 @@
 import pickle
 import struct
+import tarfile
 
 import numpy as np
 import pytest
@@ -28,7 +29,9 @@ def test_fasttext_agrees_with_gensims_loader(tmp_path, save, min_n, max_n):
     theirs, content = load_facebook_vectors(path), path.read_bytes()
     words_end = 92 + sum(len(word.encode()) + 10 for word in theirs.index_to_key)
     without_magic = content[8:84] + content[92:words_end] + content[words_end + 1 :]
-    for source in (path, save(without_magic), save(made.zipped({"m": content}), "z")):
+    with tarfile.open(tmp_path / "m.tar", "w") as tar:
+        tar.add(path, "m.bin")
+    for source in (path, save(without_magic), save(made.zipped({"m": content}), "z"), tar.name):
         model = rotcore.load(source)
         assert model.words == theirs.index_to_key
         np.testing.assert_allclose(model.vectors, theirs.vectors, atol=1e-6)
@@ -113,3 +116,29 @@ def test_a_transformers_table_is_read_whole_as_far_as_the_limit(save, monkeypatc
     assert len(rotcore.load(files)) == 12_000
     monkeypatch.setenv("ROTCORE_MAX_VALUES", "22000")
     assert rotcore.load(files).notes[0] == "Loaded the first 11,000 of 12,000 words."
+
+
+@pytest.mark.parametrize(
+    "name", ["embeddings", "embedding.weight", "text_model.embeddings.token_embedding.weight"]
+)
+def test_static_and_clip_tables_without_their_byte_tokens(save, name):
+    table = np.arange(1, 13, dtype=np.float32).reshape(4, 3)
+    tensors = {
+        "text_model.embeddings.position_embedding.weight": ("F32", -table),
+        name: ("F32", table),
+    }
+    tokens = made.tokenizer(["<0x00>", "the", "<0xFF>", "<b>"])
+    model = rotcore.load([save(made.safetensors(tensors)), save(tokens, "t")])
+    assert (model.words, model.vectors.tolist()) == (["the", "<b>"], table[[1, 3]].tolist())
+
+
+def test_model2vec_shares_and_weighs_its_vectors(save):
+    shared, mapping = np.array([[1, 2], [3, 4]], np.float32), np.array([1, 0, 1, 1])
+    weights = np.array([1, 2, 0.5, 3])
+    tensors = {
+        "embeddings": ("F32", shared),
+        "mapping": ("I64", mapping),
+        "weights": ("F64", weights),
+    }
+    model = rotcore.load([save(made.safetensors(tensors)), save(made.tokenizer(list("abcd")), "t")])
+    assert model.vectors.tolist() == [[3, 4], [2, 4], [1.5, 2], [9, 12]]

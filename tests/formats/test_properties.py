@@ -13,7 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rotcore
-from rotcore.export.notes import notes_csv, read_notes
+from rotcore.export.annotations import annotations_csv, read_annotations
+from rotcore.formats import File
 from tests import made
 
 characters = st.characters(codec="utf-8", min_codepoint=0x21, exclude_characters="\ufeff")
@@ -82,7 +83,11 @@ def seeds(tmp_path_factory):
         made.npy(model.vectors),
         made.safetensors({"wte.weight": ("F32", model.vectors)}),
     ]
-    files += [",x,y\na,1,2\nb,3,4\n", "r;c;n\na;x;1,5\nb;y;2\n", notes_csv([]) + b"svd,1,a,b,c\n"]
+    files += [
+        ",x,y\na,1,2\nb,3,4\n",
+        "r;c;n\na;x;1,5\nb;y;2\n",
+        annotations_csv([]) + b"svd,1,a,b,c\n",
+    ]
     files = [each.encode() if isinstance(each, str) else each for each in files]
     return [*files, gzip.compress(files[0]), files[0].decode().encode("utf-16")]
 
@@ -109,4 +114,4 @@ def test_any_bytes_give_a_result_or_a_message(save, seeds, choice, changes):
         with contextlib.suppress(rotcore.RotcoreError):
             assert read(path).matrix.data.min() > 0
     with contextlib.suppress(rotcore.RotcoreError):
-        assert all(note.words for note in read_notes("notes", content))
+        assert all(note.words for note in read_annotations(File.of("notes", content)))

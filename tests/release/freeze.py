@@ -14,14 +14,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from rotcore.compare.retraining import Training
+from rotcore.library import Library, counts, models, notebooks, uploads
 from streamlit.testing.v1 import AppTest
 
 import rotcore
 from rotcore import launch
-from rotcore.compare.retraining import Training
 from rotcore.components import notes
 from rotcore.formats import File
-from rotcore.library import Library, counts, models, notebooks, uploads
 from rotcore.progress import silent
 from rotcore.sources import Default
 from rotcore.sources.catalogue import CATALOGUE

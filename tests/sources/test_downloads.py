@@ -1,18 +1,16 @@
 import gzip
-import json
 
 import numpy as np
 import pytest
 
 import rotcore
-from rotcore.formats import Options
-from rotcore.sources import downloads, remote
+from rotcore.sources import remote
 from rotcore.store import Store
+from rotcore.store.modes import OWN
 from tests import made
 
 MODEL = made.random_model(8000, 100)
 BINARY = made.binary(MODEL.words, MODEL.vectors)
-REVISION = "a" * 40
 
 
 def assert_first(model, words):
@@ -63,7 +61,7 @@ def test_a_cut_off_download_is_not_kept(publisher, gives_size):
     publisher.honours_range, publisher.gives_size = False, gives_size
     with pytest.raises(rotcore.RotcoreError, match="/model"):
         rotcore.load("published")
-    assert Store(shared=False).downloads() == {}
+    assert Store(OWN).downloads.every() == {}
 
 
 def test_a_download_cut_inside_its_last_number_is_not_kept(publisher):
@@ -81,62 +79,21 @@ def test_what_was_fetched_opens_offline_until_it_is_deleted(publisher):
     model = rotcore.load("published", words=2000)
     assert_first(model, 2000)
     assert model.notes == ["Loaded the first 2,000 of 8,000 words."]
-    Store(shared=False).delete_download("published")
+    Store(OWN).downloads.delete("published")
     with pytest.raises(rotcore.RotcoreError, match="404"):
         rotcore.load("published", words=2000)
 
 
-@pytest.fixture
-def hub(publisher):
-    shard = made.safetensors(
-        {
-            "layer": ("F32", np.zeros(30_000_000, np.float32)),
-            "embed_tokens.weight": ("F32", MODEL.vectors),
-        }
-    )
-    files = {
-        "model.safetensors.index.json": json.dumps(
-            {"weight_map": {"a": "1", "embed_tokens.weight": "2"}}
-        ).encode(),
-        "2": shard,
-        "tokenizer.json": made.tokenizer(MODEL.words).encode(),
-    }
-    info = json.dumps(
-        {"id": "o/m", "sha": REVISION, "siblings": [{"rfilename": name} for name in files]}
-    )
-    publisher.files = {
-        f"/o/m/resolve/{REVISION}/{name}": content for name, content in files.items()
-    }
-    publisher.files |= dict.fromkeys(
-        ["/api/models/o/m", f"/api/models/o/m/revision/{REVISION}"], info.encode()
-    )
-    return publisher
+def test_a_long_download_survives_many_drops(publisher):
+    publisher.files["/model"], publisher.drops, publisher.drop_after = BINARY, 99, 200_000
+    assert_first(rotcore.load("published"), 8000)
+    assert publisher.drops < 85
 
 
-def test_the_hub_is_read_by_range_pinned_and_kept(hub):
-    assert_first(rotcore.load("hf:o/m"), 8000)
-    assert hub.sent < 60_000_000
-    assert list(Store(shared=False).downloads()) == [f"hf:o/m@{REVISION}"]
-    hub.files.clear()
-    assert_first(rotcore.load("hf:o/m", words=10), 10)
-
-
-@pytest.mark.parametrize("shared", [True, False])
-def test_a_shared_server_sends_no_token(hub, monkeypatch, shared):
-    monkeypatch.setenv("HF_TOKEN", "hf_secret")
-    store = Store(shared)
-    downloads.fetch(downloads.pin("hf:o/m", store), Options(10), store)
-    sent = {headers["Authorization"] for _, headers in hub.requests}
-    assert sent == {None if shared else "Bearer hf_secret"}
-
-
-@pytest.mark.parametrize(
-    "name", ["hf:", "hf:../x", "hf:a/b/c", "hf:http://127.0.0.1/x", "hf:a/b@../c"]
-)
-def test_a_hub_name_is_never_an_address(publisher, name):
-    with pytest.raises(rotcore.RotcoreError, match="hf:owner/name"):
-        rotcore.load(name)
-    assert publisher.requests == []
+def test_a_download_opens_even_if_it_cannot_be_kept(publisher, home):
+    home.write_text("not a folder")
+    publisher.files["/model"] = BINARY
+    assert "fetched again next time" in rotcore.load("published").notes[0]
 
 
 def test_a_path_does_not_touch_the_store(save, home):

@@ -1,0 +1,122 @@
+"""The `rotcore` command's arguments."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from rotcore.cli import commands
+from rotcore.comparison.retraining import TRAINERS, Training
+from rotcore.errors import RotcoreError
+from rotcore.export import EXPORTS
+from rotcore.reading import PARTS, TITLES
+from rotcore.rotations import THRESHOLD, TOP
+from rotcore.rotations.methods import METHODS
+from rotcore.sources.source import Default
+
+
+def _words(text: str) -> int | None:
+    if text != "all" and not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"give a whole number or 'all', not {text!r}")
+    return None if text == "all" else int(text)
+
+
+def _parsers() -> dict[str, argparse.ArgumentParser]:
+    def parser(name: str, description: str, *parents: argparse.ArgumentParser) -> Any:
+        return argparse.ArgumentParser(
+            f"rotcore {name}".strip(), description=description, parents=parents
+        )
+
+    server = argparse.ArgumentParser(add_help=False)
+    server.add_argument("--port", type=int, help="default: the first free one from 8501")
+    server.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    trust = argparse.ArgumentParser(add_help=False)
+    trust.add_argument(
+        "--trust-pickle",
+        action="store_true",
+        help="open gensim .model and .kv files, which can run code",
+    )
+    text = argparse.ArgumentParser(add_help=False)
+    text.add_argument("--encoding", help="of a text file, if it is guessed wrongly")
+    model = argparse.ArgumentParser(add_help=False, parents=[trust, text])
+    model.add_argument(
+        "model",
+        nargs="+",
+        help="a built-in or catalogue name, hf:owner/name, a folder, a file, or a model's files",
+    )
+    model.add_argument(
+        "--words", type=_words, default=Default.WORDS, help="a number or 'all' (10000)"
+    )
+    model.add_argument("--method", choices=METHODS, default="svd")
+    model.add_argument("--dims", type=int, help="keep only the first singular directions")
+    model.add_argument("--top", type=int, default=TOP, help="words in a pole (%(default)s)")
+    model.add_argument(
+        "--threshold",
+        type=float,
+        default=THRESHOLD,
+        help="cosine for joining a cluster (%(default)s)",
+    )
+    model.add_argument("--stability", action="store_true", help="measure stability too")
+    model.add_argument("--member", help="which model in an archive or folder")
+    model.add_argument("--frequencies", help="a word list that ranks the model's words")
+    for key, title in TITLES.items():
+        model.add_argument(
+            f"--{key.replace('_', '-')}",
+            action="append",
+            default=[],
+            metavar="PART=VALUE",
+            help=f"how to read {title}, once for each part: {', '.join(PARTS)}",
+        )
+
+    app = parser("", "Explore the directions of a word embedding in a browser.", server, trust)
+    app.epilog = (
+        "Other commands, each with its own --help: rotcore show, rotcore export, rotcore retrain."
+    )
+    app.add_argument("paths", nargs="*", metavar="MODEL", help="files, folders or names to open")
+    show = parser("show", "Print a model's components.", model)
+    show.add_argument("-k", type=int, help="one component (default: the first ten)")
+    show.add_argument("--json", action="store_true")
+    export = parser("export", "Write a model's components or rotated vectors to a file.", model)
+    export.add_argument(
+        "-o", "--output", type=Path, required=True, help=f"ends in .{', .'.join(EXPORTS)}"
+    )
+    export.add_argument(
+        "--decimal-comma",
+        action="store_true",
+        help="CSV with semicolons, for Excel where a comma is the decimal mark",
+    )
+    export.add_argument("-k", type=int, help="one component (default: all)")
+    retrain = parser(
+        "retrain", "Train two models that differ in seed, and compare them.", server, text
+    )
+    retrain.add_argument("corpus", help="a plain-text file")
+    retrain.add_argument("--algorithm", choices=TRAINERS, default=Training.algorithm)
+    retrain.add_argument("--dimensions", type=int, default=Training.dimensions)
+    retrain.add_argument("--epochs", type=int, help="default: 5, or more for a small corpus")
+    retrain.add_argument("--no-serve", action="store_true", help="store the models and stop")
+    for command, run in (
+        (app, commands.serve_app),
+        (show, commands.show),
+        (export, commands.export),
+        (retrain, commands.retrain),
+    ):
+        command.set_defaults(run=run)
+    return {"": app, "show": show, "export": export, "retrain": retrain}
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parsers = _parsers()
+    name = argv[0] if argv and argv[0] in parsers else ""
+    arguments = parsers[name].parse_args(argv[bool(name) :])
+    try:
+        arguments.run(arguments)
+    except RotcoreError as error:
+        commands.say(f"rotcore: {error}")
+        return 1
+    except BrokenPipeError:  # as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 130
+    return 0

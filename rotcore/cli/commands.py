@@ -1,0 +1,178 @@
+"""What each form of the `rotcore` command does."""
+
+import argparse
+import json
+import re
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from rotcore import launch, sources
+from rotcore.comparison.retraining import Training
+from rotcore.components import Component, annotations
+from rotcore.components.descriptions import describe
+from rotcore.errors import RotcoreError
+from rotcore.export import EXPORTS
+from rotcore.export.report import Report
+from rotcore.export.spreadsheet import poles_csv
+from rotcore.formats import File
+from rotcore.progress import Progress, silent
+from rotcore.reading import TITLES, Reading, written
+from rotcore.rotations import Rotation, rotate
+from rotcore.sources import intake, local
+from rotcore.sources.source import Source
+from rotcore.sources.uploaded import Files, Sent, Uploaded
+from rotcore.store import Store, disk
+from rotcore.store.modes import OWN, OWNER
+
+
+def _printable(text: str) -> str:
+    """A word must not be able to send commands to the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
+
+
+def say(message: str) -> None:
+    print(_printable(message), file=sys.stderr)
+
+
+def _bar(title: str) -> Progress:
+    def draw(done: float) -> None:
+        print(
+            f"{title} {done:4.0%}" if done < 1 else " " * (len(title) + 5),
+            end="\r",
+            file=sys.stderr,
+        )
+
+    return draw if sys.stderr.isatty() else silent
+
+
+def serve_app(arguments: argparse.Namespace) -> None:
+    store = Store(OWN, arguments.trust_pickle)
+    names = [name for name in arguments.paths if sources.by_name(store, name)]
+    paths = [local.existing(each) for each in arguments.paths if each not in names]
+    launched = launch.Launched(store, local.models_among(paths), names)
+    launch.serve(launched, arguments.port, not arguments.no_browser)
+
+
+def _model(arguments: argparse.Namespace) -> Any:
+    return arguments.model if arguments.model[1:] else arguments.model[0]
+
+
+def _rotate(arguments: argparse.Namespace) -> Rotation:
+    readings: dict[str, Any] = {
+        key: Reading.of(dict(part.partition("=")[::2] for part in getattr(arguments, key)))
+        for key in TITLES
+    }
+    model = sources.load(
+        _model(arguments),
+        arguments.words,
+        member=arguments.member,
+        encoding=arguments.encoding,
+        frequencies=arguments.frequencies,
+        trust_pickle=arguments.trust_pickle,
+        progress=_bar("Reading"),
+        **readings,
+    )
+    for key, reading in model.readings.items():
+        parts = (f"{part}={written(value)}" for part, value in reading.parts.items())
+        say(f"Read {TITLES[key]} with {' '.join(parts)}.")
+    for note in model.notes:
+        say(note)
+    return rotate(model, arguments.method, arguments.dims, progress=_bar("Rotating"))
+
+
+def show(arguments: argparse.Namespace) -> None:
+    rotation = _rotate(arguments)
+    numbers = range(min(len(rotation), 10)) if arguments.k is None else [arguments.k]
+    components = [rotation.component(k, arguments.top, arguments.threshold) for k in numbers]
+    records = [_record(component, arguments.stability) for component in components]
+    if arguments.json:
+        print(json.dumps(records if arguments.k is None else records[0], indent=2))
+        return
+    for component, record in zip(components, records, strict=True):
+        scores = (
+            f"{name} {record[name]:.2f}" for name in ("coherence", "stability") if name in record
+        )
+        lines = [f"Component {component.k}: {component.title} ({', '.join(scores)})"]
+        for mark, pole in zip("-+", component.poles, strict=True):
+            lines += [
+                f"  {mark} {str(pole) or '(no words)'}",
+                *(f"      {label}" for label in pole.labels),
+            ]
+        encoding = sys.stdout.encoding
+        print(
+            _printable("\n".join(lines)).encode(encoding, "backslashreplace").decode(encoding),
+            end="\n\n",
+        )
+
+
+def _record(component: Component, with_stability: bool) -> dict[str, Any]:
+    scores = ["interpretability", "normalized_interpretability", "coherence"]
+    scores += ["stability"] if with_stability else []
+    record: dict[str, Any] = {"k": component.k, "title": component.title}
+    record |= {name: float(getattr(component.rotation, name)[component.k]) for name in scores}
+    for pole in component.poles:
+        record[pole.name] = {
+            "words": pole.words,
+            "values": pole.values.tolist(),
+            "clusters": pole.clusters,
+            "labels": [asdict(label) for label in pole.labels],
+        }
+    return record
+
+
+def export(arguments: argparse.Namespace) -> None:
+    output: Path = arguments.output
+    kind = output.suffix.lower().lstrip(".")
+    if kind not in EXPORTS:
+        raise RotcoreError(f"The output's name must end in .{', .'.join(EXPORTS)}.")
+    if not output.parent.is_dir():
+        raise RotcoreError(f"There is no folder {output.parent}.")
+    store = Store(OWN)
+    source = _as_in_the_app(store, arguments)
+    read = source.files.upload.paths if isinstance(source, Uploaded) else []
+    if output.exists() and any(map(output.samefile, read)):
+        raise RotcoreError(f"{output} is the model itself. Choose another name.")
+    rotation = _rotate(arguments)
+    written, fault = store.annotations.read(source.annotations_key)
+    report = Report(
+        source.about,
+        rotation,
+        [] if EXPORTS[kind].is_vectors else describe(rotation, _bar("Labelling")),
+        arguments.top,
+        arguments.threshold,
+        annotations.by_component(written, annotations.places(written, rotation)),
+        rotation.stability if arguments.stability else None,
+        None if arguments.k is None else [rotation.component(arguments.k).k],
+    )
+    is_local_csv = kind == "csv" and arguments.decimal_comma
+    content = poles_csv(report, decimal_comma=True) if is_local_csv else EXPORTS[kind].write(report)
+    try:
+        with disk.whole(output) as unfinished:
+            unfinished.write_bytes(content)
+    except OSError as error:
+        raise RotcoreError(f"Cannot write {output}: {error.strerror}.") from error
+    for message in filter(None, [fault, *EXPORTS[kind].caveats(report), f"Wrote {output}."]):
+        say(message)
+
+
+def _as_in_the_app(store: Store, arguments: argparse.Namespace) -> Source:
+    if named := sources.by_name(store, _model(arguments)):
+        return named.pinned()
+    paths, member = local.choose(_model(arguments), arguments.member)
+    paths += [local.existing(arguments.frequencies)] if arguments.frequencies else []
+    sent = Sent("model", list(map(File.at, paths)), member, arguments.encoding, paths=paths)
+    files = Files.unstored(store, sent, OWNER)
+    return Uploaded(store, files.about, files)
+
+
+def retrain(arguments: argparse.Namespace) -> None:
+    store = Store(OWN)
+    training = Training(arguments.algorithm, arguments.dimensions, arguments.epochs)
+    corpus = File.at(local.existing(arguments.corpus), encoding=arguments.encoding)
+    a, b = intake.retrain(store, corpus, training, OWNER, _bar("Training"))
+    view = f"compare?a={a}&b={b}&k=1"
+    print(f"Stored both models. Their comparison is at /{view}", flush=True)
+    if not arguments.no_serve:
+        launch.serve(launch.Launched(store), arguments.port, not arguments.no_browser, view)

@@ -1,0 +1,40 @@
+"""The paper's greedy alignment of two models' components."""
+
+import numpy as np
+
+from rotcore.arrays import Floats, Ints
+from rotcore.rotations.scores import extreme_rows
+
+
+def word_sets(coordinates: Floats) -> list[Ints]:
+    return [extreme_rows(column) for column in coordinates.T]
+
+
+def align(sets_a: list[Ints], sets_b: list[Ints]) -> tuple[Ints, Ints]:
+    """For each of A's sets, its match in B or −1, and how many words they share.
+
+    The free pair with the largest intersection is taken first, and the lowest (i, j) on a tie.
+    """
+    from scipy.sparse import csr_array
+
+    words = 1 + max(int(rows.max(initial=0)) for rows in sets_a + sets_b)
+
+    def incidence(sets: list[Ints]) -> "csr_array[np.int32]":
+        members = np.concatenate(sets)
+        starts = np.cumsum([0, *map(len, sets)])
+        return csr_array((np.ones(len(members), np.int32), members, starts), (len(sets), words))
+
+    shared = (incidence(sets_a) @ incidence(sets_b).T).tocoo()
+    order = np.lexsort((shared.col, shared.row, -shared.data))
+    match, overlap = [-1] * len(sets_a), [0] * len(sets_a)
+    free = set(range(len(sets_b)))
+    for i, j, size in zip(
+        *(part[order].tolist() for part in (shared.row, shared.col, shared.data)), strict=True
+    ):
+        if match[i] < 0 and j in free:
+            match[i], overlap[i] = j, size
+            free.remove(j)
+    unmatched = [i for i, j in enumerate(match) if j < 0]
+    for i, j in zip(unmatched, sorted(free), strict=False):  # pairs that share nothing
+        match[i] = j
+    return np.array(match), np.array(overlap)

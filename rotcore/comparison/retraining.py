@@ -1,0 +1,149 @@
+"""The paper's experiment: two skip-gram trainings on one corpus that differ only in seed."""
+
+import os
+import tempfile
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rotcore.embedding import Embedding
+from rotcore.errors import RotcoreError, require_count
+from rotcore.formats import DEFAULT_WORDS, File
+from rotcore.formats.corpus import BREAK, Corpus
+from rotcore.formats.text import encoding_notes
+from rotcore.limits import current_limits
+from rotcore.progress import Progress, part, silent
+
+TRAINERS = {"fasttext": "fastText skip-gram", "word2vec": "word2vec skip-gram"}
+SEEDS = (1, 2)
+LEAST_TOKENS = 50_000
+LEAST_WORDS = 200
+ENOUGH_TOKENS = 5_000_000
+MOST_EPOCHS = 40
+MIN_COUNT = 5
+MOST_WORDS = 100_000
+BUCKETS = 200_000
+"""A tenth of fastText's default, which takes 800 MB at 100 dimensions."""
+SENTENCE_WORDS = 1000
+
+
+@dataclass(frozen=True)
+class Training:
+    algorithm: str = "fasttext"
+    dimensions: int = 100
+    epochs: int | None = None
+    """None is 5, or more for a small corpus."""
+
+    def __post_init__(self) -> None:
+        if self.algorithm not in TRAINERS:
+            raise RotcoreError(f"algorithm is {' or '.join(TRAINERS)}, not {self.algorithm!r}.")
+        require_count("dimensions", self.dimensions)
+        if self.epochs is not None:
+            require_count("epochs", self.epochs)
+        current_limits().check_size(len(SEEDS) * (BUCKETS + MOST_WORDS), self.dimensions)
+
+
+def retrain(
+    corpus: str | os.PathLike[str],
+    algorithm: str = "fasttext",
+    *,
+    words: int | None = DEFAULT_WORDS,
+    dimensions: int = 100,
+    epochs: int | None = None,
+    encoding: str | None = None,
+    progress: Progress | None = None,
+) -> tuple[Embedding, Embedding]:
+    """Train "fasttext" or "word2vec" twice on a text file, and keep the most frequent `words`."""
+    if words is not None:
+        require_count("words", words)
+    training = Training(algorithm, dimensions, epochs)
+    file = File.at(Path(corpus).expanduser(), encoding=encoding)
+    a, b = train_twice(file, training, progress or silent)
+    return a.first(words), b.first(words)
+
+
+def train_twice(file: File, training: Training, progress: Progress) -> tuple[Embedding, Embedding]:
+    corpus = Corpus(file, current_limits(), punctuation=False)
+    counts = corpus.frequencies(part(progress, 0, 0.03))
+    vocabulary = {
+        word: count for word, count in counts.most_common(MOST_WORDS) if count >= MIN_COUNT
+    }
+    if counts.total() < LEAST_TOKENS or len(vocabulary) < LEAST_WORDS:
+        raise RotcoreError(
+            f"{file.name} has {counts.total():,} words, and {len(vocabulary):,} distinct ones "
+            f"occur {MIN_COUNT} times or more. Training needs at least {LEAST_TOKENS:,} and "
+            f"{LEAST_WORDS}; a million words, about 6 MB of text, give a clear result."
+        )
+    # Too short a training leaves every vector pointing one way, in both models alike.
+    epochs = training.epochs or min(max(5, ENOUGH_TOKENS // counts.total()), MOST_EPOCHS)
+    training = replace(training, epochs=epochs)
+    notes = encoding_notes(corpus.file)
+    if len(vocabulary) == MOST_WORDS:
+        notes.append(f"Trained on the corpus's {MOST_WORDS:,} most frequent words.")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "sentences.txt")
+        _write_sentences(corpus, vocabulary, path, part(progress, 0.03, 0.06))
+        stop = threading.Event()
+        readers = [_Sentences(path, stop) for _ in SEEDS]
+        # One thread each makes a run repeatable, and the two runs share the cores.
+        with ThreadPoolExecutor(len(SEEDS)) as pool:
+            runs = [
+                pool.submit(_train, reader, vocabulary, training, seed, notes)
+                for reader, seed in zip(readers, SEEDS, strict=True)
+            ]
+            try:
+                work = epochs * path.stat().st_size
+                while wait(runs, 0.2).not_done:
+                    progress(0.06 + 0.94 * min(reader.read for reader in readers) / work)
+            finally:
+                stop.set()
+    progress(1)
+    return runs[0].result(), runs[1].result()
+
+
+def _write_sentences(
+    corpus: Corpus, vocabulary: dict[str, int], path: Path, progress: Progress
+) -> None:
+    with path.open("w", encoding="utf-8", newline="") as out:
+        for tokens in corpus.tokens(progress):
+            known = [token for token in tokens if token == BREAK or token in vocabulary]
+            out.write(" ".join(known) + BREAK)
+
+
+class _Sentences:
+    """Lists of words, from the start at each epoch, until told to stop."""
+
+    def __init__(self, path: Path, stop: threading.Event) -> None:
+        self._path, self._stop = path, stop
+        self.read = 0
+
+    def __iter__(self) -> Iterator[list[str]]:
+        with self._path.open("rb") as lines:
+            for line in lines:
+                self.read += len(line)
+                words = line.decode().split()
+                for start in range(0, len(words), SENTENCE_WORDS):  # gensim cuts off a long one
+                    if self._stop.is_set():
+                        return
+                    yield words[start : start + SENTENCE_WORDS]
+
+
+def _train(
+    sentences: _Sentences,
+    vocabulary: dict[str, int],
+    training: Training,
+    seed: int,
+    notes: list[str],
+) -> Embedding:
+    from gensim.models import FastText, Word2Vec
+
+    settings = {"vector_size": training.dimensions, "sg": 1, "workers": 1, "seed": seed}
+    if training.algorithm == "fasttext":  # with fastText's own defaults where gensim's differ
+        model = FastText(**settings, bucket=BUCKETS, alpha=0.05, sample=1e-4)
+    else:
+        model = Word2Vec(**settings)
+    model.build_vocab_from_freq(dict(vocabulary))
+    model.train(sentences, total_words=sum(vocabulary.values()), epochs=training.epochs)
+    return Embedding(vocabulary, model.wv[list(vocabulary)], notes)

@@ -1,0 +1,66 @@
+"""The words that two models have in common."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable
+from itertools import repeat
+
+import numpy as np
+
+from rotcore.arrays import Ints
+from rotcore.components.features import split_tag
+from rotcore.components.search import fold
+from rotcore.embedding import Embedding
+from rotcore.errors import RotcoreError
+from rotcore.wording import counted
+
+FEW = 0.5
+"""Sharing less than this part of the smaller vocabulary calls for an explanation."""
+
+
+def _common(a: Embedding, b: Embedding, form: Callable[[str], str] | None) -> Ints:
+    """Pairs of rows, in A's order. Of words with one form, the most frequent stands for all."""
+    forms_a, forms_b = (list(map(form, each.words)) if form else each.words for each in (a, b))
+    theirs = dict(zip(reversed(forms_b), reversed(range(len(b))), strict=True))
+    rows = np.fromiter(map(theirs.pop, forms_a, repeat(-1)), np.intp, len(a))
+    return np.column_stack([np.flatnonzero(rows >= 0), rows[rows >= 0]])
+
+
+def restrict(a: Embedding, b: Embedding, loose: bool) -> tuple[Embedding, Embedding, list[str]]:
+    """Both models cut to their common words, in A's order, and a note if those are few."""
+    if a.words == b.words and not loose:
+        return a, b, []
+    pairs = _common(a, b, fold if loose else None)
+    notes = []
+    if len(pairs) < FEW * min(len(a), len(b)):
+        notes = [
+            f"The models share only {counted(len(pairs), 'word')}. "
+            f"{_likely_cause(a, b, len(pairs))}"
+        ]
+    if len(pairs) < 2:
+        raise RotcoreError(notes[0] if notes else "The models need two words in common.")
+    return a.select(pairs[:, 0]), b.select(pairs[:, 1]), notes
+
+
+def _likely_cause(a: Embedding, b: Embedding, shared: int) -> str:
+    differences: dict[str, Callable[[str], str]] = {
+        "Their words differ in case": str.casefold,
+        "Their words differ in tags such as _NOUN": lambda word: split_tag(word)[0],
+        "Their words differ in case, tags, Unicode form or word-start marks": fold,
+    }
+    gains = {cause: len(_common(a, b, form)) for cause, form in differences.items()}
+    best = max(gains.values())
+    if best > 1.2 * shared + 1:
+        cause = next(cause for cause, count in gains.items() if count >= 0.9 * best)
+        return f"{cause}: loose matching finds {best:,}."
+    if _script(a) != _script(b):
+        return f"They seem to be in different languages: {_script(a)} and {_script(b)} script."
+    return "They may differ in language or subject, or one may hold lemmas or word pieces."
+
+
+def _script(model: Embedding) -> str:
+    letters = (
+        letter for word in model.words[:2000] for letter in fold(word)[:1] if letter.isalpha()
+    )
+    scripts = Counter(unicodedata.name(letter, "OTHER").split()[0].title() for letter in letters)
+    return max(scripts, key=scripts.__getitem__, default="no")

@@ -1,0 +1,24 @@
+"""The clusters among a pole's words."""
+
+import numpy as np
+
+from rotcore.arrays import Floats
+
+
+def greedy_clusters(vectors: Floats, threshold: float) -> list[list[int]]:
+    """Each unit row in turn joins the first cluster whose mean is nearer than the threshold."""
+    cosines = vectors.astype(np.float64) @ vectors.T
+    clusters: list[list[int]] = []
+    # For each cluster's sum of vectors: its product with every row, and its squared length.
+    products, squares = np.zeros_like(cosines), np.zeros(len(vectors))
+    for row in range(len(vectors)):
+        count = len(clusters)
+        lengths = np.sqrt(np.maximum(squares[:count], 0))
+        near = np.flatnonzero(np.minimum(products[:count, row], lengths) > threshold * lengths)
+        home = int(near[0]) if len(near) else count
+        if home == count:
+            clusters.append([])
+        clusters[home].append(row)
+        squares[home] += 2 * products[home, row] + cosines[row, row]
+        products[home] += cosines[row]
+    return clusters

@@ -1,0 +1,72 @@
+"""A person's annotations as CSV, out and back in."""
+
+from collections.abc import Iterable
+
+from rotcore.components.annotations import Annotation
+from rotcore.errors import FormatError, LimitError
+from rotcore.export.spreadsheet import Row, to_csv, unguard
+from rotcore.formats.files import File, Stream, refuse_stand_in
+from rotcore.formats.numbers import RowError
+from rotcore.formats.table import is_table, open_table
+from rotcore.limits import MB
+from rotcore.reading import Reading
+from rotcore.rotations.methods import METHODS
+from rotcore.wording import quoted
+
+COLUMNS = ["method", "component", "name", "note"]
+NEEDED = {"method", "name", "note", "word_1"}
+MOST_MB = 5
+MOST_ANNOTATIONS = 5000
+
+
+def annotations_csv(annotations: Iterable[Annotation]) -> bytes:
+    ordered = sorted(annotations, key=lambda each: (each.method, each.k))
+    width = max((len(each.words) for each in ordered), default=1)
+    rows: list[Row] = [
+        [each.method, each.k, each.name, each.text, *[*each.words, *[""] * width][:width]]
+        for each in ordered
+    ]
+    return to_csv([[*COLUMNS, *(f"word_{place + 1}" for place in range(width))], *rows])
+
+
+def read_annotations(file: File) -> list[Annotation]:
+    if (file.size or 0) > MOST_MB * MB:
+        raise LimitError(f"{file.name} is larger than the limit of {MOST_MB} MB.")
+    refuse_stand_in(file)
+    not_notes = FormatError(
+        f"{file.name} is not a file of notes. It needs the columns {', '.join(COLUMNS)}, word_1."
+    )
+    if not is_table(file):
+        raise not_notes
+    table = open_table(file, Reading())
+    for line, cells in table.grid.sample:
+        if {cell.lower() for cell in cells} >= NEEDED:
+            table = table.headed(line)
+            break
+    if not {column.key for column in table.columns} >= NEEDED:
+        raise not_notes
+    annotations: list[Annotation] = []
+    with Stream(file) as stream:
+        for run in table.batches(stream):
+            columns = {each.key or "": run.texts(each.index) for each in table.columns}
+            for row, place in enumerate(run.places):
+                if run.lengths[row] > len(table.columns):
+                    raise RowError(place, "more cells than the header; put its note in quotes")
+                found = {key: unguard(texts[row].strip(" ")) for key, texts in columns.items()}
+                annotations.append(_annotation(place, found))
+            if len(annotations) > MOST_ANNOTATIONS:
+                raise LimitError(
+                    f"{file.name} has more than {MOST_ANNOTATIONS:,} notes, the limit."
+                )
+    return annotations
+
+
+def _annotation(place: int, cells: dict[str, str]) -> Annotation:
+    words = [cell for key, cell in cells.items() if key.startswith("word_") and cell]
+    if cells["method"].lower() not in METHODS:
+        raise RowError(place, f"the unknown method {quoted(cells['method'])}")
+    if not words:
+        raise RowError(place, "no words by which to find its component")
+    k = cells.get("component", "").removesuffix(".0")
+    number = int(k[:9]) if k.isdecimal() else 0
+    return Annotation(cells["method"].lower(), number, words, cells["name"], cells["note"])

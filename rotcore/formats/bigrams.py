@@ -1,0 +1,42 @@
+"""Counts of which word follows which."""
+
+import math
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array
+
+from rotcore.coclusters.counts import Counts, check_cells
+from rotcore.errors import FormatError
+from rotcore.formats import File
+from rotcore.formats.corpus import Corpus
+from rotcore.formats.text import encoding_notes
+from rotcore.limits import Limits
+from rotcore.progress import Progress, part
+
+
+def read_bigrams(file: File, words: int | None, limits: Limits, progress: Progress) -> Counts:
+    corpus = Corpus(file, limits, punctuation=True)
+    frequencies = corpus.frequencies(part(progress, 0, 0.5))
+    vocabulary = [word for word, _ in frequencies.most_common(words)]
+    limits.check_size(len(vocabulary), 1)
+    index = {word: row for row, word in enumerate(vocabulary)}
+    shape = (max(len(index), 1),) * 2
+    matrix = csr_array(shape)
+    last = -1
+    for tokens in corpus.tokens(part(progress, 0.5, 1)):
+        rows = np.array([last, *(index.get(token, -1) for token in tokens)])
+        known = (rows[:-1] >= 0) & (rows[1:] >= 0)
+        pairs = (rows[:-1][known], rows[1:][known])
+        matrix = matrix + coo_array((np.ones(known.sum()), pairs), shape).tocsr()
+        check_cells(matrix.nnz, limits, vocabulary=math.isqrt(limits.cells))
+        last = rows[-1]
+    if not matrix.nnz:
+        raise FormatError(f"{file.name} has no pairs of words. They need to share a line.")
+    notes = encoding_notes(corpus.file)
+    if 2 * sum(frequencies[word] for word in vocabulary if word[0].isalpha()) < sum(
+        map(frequencies.__getitem__, vocabulary)
+    ):
+        notes.append("This is mostly digits and punctuation. If it is a table, open it as one.")
+    if len(vocabulary) < len(frequencies):
+        notes = [f"Kept the commonest {len(vocabulary):,} of {len(frequencies):,} words.", *notes]
+    return Counts(vocabulary, vocabulary, matrix, notes)

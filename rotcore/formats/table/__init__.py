@@ -1,0 +1,281 @@
+"""The one reader of tables. It finds the header and what each column holds.
+
+Vectors, lists of words, counts and notes each give those columns their roles.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from rotcore.errors import FormatError, ReadingError
+from rotcore.formats.files import File, Stream
+from rotcore.formats.numbers import GROUPED, WHOLE, is_fraction, proven_mark
+from rotcore.formats.rows import Options
+from rotcore.formats.table import delimited, parquet, records, workbook
+from rotcore.formats.table.grid import Cells, Grid, Kind, extent, kind_of
+from rotcore.formats.text import encoding_notes, is_text
+from rotcore.reading import DECIMAL_MARKS, TITLES, Preview, Reading, written
+from rotcore.wording import counted, quoted, shortened
+
+WORD_HEADINGS = {
+    "word",
+    "words",
+    "token",
+    "tokens",
+    "term",
+    "key",
+    "lemma",
+    "text",
+    "label",
+    "name",
+}
+COUNT_HEADINGS = {"count", "counts", "freq", "frequency"}
+ID_HEADINGS = {"id", "index", "idx", "rank", "#"}
+INDEX_HEADINGS = {"", "unnamed: 0", "__index_level_0__", "level_0"}
+"""What pandas and R put above their row labels."""
+TOTALS = {
+    "total", "totals", "grand total", "total result", "sum", "all", "summe", "gesamt",
+    "gesamtergebnis", "totaal", "totale", "total général", "total general", "suma", "razem",
+    "итого", "всего", "сумма", "общий итог", "合计", "总计", "合計",
+}  # fmt: skip
+PREVIEW_ROWS = 4
+
+
+def is_table(file: File) -> bool:
+    return parquet.recognises(file) or workbook.recognises(file) or is_text(file)
+
+
+def open_table(file: File, chosen: Reading) -> "Table":
+    kinds = (each for each in (parquet, workbook, records) if each.recognises(file))
+    grid = next(kinds, delimited).grid(file, chosen)
+    if not grid.sample:
+        raise FormatError(f"{file.name} has no rows. Download or save it again.")
+    return Table(file, grid, chosen)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    index: int
+    heading: str | None
+    """None in a table with no header."""
+    cells: list[str]
+    """The first that are filled."""
+    kind: Kind
+
+    def __str__(self) -> str:
+        return quoted(self.heading) if self.heading else str(self.index + 1)
+
+    @property
+    def key(self) -> str | None:
+        return self.heading and self.heading.lower()
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return self.kind == "number" and all(map(WHOLE.fullmatch, self.cells))
+
+    @cached_property
+    def variety(self) -> float:
+        """The share of its cells that are distinct."""
+        return len(set(self.cells)) / max(len(self.cells), 1)
+
+    @property
+    def is_index(self) -> bool:
+        return self.is_whole and self.key in INDEX_HEADINGS
+
+    @property
+    def counts_up(self) -> bool:
+        return _counts_up(self.cells)
+
+
+class Table:
+    def __init__(self, file: File, grid: Grid, chosen: Reading, header: int | None = None) -> None:
+        self.file, self.grid, self.chosen = file, grid, chosen
+        self.unit = "line" if "delimiter" in grid.parts else "row"
+        self.notes, self._doubts = list(grid.notes), dict(grid.doubts)
+        self.header, self.first, headings = 0, 1, grid.headings
+        if headings is None:
+            self.header, self.first = self._top(header or chosen.header)
+            headings = dict(grid.sample).get(self.header, [])
+        body = [cells for place, cells in grid.sample if place >= self.first]
+        width = Counter(map(extent, body)).most_common(1)[0][0] if body else 0
+        if self.header and len(headings) == width - 1 and headings[0]:
+            headings = ["", *headings]  # R gives row names no heading
+        if grid.headings is not None:
+            width = len(grid.sample[0][1])
+        self.columns = [
+            _column(index, [*headings[index : index + 1], ""][0] if headings else None, body, grid)
+            for index in range(max(width, extent(headings)))
+        ]
+        self.decimal = chosen.decimal or self._decimal()
+
+    def headed(self, line: int) -> "Table":
+        """The same table with its header on this line."""
+        return Table(self.file, self.grid, self.chosen, line)
+
+    def of_kind(self, *kinds: Kind) -> list[Column]:
+        return [column for column in self.columns if column.kind in kinds]
+
+    def _top(self, line: int | None) -> tuple[int, int]:
+        """The header's line or 0, and the line at which the data starts."""
+        rows = self.grid.sample
+        if line and line not in dict(rows):
+            raise FormatError(
+                f"Line {line:,} of {self.file.name} is blank or too far down to be a header."
+            )
+        if line:
+            return line, line + 1
+        late = [cells for _, cells in rows[len(rows) // 2 :][:20]]
+        width = max(map(extent, late))
+        columns = [_column(index, None, late, self.grid) for index in range(width)]
+        margin = next((column.index for column in columns if column.cells), 0)
+        # A header may lack its corner, so that cell is not counted.
+        filled = [sum(map(bool, cells[margin + 1 :])) for _, cells in rows]
+        usual = sorted(filled)[len(rows) // 2]
+        top = next(index for index, size in enumerate(filled) if 2 * size >= usual)
+        while (
+            top + 2 < len(rows)
+            and _has_headings(rows[top + 1][1], columns)
+            and (filled[top + 1] > filled[top] or _has_headings(rows[top][1], columns))
+        ):
+            top += 1
+        if titles := [place for place, cells in rows[:top] if any(map(is_fraction, cells))]:
+            self.notes.append(f"Skipped {self.unit} {titles[0]}, taking it for a title.")
+        place, cells = rows[top]
+        is_header = line is None and top + 1 < len(rows) and _is_header(cells, columns)
+        return (place, place + 1) if is_header else (0, place)
+
+    def _decimal(self) -> str:
+        cells = [cell for column in self.of_kind("number") for cell in column.cells]
+        marked = [cell for cell in cells if not WHOLE.fullmatch(cell)]
+        if proven := proven_mark(cells if marked else []):
+            return proven
+        delimiter = self.grid.parts.get("delimiter")
+        usual = "comma" if delimiter == "semicolon" else "point"
+        doubtful = (cell for cell in marked if GROUPED.fullmatch(cell))
+        if (
+            delimiter != "comma"
+            and (cell := next(doubtful, ""))
+            and DECIMAL_MARKS[usual] not in cell
+        ):
+            self.doubt(
+                "decimal", f"{quoted(cell)} may have a decimal mark or a thousands separator."
+            )
+        return usual
+
+    def doubt(self, part: str, question: str) -> None:
+        """Two readings are plausible. Unless the person has set this part, they are asked."""
+        self._doubts[part] = question
+
+    def given(self, role: str) -> list[Column] | None:
+        indices = self.chosen.columns(role, [column.heading or "" for column in self.columns])
+        return None if indices is None else [self.columns[index] for index in indices]
+
+    def free(self, *kinds: Kind) -> list[Column]:
+        """Those to which the person has given no role."""
+        taken = {
+            column
+            for role in ("names", "vector", "counts", "ids")
+            for column in self.given(role) or ()
+        }
+        return [column for column in self.of_kind(*kinds) if column not in taken]
+
+    def settle(self, options: Options, key: str, **roles: Sequence[Column]) -> None:
+        """Report the reading, say what it leaves out, and ask about any doubt."""
+        reading = options.found[key] = self._reading(roles)
+        used = [column for columns in roles.values() for column in columns]
+        if len(set(used)) < len(used):
+            raise FormatError(f"Column {Counter(used).most_common(1)[0][0]} has two roles.")
+        unused = set(self.columns) - set(used)
+        if others := [
+            column
+            for column in self.columns
+            if column in unused
+            and column.cells
+            and not (column.counts_up and (column.is_index or not column.key))
+        ]:
+            more = f" and {len(others) - 6:,} more" if len(others) > 6 else ""
+            self.notes.append(
+                f"Left out {counted(len(others), 'column')} of {TITLES[key]}: "
+                f"{', '.join(map(str, others[:6]))}{more}."
+            )
+        for part, question in self._doubts.items():
+            if getattr(self.chosen, part) is None:
+                if options.asks:
+                    raise ReadingError(question, key, part, written(reading.parts[part]))
+                self.notes.append(f"{question} Check how the table is read.")
+        self.notes += encoding_notes(self.file)
+
+    def _reading(self, roles: dict[str, Sequence[Column]]) -> Reading:
+        parts = dict(self.grid.parts)
+        if self.grid.headings is None:
+            parts |= {"header": self.header, "decimal": self.decimal}
+        parts |= {role: [each.index + 1 for each in columns] for role, columns in roles.items()}
+        above = [row for row in self.grid.sample if row[0] < self.first][-PREVIEW_ROWS:]
+        below = [row for row in self.grid.sample if row[0] >= self.first][:PREVIEW_ROWS]
+        rows = [(place, [shortened(cell, 40) for cell in cells]) for place, cells in above + below]
+        headings = [column.heading or "" for column in self.columns]
+        return Reading(**parts, preview=Preview(list(roles), headings, rows, self.first))
+
+    def batches(self, stream: Stream) -> Iterator[Cells]:
+        """The rows below the header."""
+        for cells in self.grid.batches(stream, len(self.columns)):
+            if body := cells[int((cells.places < self.first).sum()) :]:
+                yield body
+
+
+def word_column(columns: Sequence[Column]) -> list[Column]:
+    """The most varied text, unlike a column of classes. A heading settles a near tie."""
+    texts = [each for each in columns if each.kind == "text" or each.key in WORD_HEADINGS]
+    most = max((each.variety * len(each.cells) for each in texts), default=0)
+    varied = [each for each in texts if each.variety * len(each.cells) >= 0.9 * most]
+    return sorted(varied, key=lambda each: each.key not in WORD_HEADINGS)[:1]
+
+
+def is_total(name: str) -> bool:
+    return name.strip(" :").lower() in TOTALS
+
+
+def _column(index: int, heading: str | None, rows: list[list[str]], grid: Grid) -> Column:
+    cells = [row[index] for row in rows if index < len(row) and row[index]]
+    kinds = Counter(map(kind_of, cells))
+    kind: Kind = "number" if kinds["number"] else "empty"
+    if kinds["list"] and 2 * kinds["list"] >= len(cells):
+        kind = "list"
+    elif kinds["text"] or kinds["list"] or index in grid.texts:
+        # A stray word among fractions is a fault in a number. Among whole numbers it may be a word.
+        is_first = index == 0 or index in grid.texts
+        kind = "text" if is_first or 4 * kinds["number"] < 3 * len(cells) - 1 else "number"
+    return Column(index, heading, cells, kind)
+
+
+def _has_headings(cells: list[str], columns: list[Column]) -> bool:
+    """Whether it has text where the rows below have numbers."""
+    below = [each for each in columns if each.kind in ("number", "list")]
+    cells = ["", *cells] if len(cells) == len(columns) - 1 else cells
+    kinds = [kind_of(cells[each.index]) for each in below if each.index < len(cells)]
+    return kinds.count("text") > kinds.count("number") + kinds.count("list")
+
+
+def _is_header(cells: list[str], columns: list[Column]) -> bool:
+    if _has_headings(cells, columns):
+        return True
+    # pandas heads its columns 0, 1, 2, which would pass for data.
+    numbers = [cell for cell in cells if kind_of(cell) in ("number", "list")]
+    is_named = len(columns) > 1 and any(
+        cell.lower() in WORD_HEADINGS | INDEX_HEADINGS
+        for cell, column in zip(cells, columns, strict=False)
+        if column.cells
+    )
+    has_fractions = any(map(is_fraction, (cell for each in columns for cell in each.cells)))
+    return _counts_up(numbers) and (is_named or (len(numbers) > 1 and has_fractions))
+
+
+def _counts_up(cells: list[str]) -> bool:
+    return any(cells == [str(start + step) for step in range(len(cells))] for start in (0, 1))
+
+
+def family(heading: str | None) -> str | None:
+    """What d0, d1 and d2 have in common; None for a heading with no number."""
+    return re.sub("[0-9]+", "#", heading) if heading and re.search("[0-9]", heading) else None

@@ -1,0 +1,240 @@
+"""CSV, TSV and other lines of cells. Arrow splits them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from rotcore.errors import LimitError
+from rotcore.formats.files import File, Stream
+from rotcore.formats.numbers import NUMBER, is_fraction, items
+from rotcore.formats.table.grid import SAMPLE_ROWS, Cells, Grid, Row, kind_of
+from rotcore.formats.text import LONGEST_LINE, Block, as_text, line_blocks
+from rotcore.limits import MB
+from rotcore.reading import DELIMITERS, MOST_COLUMNS, Reading
+
+SAMPLE_BYTES = MB // 4
+UNUSED = "\x1f"
+"""Stands in as the delimiter where a line is one cell."""
+BARE_LIST = re.compile(r"\[[-+.0-9eE, ]+\]$", re.MULTILINE)
+SPACED_CELL = re.compile(r'"(?:[^"\t]|"")*"(?![^ \t])|[^ \t]+')
+
+
+def grid(file: File, chosen: Reading) -> Grid:
+    """By the delimiter that splits every row, and of several by the one that finds most numbers."""
+    with Stream(file) as stream:
+        top = _top(line_blocks(stream))
+    names = [chosen.delimiter] if chosen.delimiter else DELIMITERS
+    found = []
+    for name in names:
+        dialect = Dialect.of(DELIMITERS[name], top)
+        if chosen.delimiter or dialect.usual > 1 or name == "none":
+            rows = dialect.sample(top)
+            found.append((_merit(rows, name), name, dialect, rows))
+    _, name, dialect, rows = max(found, key=lambda each: each[0])
+    return Grid(
+        rows, lambda stream, width: dialect.batches(line_blocks(stream), width), {"delimiter": name}
+    )
+
+
+def _top(blocks: Iterator[Block]) -> list[bytes]:
+    lines: list[bytes] = []
+    size = 0
+    for block in blocks:
+        for line in block.lines:
+            lines.append(line)
+            size += len(line) + 50
+            if size > SAMPLE_BYTES and len(lines) > 5:
+                return lines
+    return lines
+
+
+def _merit(rows: list[Row], name: str) -> tuple[float, ...]:
+    sizes = [len(cells) for _, cells in rows]
+    titles = next((index for index, size in enumerate(sizes) if size > 1), len(rows))
+    split = [cells for _, cells in rows if len(cells) > 1]
+    late = [cell for cells in split[-10:] for cell in cells]
+    kinds = Counter(map(kind_of, late))
+    numbers = kinds["number"] + sum(len(items(cell)) for cell in late if kind_of(cell) == "list")
+    evenness = max(Counter(sizes[titles:]).values(), default=0) / max(len(rows) - titles, 1)
+    fits = len(split) > max(0.8 * (len(rows) - titles) - 1, (titles - 3), 0 if numbers else 1)
+    if name == "space":  # sentences have spaces too
+        is_numbered = [any(map(NUMBER.fullmatch, cells)) for cells in split[1:]]
+        fits &= evenness > 0.5 and (kinds["list"] > 0 or all(is_numbered)) and numbers > 0
+        fits &= kinds["text"] <= max(2.5 * len(split[-10:]), numbers)
+    if name == "none":
+        return True, False, numbers, 0, 0.01
+    return (
+        fits,
+        name == "tab",
+        numbers / max(len(split[-10:]), 1),
+        -kinds["text"] * (numbers > 0),
+        evenness,
+    )
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str
+    usual: int
+    """How many cells most lines have."""
+
+    @classmethod
+    def of(cls, delimiter: str, lines: list[bytes]) -> "Dialect":
+        dialect = cls(delimiter, 0)
+        text = dialect._quoted.sub("", dialect._prepared(lines))
+        sizes = Counter(line.count(dialect._mark) + 1 for line in text.split("\n"))
+        return replace(dialect, usual=max(sizes, key=lambda size: (size > 1, sizes[size])))
+
+    @property
+    def _mark(self) -> str:
+        return {" ": "\t", "": UNUSED}.get(self.delimiter, self.delimiter)
+
+    @cached_property
+    def _opening(self) -> str:
+        """A quote that starts a cell. One that is the whole cell is a word."""
+        mark = self._mark
+        return rf'"(?<![^{mark}\n]")(?![{mark}\n][^"]*\n)'
+
+    @cached_property
+    def _quoted(self) -> re.Pattern[str]:
+        return re.compile(rf'{self._opening}[^"]*+(?:""[^"]*+)*+" *(?![^{self._mark}\n])')
+
+    def sample(self, lines: list[bytes]) -> list[Row]:
+        whole, _ = self._whole_records(self._prepared(lines))
+        parts = self._split(whole or self._prepared(lines), 1)
+        rows = (
+            (place, [cell.strip(" ") for cell in cells])
+            for table, places in parts
+            for place, *cells in zip(places.tolist(), *table.to_pydict().values(), strict=True)
+        )
+        return list(islice((row for row in sorted(rows) if any(row[1])), SAMPLE_ROWS))
+
+    def batches(self, blocks: Iterable[Block], width: int) -> Iterator[Cells]:
+        first, rest = 1, ""
+        for block in blocks:
+            text = rest + self._prepared(block.lines)
+            text, rest = (text, "") if block.unfinished else self._whole_records(text)
+            yield self._cells(text, first, width, block.unfinished)
+            first += text.count("\n")
+        yield self._cells(rest, first, width, False)
+
+    def _prepared(self, lines: list[bytes]) -> str:
+        text = as_text(b"\n".join([*lines, b""])).replace("\r\n", "\n").replace("\r", "\n")
+        if "]\n" in text:  # a list that was printed with no quotes around it
+            text = BARE_LIST.sub(lambda found: f"[{'|'.join(items(found[0]))}]", text)
+        if self.delimiter == " ":
+            text = "\n".join("\t".join(self._between_spaces(line)) for line in text.split("\n"))
+        return text
+
+    def _between_spaces(self, line: str) -> list[str]:
+        """Surplus cells are the rest of a phrase, unless they are fractions."""
+        cells = SPACED_CELL.findall(line)
+        if self.usual and (surplus := len(cells) - self.usual) > 0:
+            start = next((i for i, cell in enumerate(cells) if not NUMBER.fullmatch(cell)), 0)
+            phrase = slice(start, start + surplus + 1)
+            if not any(map(is_fraction, cells[phrase][1:])):
+                cells[phrase] = [" ".join(cells[phrase])]
+        return cells
+
+    def _whole_records(self, text: str) -> tuple[str, str]:
+        """And the rest, which starts a quoted cell that goes on in further lines."""
+        if '"' not in text:
+            return text, ""
+        masked = self._quoted.sub(lambda cell: "_" * len(cell[0]), text)
+        unclosed = re.search(rf'{self._opening}[^"]*+(?:""[^"]*+)*+\Z', masked)
+        if not unclosed or len(text) - unclosed.start() > LONGEST_LINE:
+            return text, ""
+        end = masked.rfind("\n", 0, unclosed.start()) + 1
+        return text[:end], text[end:]
+
+    def _with_sound_quotes(self, text: str) -> str:
+        """With quotes that are part of a word escaped, so that all the others are CSV's."""
+        mark = self._mark
+        literal = rf'"(?<![^{mark}\n]")[^{mark}\n]*'
+        quoted = self._quoted.findall(text)
+        # Tabs and lists are mostly written unquoted, so there quotes must be the rule, or needed.
+        is_quoting = mark in ",;|" or (
+            '"' not in self._quoted.sub("", text)
+            and (
+                len(quoted) >= max(0.9 * text.strip().count("\n"), 2)
+                or any(re.search(r'[\t\n",;]', cell[1:-1]) for cell in quoted)
+                or (self.delimiter == " " and any(" " in cell for cell in quoted))
+            )
+        )
+        return re.sub(
+            f"({self._quoted.pattern})|{literal}" if is_quoting else f"(){literal}",
+            lambda cell: cell[1] or '"' + cell[0].replace('"', '""') + '"',
+            text,
+        )
+
+    def _split(self, text: str, first: int) -> list[tuple[Any, Any]]:
+        """For each number of cells, an Arrow table of the rows that have it, and their lines."""
+        import pyarrow.compute as pc
+
+        if not text:
+            return []
+        text = self._with_sound_quotes(text) if '"' in text else text
+        odd: defaultdict[int, list[Any]] = defaultdict(list)
+        usual = self._parse(text, self.usual, odd)
+        taken = [row.number - 1 for rows in odd.values() for row in rows]
+        parts = [(usual, np.setdiff1d(np.arange(len(usual) + len(taken)), taken))]
+        for size, rows in odd.items():
+            table = self._parse("".join(row.text + "\n" for row in rows), size, defaultdict(list))
+            parts.append((table, np.array([row.number - 1 for row in rows])))
+        heights = np.ones(len(usual) + len(taken), int)
+        if len(heights) < text.count("\n"):
+            for table, records in parts:
+                heights[records] += sum(pc.count_substring(each, "\n").to_numpy() for each in table)
+        lines = first + np.cumsum(heights) - heights
+        return [(table, lines[rows]) for table, rows in parts if len(table)]
+
+    def _parse(self, text: str, size: int, odd: defaultdict[int, list[Any]]) -> Any:
+        import pyarrow as pa
+        from pyarrow import csv
+
+        if size > MOST_COLUMNS:
+            raise LimitError(f"A line has {size:,} cells; the limit is {MOST_COLUMNS:,}.")
+
+        def set_aside(row: Any) -> str:
+            odd[row.actual_columns].append(row)
+            return "skip"
+
+        names, content = list(map(str, range(size))), text.encode()
+        return csv.read_csv(
+            pa.BufferReader(content),
+            csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
+            csv.ParseOptions(
+                delimiter=self._mark,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+
+    def _cells(self, text: str, first: int, width: int, unfinished: bool) -> Cells:
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        schema = pa.schema([(str(index), pa.string()) for index in range(width)])
+        tables, places, lengths = [schema.empty_table()], [np.empty(0, int)], [np.empty(0, int)]
+        for table, lines in self._split(text, first):
+            size = table.num_columns
+            flat = pa.concat_arrays([column.combine_chunks() for column in table.columns])
+            filled = pc.binary_length(pc.ascii_trim(flat, " ")).to_numpy().reshape(size, -1) > 0
+            kept = filled.any(axis=0)
+            extents = size - filled[::-1].argmax(axis=0)
+            tables.append(table.select(range(min(size, width))).filter(kept))
+            places.append(lines[kept])
+            lengths.append(np.maximum(extents, min(size, width))[kept])
+        order = np.argsort(np.concatenate(places))
+        table = pa.concat_tables(tables, promote_options="default").take(order)
+        return Cells(
+            table, np.concatenate(places)[order], np.concatenate(lengths)[order], unfinished
+        )

@@ -1,0 +1,67 @@
+"""Parquet, whose columns have their own headings and types."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from rotcore.formats.files import File, Stream, blaming
+from rotcore.formats.table.grid import BATCH_CELLS, SAMPLE_ROWS, Cells, Grid, as_cell
+from rotcore.limits import current_limits
+from rotcore.reading import Reading
+
+WHAT = "a Parquet table"
+
+
+def recognises(file: File) -> bool:
+    return file.head.startswith(b"PAR1\x15")
+
+
+def grid(file: File, chosen: Reading) -> Grid:
+    import pyarrow as pa
+
+    with Stream(file) as stream, blaming(file, WHAT):
+        table, row_values = _open(stream)
+        first = table.iter_batches(min(SAMPLE_ROWS, BATCH_CELLS // row_values + 2))
+        top = _plain(next(first, table.schema_arrow.empty_table()))
+        rows = zip(*(map(as_cell, column.to_pylist()) for column in top.columns), strict=True)
+        texts = [index for index, field in enumerate(top.schema) if field.type == pa.string()]
+        sample = list(enumerate(map(list, rows), 1))
+        return Grid(sample, _batches, {}, top.schema.names, texts, table.metadata.num_rows)
+
+
+def _open(stream: Stream) -> tuple[Any, int]:
+    """And about how many values a row has."""
+    import pyarrow.parquet as pq
+
+    table = pq.ParquetFile(stream.random_access(), buffer_size=1 << 20, pre_buffer=False)
+    row_values = 1
+    # A tiny file can hold one endless list, so its counts are read before its values.
+    for group in map(table.metadata.row_group, range(table.metadata.num_row_groups)):
+        sizes = [
+            group.column(i).num_values // max(group.num_rows, 1) for i in range(group.num_columns)
+        ]
+        current_limits().check_size(0, max(sizes, default=0))
+        row_values = max(row_values, sum(sizes))
+    return table, row_values
+
+
+def _plain(batch: Any) -> Any:
+    """With one type for the many ways in which Arrow keeps text."""
+    import pyarrow as pa
+
+    def plain(column: Any) -> Any:
+        kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+        return column.cast(pa.string() if kind in (pa.large_string(), pa.string_view()) else kind)
+
+    return pa.table(list(map(plain, batch.columns)), batch.schema.names)
+
+
+def _batches(stream: Stream, width: int) -> Iterator[Cells]:
+    place = 1
+    with blaming(stream.file, WHAT):
+        table, row_values = _open(stream)
+        for batch in table.iter_batches(4 * BATCH_CELLS // row_values + 1):
+            places = np.arange(place, place + len(batch))
+            yield Cells(_plain(batch), places, np.full(len(batch), width))
+            place += len(batch)

@@ -1,0 +1,52 @@
+"""The extreme words of each axis, and the scores that depend only on them."""
+
+import numpy as np
+
+from rotcore.arrays import Floats, Ints, largest
+from rotcore.embedding import Embedding
+
+SET_WORDS = 50
+COHERENCE_WORDS = 15
+ZERO = 1e-6
+"""A float32 coordinate of a unit vector that is nearer zero than this has no reliable sign."""
+
+
+def pole_rows(column: Floats, sign: int, top: int) -> Ints:
+    """The rows of up to `top` words on one side of zero, most extreme first."""
+    signed = column if sign > 0 else -column
+    rows = largest(signed, top)
+    return rows[signed[rows] > ZERO]
+
+
+def extreme_rows(column: Floats) -> Ints:
+    """The paper's word set for a component: its top 50 and bottom 50 together."""
+    return np.concatenate([pole_rows(column, sign, SET_WORDS) for sign in (1, -1)])
+
+
+def normalized_interpretability(model: Embedding, coordinates: Floats) -> Floats:
+    """‖Σ yᵢWᵢ‖² / (Σ|yᵢ|)² over the extreme words."""
+
+    def score(column: Floats) -> float:
+        rows = extreme_rows(column)
+        y = column[rows].astype(np.float64)
+        return float(np.sum((y @ model.unit(rows)) ** 2) / np.abs(y).sum() ** 2) if len(y) else 0
+
+    return np.array([min(score(column), 1) for column in coordinates.T], np.float64)
+
+
+def mean_cosine(vectors: Floats) -> float:
+    """Between distinct pairs of unit rows; 0 when there is no pair."""
+    count = len(vectors)
+    if count < 2:
+        return 0
+    return float(np.sum(vectors.sum(axis=0, dtype=np.float64) ** 2) - count) / (count * (count - 1))
+
+
+def coherence(model: Embedding, coordinates: Floats) -> Floats:
+    """The mean cosine among a pole's words, for the better of the two poles."""
+
+    def score(column: Floats) -> float:
+        poles = [pole_rows(column, sign, COHERENCE_WORDS) for sign in (1, -1)]
+        return max((mean_cosine(model.unit(rows)) for rows in poles if len(rows) > 1), default=0)
+
+    return np.array([score(column) for column in coordinates.T], np.float64)

@@ -1,0 +1,211 @@
+"""Counts by name or path, their co-clusterings as cached tasks, and their rows as a model."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array
+
+from rotcore.coclusters import Validation, check_classes, cocluster, validate
+from rotcore.coclusters.counts import Counts
+from rotcore.coclusters.result import Coclustering
+from rotcore.embedding import Embedding
+from rotcore.errors import RotcoreError, require_count
+from rotcore.formats import File, Options
+from rotcore.formats.bigrams import read_bigrams
+from rotcore.formats.count_table import read_counts
+from rotcore.limits import current_limits
+from rotcore.progress import Progress, part, silent
+from rotcore.reading import Reading, given_readings
+from rotcore.sources.local import PathLike
+from rotcore.sources.python import Code, call
+from rotcore.sources.samples import BIGRAMS, DATA, VOCABULARY
+from rotcore.sources.source import About, Source
+from rotcore.sources.uploaded import Files
+from rotcore.store import Store, bundles
+from rotcore.store.cache import Task
+from rotcore.store.disk import Bundle
+from rotcore.store.uploads import UPLOAD_ID
+from rotcore.wording import quoted
+
+CLASS_CHOICES = (2, 5, 10, 20, 40, 80)
+STORED = ("membership", "transition", "emission", "singular_values", *Validation._fields)
+
+
+def load_counts(
+    table: PathLike,
+    *,
+    encoding: str | None = None,
+    reading: Reading | None = None,
+    progress: Progress | None = None,
+) -> Counts:
+    """A table that is wide, or has lines of row, column and count."""
+    options = Options(readings=given_readings(reading=reading), progress=progress or silent)
+    return read_counts(File.at(Path(table).expanduser(), encoding=encoding), options)
+
+
+def count_bigrams(
+    corpus: PathLike,
+    words: int | None = VOCABULARY,
+    *,
+    encoding: str | None = None,
+    progress: Progress | None = None,
+) -> Counts:
+    """Pairs of neighbours among a text's commonest words and marks, in lower case, within lines."""
+    if words is not None:
+        require_count("words", words)
+    if corpus == BIGRAMS.name:
+        return _sample(words)
+    file = File.at(Path(corpus).expanduser(), encoding=encoding)
+    return read_bigrams(file, words, current_limits(), progress or silent)
+
+
+def _sample(words: int | None) -> Counts:
+    with np.load(DATA / f"{BIGRAMS.name}.npz") as stored:
+        rows, columns = stored["rows"], stored["columns"]
+        matrix = csr_array((stored["values"], tuple(stored["places"].astype(np.int32))))
+    is_short = words is None or words > len(rows)
+    notes = [f"The sample holds only its {len(rows):,} commonest words."] if is_short else []
+    return Counts(rows[:words], columns[:words], matrix[:words, :words], notes)
+
+
+def _restore(bundle: Bundle) -> Counts:
+    shape = (len(bundle["rows"]), len(bundle["columns"]))
+    matrix = coo_array((bundle["values"], tuple(bundle["places"])), shape)
+    counts = Counts(bundle["rows"], bundle["columns"], matrix, bundle["notes"])
+    counts.readings = bundles.to_readings(bundle)
+    return counts
+
+
+def _size(counts: Counts) -> int:
+    return int(24 * counts.matrix.nnz + bundles.WORD_BYTES * sum(counts.matrix.shape))
+
+
+def _seconds(counts: Counts, classes: int) -> float:
+    return float(counts.matrix.nnz * classes / 3e6)
+
+
+@dataclass(frozen=True)
+class CountsSource:
+    store: Store
+    vocabulary: int
+    files: Files | None
+    """None for the sample."""
+
+    @classmethod
+    def named(cls, store: Store, data_id: str, vocabulary: int, visitor: str) -> "CountsSource":
+        if data_id == BIGRAMS.name:
+            return cls(store, vocabulary, None)
+        if not UPLOAD_ID.fullmatch(data_id):
+            raise RotcoreError(f"There is no corpus or table called {quoted(data_id)}.")
+        return cls(store, vocabulary, Files.named(store, data_id, visitor, "corpus", "table"))
+
+    @property
+    def about(self) -> About:
+        return self.files.about if self.files else BIGRAMS
+
+    @property
+    def origin(self) -> str:
+        return self.files.origin if self.files else BIGRAMS.name
+
+    @property
+    def is_table(self) -> bool:
+        return self.files is not None and self.files.upload.kind == "table"
+
+    @property
+    def _settings(self) -> list[object]:
+        return [None if self.is_table else self.vocabulary]
+
+    def open(self) -> Task[Counts]:
+        settings, limits = ["counts", *self._settings], self.store.limits
+        if self.files is None:
+            return self.store.cached(
+                "Opening the sample",
+                self.origin,
+                settings,
+                lambda _: _sample(self.vocabulary),
+                size=_size,
+            )
+
+        def parse(files: list[File], options: Options) -> Bundle:
+            if self.is_table:
+                return bundles.of_counts(read_counts(files[0], options))
+            return bundles.of_counts(
+                read_bigrams(files[0], self.vocabulary, limits, options.progress)
+            )
+
+        return self.files.parsed(settings, Options(limits=limits), parse, _restore, _size)
+
+    def python(self) -> Code:
+        if self.files is None:
+            return call("rotcore.count_bigrams", BIGRAMS.name, words=self.vocabulary)
+        if self.is_table:
+            return self.files.python("rotcore.load_counts")
+        return self.files.python("rotcore.count_bigrams", words=self.vocabulary)
+
+    def coclustering(self, counts: Counts, rows: int, columns: int) -> Task[Coclustering]:
+        check_classes(counts, rows, columns, self.store.limits)
+
+        def compute(progress: Progress) -> Bundle:
+            result = cocluster(counts, rows, columns, progress=progress)
+            return {name: getattr(result, name) for name in STORED}
+
+        return self.store.cached(
+            "Factoring",
+            self.origin,
+            ["coclusters", *self._settings, rows, columns],
+            compute,
+            lambda bundle: Coclustering(counts, **bundle),
+            _seconds(counts, max(rows, columns)),
+            lambda result: _size(counts) + result.membership.nbytes + 2 * result.emission.nbytes,
+        )
+
+    def perplexities(self, counts: Counts) -> Task[dict[int, float]]:
+        """Held out, by the number of classes on each side."""
+        most = min(*counts.matrix.shape, self.store.limits.classes)
+        choices = [size for size in CLASS_CHOICES if size <= most]
+
+        def compute(progress: Progress) -> Bundle:
+            found = []
+            for index, size in enumerate(choices):
+                step = part(progress, index / len(choices), (index + 1) / len(choices))
+                found.append(validate(counts, size, size, step).perplexity)
+            return {"all": found}
+
+        return self.store.cached(
+            "Trying other numbers of classes",
+            self.origin,
+            ["perplexities", *self._settings, choices],
+            compute,
+            lambda bundle: dict(zip(choices, bundle["all"], strict=True)),
+            _seconds(counts, sum(choices)),
+        )
+
+    def row_vectors(self, dimensions: int) -> Source:
+        name = f"rows:{self.about.name}:{self.vocabulary}:{dimensions}"
+        about = replace(self.about, name=name, title=f"Row vectors of {self.about.title}")
+        return RowVectors(self.store, about, self, dimensions)
+
+
+@dataclass(frozen=True)
+class RowVectors(Source):
+    counts: CountsSource
+    dimensions: int
+
+    @property
+    def origin(self) -> str:
+        return self.counts.origin
+
+    def seconds(self, options: Options) -> float:
+        counting = self.counts.open()
+        return counting.seconds + (
+            _seconds(counting.ready, self.dimensions) if counting.ready else 1
+        )
+
+    def read(self, options: Options) -> Embedding:
+        counts = self.counts.open().run(options.progress)
+        options.limits.check_size(max(counts.matrix.shape), self.dimensions)
+        return counts.row_vectors(self.dimensions).first(options.words)
+
+    def python(self, words: int | None) -> Code:
+        return Code(f"{self.counts.python()}.row_vectors({self.dimensions}).first({words})")

@@ -1,0 +1,104 @@
+"""Models from the catalogue and from Hugging Face, fetched once and then kept."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from rotcore import formats
+from rotcore.embedding import Embedding
+from rotcore.errors import DownloadError, FormatError, RotcoreError
+from rotcore.formats import File, Options, safetensors
+from rotcore.limits import MB
+from rotcore.sources import hub, remote
+from rotcore.sources.catalogue import Entry
+from rotcore.sources.source import Source, Words
+
+LARGE_DOWNLOAD = 50 * MB
+SLOW = 60
+
+
+@dataclass(frozen=True)
+class Downloaded(Source):
+    def _fetch(self, options: Options) -> Embedding:
+        raise NotImplementedError
+
+    def _wanted(self, options: Options, dimensions: int) -> int | None:
+        return options.words
+
+    def _is_kept(self, options: Options) -> bool:
+        if not (kept := self.store.downloads.every().get(self.about.name)):
+            return False
+        wanted = self._wanted(options, kept.dimensions)
+        return bool(kept.whole or (wanted and wanted <= kept.words))
+
+    def seconds(self, options: Options) -> float:
+        return 0 if self._is_kept(options) else SLOW
+
+    def read(self, options: Options) -> Embedding:
+        name, downloads = self.about.name, self.store.downloads
+        if not (self._is_kept(options) and (model := downloads.get(name))):
+            model = self._fetch(replace(options, must_be_whole=True))
+            try:
+                downloads.keep(name, model)
+                model = downloads.get(name) or model  # mapped, if it is large
+            except RotcoreError as error:
+                model.remarks.append(f"{error} It will be fetched again next time.")
+        return model.first(self._wanted(options, model.dimensions))
+
+
+def _read(files: list[File], options: Options) -> Embedding:
+    try:
+        return formats.read(files, options)
+    except FormatError as error:
+        raise DownloadError(f"Could not read {files[0].name}: {error}") from error
+
+
+@dataclass(frozen=True)
+class Listed(Downloaded):
+    about: Entry
+
+    def _fetch(self, options: Options) -> Embedding:
+        return _read([remote.file(self.about.url)], replace(options, member=self.about.member))
+
+    def download_bytes(self, words: Words) -> int:
+        if self._is_kept(options := self.options(words)):
+            return 0
+        size = self.about.download_bytes(options.words)
+        if size > LARGE_DOWNLOAD and not self.about.words:  # the model may have far fewer
+            with suppress(DownloadError):
+                return min(size, remote.size_of(self.about.url) or size)
+        return size
+
+
+@dataclass(frozen=True)
+class OnTheHub(Downloaded):
+    def pinned(self) -> Source:
+        """At the current revision or, without a network, the one last used."""
+        name = self.about.name
+        try:
+            name = hub.pin(name, self.store.mode.sends_token)
+        except DownloadError:
+            kept = [each for each in self.store.downloads.every() if each.startswith(f"{name}@")]
+            if not kept:
+                raise
+            name = kept[-1]
+        return replace(self, about=hub.about(name))
+
+    def _files(self) -> list[File]:
+        return hub.files(self.about.name, self.store.mode.sends_token)
+
+    def _fetch(self, options: Options) -> Embedding:
+        return _read(self._files(), options)
+
+    def _extent(self, options: Options) -> object:
+        return options.words, options.whole_table
+
+    def _wanted(self, options: Options, dimensions: int) -> int | None:
+        return options.limits.most_words(dimensions) if options.whole_table else options.words
+
+    def download_bytes(self, words: Words) -> int:
+        if self._is_kept(options := self.options(words)):
+            return 0
+        table = safetensors.table(self._files()[0])
+        rows = min(table.rows, self._wanted(options, table.dimensions) or table.rows)
+        options.limits.check_size(rows, table.dimensions)
+        return rows * table.dimensions * table.vectors.dtype.itemsize

@@ -1,0 +1,19 @@
+"""Lines of Python that reproduce a view. Every value goes through repr, so it stays a value."""
+
+
+class Code(str):
+    """An expression, not a string."""
+
+
+def call(function: str, *arguments: object, **named: object) -> Code:
+    """Settings that are None are left out, except `words`, where None means all."""
+
+    def written(value: object) -> str:
+        return value if isinstance(value, Code) else repr(value)
+
+    settings = [
+        f"{name}={written(value)}"
+        for name, value in named.items()
+        if value is not None or name == "words"
+    ]
+    return Code(f"{function}({', '.join([*map(written, arguments), *settings])})")

@@ -1,0 +1,93 @@
+"""What a model's id stands for."""
+
+import enum
+from dataclasses import dataclass, replace
+
+from rotcore.embedding import Embedding
+from rotcore.errors import require_count
+from rotcore.formats import DEFAULT_WORDS, Options
+from rotcore.sources.python import Code, call
+from rotcore.store import Store
+from rotcore.store.bundles import size_of
+from rotcore.store.cache import Task
+from rotcore.store.disk import digest
+
+
+class Default(enum.Enum):
+    WORDS = "10,000 words, or all of a transformer's table"
+
+
+Words = int | Default | None
+
+
+def options_for(words: Words) -> Options:
+    if isinstance(words, Default):
+        return Options(DEFAULT_WORDS, whole_table=True)
+    if words is not None:
+        require_count("words", words)
+    return Options(words)
+
+
+@dataclass(frozen=True)
+class About:
+    """What is known of a model before it is opened."""
+
+    name: str
+    title: str
+    credit: str = ""
+    licence: str = ""
+    language: str = ""
+
+    @property
+    def acknowledgement(self) -> str:
+        return f"{self.credit}. Licence: {self.licence}." if self.credit else ""
+
+
+@dataclass(frozen=True)
+class Source:
+    store: Store
+    about: About
+
+    @property
+    def origin(self) -> str:
+        """The download or upload that it lasts as long as."""
+        return self.about.name
+
+    @property
+    def annotations_key(self) -> str:
+        return digest(self.about.name)
+
+    def pinned(self) -> "Source":
+        """With an id that will always mean this model."""
+        return self
+
+    def read(self, options: Options) -> Embedding:
+        raise NotImplementedError
+
+    def seconds(self, options: Options) -> float:
+        return 0
+
+    def download_bytes(self, words: Words) -> int:
+        return 0
+
+    def options(self, words: Words) -> Options:
+        store = self.store
+        return replace(options_for(words), limits=store.limits, trust_pickle=store.trust_pickle)
+
+    def open(self, words: Words) -> Task[Embedding]:
+        options = self.options(words)
+        return self.store.cached(
+            f"Opening {self.about.title}",
+            self.origin,
+            ["model", self.about.name, self._extent(options)],
+            lambda progress: self.read(replace(options, progress=progress)),
+            seconds=self.seconds(options),
+            size=size_of,
+        )
+
+    def _extent(self, options: Options) -> object:
+        """What a model's rows depend on."""
+        return options.words
+
+    def python(self, words: int | None) -> Code:
+        return call("rotcore.load", self.about.name, words=words)

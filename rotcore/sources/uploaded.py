@@ -1,0 +1,196 @@
+"""A person's own files, as a link names them."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from rotcore import formats
+from rotcore.embedding import Embedding
+from rotcore.errors import LimitError, MemberError, RotcoreError
+from rotcore.formats import File, Options, safetensors
+from rotcore.limits import MB
+from rotcore.progress import Progress
+from rotcore.reading import Readings
+from rotcore.sources.python import Code, call
+from rotcore.sources.source import About, Source, Words
+from rotcore.store import Store, bundles, disk, migration
+from rotcore.store.cache import Task
+from rotcore.store.disk import Bundle, digest
+from rotcore.store.uploads import Claim, Upload, content_hash, reading_suffix, readings_in, stamp
+from rotcore.wording import quoted
+
+T = TypeVar("T")
+
+BYTES_A_SECOND = 4 * MB
+"""Allowing for a packed file."""
+
+
+def listed_uploads(store: Store, owner: str, *kinds: str) -> list[tuple[str, Upload | None, Claim]]:
+    """With None for one that is damaged, or changed on disk, which can then only be removed."""
+    listed: list[tuple[str, Upload | None, Claim]] = []
+    for upload_id, claim in store.uploads.of(owner).items():
+        upload = None
+        with suppress(RotcoreError):
+            upload = store.uploads.get(upload_id)
+        if (upload.kind if upload else "model") in kinds:
+            listed.append((upload_id, upload, claim))
+    return listed
+
+
+@dataclass(frozen=True)
+class Sent:
+    """Files that are not stored yet, with the person's choices so far."""
+
+    kind: str
+    files: Sequence[File]
+    member: str | None = None
+    encoding: str | None = None
+    readings: Readings = field(default_factory=dict)
+    paths: Sequence[Path] = ()
+    """If they were named on the command line."""
+
+    @property
+    def seconds(self) -> float:
+        return sum(file.size or 0 for file in self.files) / BYTES_A_SECOND
+
+    def described(self, store: Store, owner: str) -> Upload:
+        most_mb = store.limits.upload_mb if self.kind == "model" else store.limits.corpus_mb
+        if not self.paths and sum(file.size or 0 for file in self.files) > most_mb * MB:
+            raise LimitError(f"The upload is larger than the limit of {most_mb:,} MB.")
+        places, stamps = [str(path.resolve()) for path in self.paths], list(map(stamp, self.paths))
+        # A file on the person's own disk may take a minute to hash again.
+        listed = listed_uploads(store, owner, self.kind) if places else []
+        known = (each for _, each, _ in listed if each and each.paths == places)
+        hashes = next((each.hashes for each in known), None) or list(map(content_hash, self.files))
+        return Upload(
+            self.kind,
+            [file.name for file in self.files],
+            hashes,
+            self.member,
+            self.encoding,
+            any(map(safetensors.recognises, self.files)),
+            places,
+            stamps,
+            reading_suffix(self.readings),
+        )
+
+
+@dataclass(frozen=True)
+class Files:
+    """An upload of any kind, as one visitor sees it."""
+
+    store: Store
+    upload: Upload
+    claim: Claim | None
+    at_hand: Sequence[File] = ()
+
+    @classmethod
+    def unstored(cls, store: Store, sent: Sent, owner: str) -> "Files":
+        upload = sent.described(store, owner)
+        return cls(store, upload, Claim(upload.title, upload.names), sent.files)
+
+    @classmethod
+    def named(cls, store: Store, upload_id: str, visitor: str, *kinds: str) -> "Files":
+        upload = store.uploads.get(upload_id)
+        if upload.kind not in kinds:
+            raise RotcoreError(f"There is no {' or '.join(kinds)} called {quoted(upload_id)}.")
+        disk.mark_used(store.uploads.folder(upload_id))
+        return cls(store, upload, store.uploads.claim(upload_id, visitor))
+
+    @property
+    def about(self) -> About:
+        return About(
+            self.upload.id, self.claim.title if self.claim else f"Upload {self.origin[:8]}"
+        )
+
+    @property
+    def origin(self) -> str:
+        return self.store.uploads.folder(self.upload.id).name
+
+    def as_sent(self) -> Sent:
+        upload, files = self.upload, self.store.uploads.files(self.upload)
+        names = (self.claim and self.claim.names) or upload.names
+        files = [replace(file, name=name) for file, name in zip(files, names, strict=True)]
+        choices = upload.member, upload.encoding, readings_in(upload.reading)
+        return Sent(upload.kind, files, *choices, list(map(Path, upload.paths)))
+
+    def parsed(
+        self,
+        settings: Sequence[object],
+        options: Options,
+        parse: Callable[[list[File], Options], Bundle],
+        restore: Callable[[Bundle], T],
+        size: Callable[[T], int],
+    ) -> Task[T]:
+        upload, store = self.upload, self.store
+        options = replace(
+            options,
+            member=upload.member,
+            readings=readings_in(upload.reading),
+            asks=upload.format > 1,
+        )
+
+        def compute(progress: Progress) -> Bundle:
+            most_mb = None if upload.paths else store.limits.upload_mb
+            files = [
+                replace(file, most_mb=most_mb, encoding=upload.encoding)
+                for file in self.at_hand or store.uploads.files(upload)
+            ]
+            bundle = parse(files, replace(options, progress=progress))
+            folder = store.uploads.folder(upload.id)
+            changes = migration.what_changed(upload, bundle, store.cache.root, folder)
+            return {**bundle, "notes": [*changes, *bundle["notes"]]}
+
+        paths = [] if self.at_hand else store.uploads.paths(upload)
+        seconds = sum(path.stat().st_size for path in paths if path.exists()) / BYTES_A_SECOND
+        title = f"Reading {self.about.title}"
+        return store.cached(
+            title, self.origin, [*settings, options.asks], compute, restore, seconds, size
+        )
+
+    def python(self, function: str, **settings: Any) -> Code:
+        """On a shared server it needs the sender's own copy of the files."""
+        upload, store = self.upload, self.store
+        names = list(map(str, store.uploads.paths(upload)))
+        if not store.mode.shows_paths:
+            names = (self.claim and self.claim.names) or [
+                f"path/to/{name}" for name in upload.names
+            ]
+        readings = {
+            key: Code(f"rotcore.{each!r}") for key, each in readings_in(upload.reading).items()
+        }
+        choices = {"member": upload.member, "encoding": upload.encoding, **readings}
+        return call(function, names if names[1:] else names[0], **settings, **choices)
+
+
+@dataclass(frozen=True)
+class Uploaded(Source):
+    files: Files
+
+    @property
+    def origin(self) -> str:
+        return self.files.origin
+
+    @property
+    def annotations_key(self) -> str:
+        return digest(self.files.upload.family)
+
+    def open(self, words: Words) -> Task[Embedding]:
+        options, upload = self.options(words), self.files.upload
+
+        def parse(files: list[File], options: Options) -> Bundle:
+            try:
+                return bundles.of_model(formats.read(files, options))
+            except MemberError as error:
+                if set(error.members) & {file.name for file in files}:
+                    separate = f"{upload.title} are separate models. Upload one at a time."
+                    raise RotcoreError(separate) from error
+                raise
+
+        settings = ["model", options.words, options.whole_table and upload.is_transformer]
+        return self.files.parsed(settings, options, parse, bundles.to_model, bundles.size_of)
+
+    def python(self, words: int | None) -> Code:
+        return self.files.python("rotcore.load", words=words)

@@ -1,0 +1,54 @@
+"""Models and counts in the form in which they are stored."""
+
+from typing import Any
+
+import numpy as np
+
+from rotcore.embedding import Embedding
+from rotcore.reading import Reading, Readings
+from rotcore.store.disk import Bundle
+
+WORD_BYTES = 200
+"""What a word costs in memory beyond its letters, in a list and an index."""
+
+
+def size_of(model: Embedding) -> int:
+    return model.vectors.nbytes + WORD_BYTES * len(model) + sum(map(len, model.words))
+
+
+def of_readings(readings: Readings) -> Bundle:
+    return {"readings": {key: reading.as_json() for key, reading in readings.items()}}
+
+
+def to_readings(bundle: Bundle) -> Readings:
+    return {key: Reading.from_json(each) for key, each in bundle.get("readings", {}).items()}
+
+
+def of_model(model: Embedding) -> Bundle:
+    return {
+        "words": model.words,
+        "vectors": model.vectors,
+        "notes": model.remarks,
+        "left_out": model.left_out,
+        "by_frequency": model.by_frequency,
+        **of_readings(model.readings),
+    }
+
+
+def to_model(bundle: Bundle) -> Embedding:
+    settings = {name: bundle[name] for name in ("left_out", "by_frequency")}
+    model = Embedding(bundle["words"], bundle["vectors"], bundle["notes"], **settings, copy=False)
+    model.readings = to_readings(bundle)
+    return model
+
+
+def of_counts(counts: Any) -> Bundle:
+    cells = counts.matrix.tocoo()
+    return {
+        "rows": counts.rows,
+        "columns": counts.columns,
+        "notes": counts.notes,
+        "places": np.array(cells.coords),
+        "values": cells.data,
+        **of_readings(counts.readings),
+    }

@@ -1,0 +1,142 @@
+"""Results that can be computed again: on disk for every process, and some open in memory."""
+
+import gc
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+from weakref import WeakValueDictionary
+
+from filelock import FileLock
+
+from rotcore.limits import MB, Limits
+from rotcore.progress import Progress, silent
+from rotcore.store import disk
+from rotcore.store.disk import Bundle, digest
+
+T = TypeVar("T")
+
+VERSION = 2
+"""Part of every key. Raise it with any change to what is parsed or computed."""
+SMALL = MB // 4
+
+
+@dataclass(frozen=True)
+class Task(Generic[T]):
+    """A result that may have to be computed."""
+
+    title: str
+    key: str
+    ready: T | None
+    seconds: float
+    """A rough guess, by which work is queued."""
+    run: Callable[..., T]
+    """It takes a `Progress`, or nothing."""
+
+
+class Memory:
+    """The most recently used results up to a total size, and any that are still in use."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self._most_bytes = most_bytes
+        self._entries: OrderedDict[str, tuple[Any, int]] = OrderedDict()
+        self._in_use: WeakValueDictionary[str, Any] = WeakValueDictionary()
+        self._guard = threading.Lock()
+        self.last_view: Sequence[object] = ()
+        """It stays in use, so that stepping through a model of any size reads nothing again."""
+
+    def get(self, key: str) -> Any:
+        with self._guard:
+            if key not in self._entries:
+                return self._in_use.get(key)
+            self._entries.move_to_end(key)
+            return self._entries[key][0]
+
+    def put(self, key: str, value: object, size: int) -> None:
+        with self._guard:
+            with suppress(TypeError):  # lists and numbers cannot be watched, but they are small
+                self._in_use[key] = value
+            if size <= self._most_bytes:
+                self._entries[key] = (value, max(size, SMALL))
+            while sum(size for _, size in self._entries.values()) > self._most_bytes:
+                self._entries.popitem(last=False)
+
+    def release(self) -> None:
+        with self._guard:
+            self._entries.clear()
+            self._in_use.clear()
+            self.last_view = ()
+        gc.collect()
+
+
+class Cache:
+    def __init__(self, root: Path, limits: Limits) -> None:
+        self.root, self._most_bytes = root, limits.cache_mb * MB
+        self.memory = Memory(limits.memory_mb * MB)
+        self._locks: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
+        self._guard = threading.Lock()
+
+    def cached(
+        self,
+        title: str,
+        source: str,
+        settings: Sequence[object],
+        compute: Callable[[Progress], Any],
+        restore: Callable[[Bundle], T] | None = None,
+        seconds: float = 0,
+        size: Callable[[T], int] = lambda _: SMALL,
+    ) -> Task[T]:
+        """A result that is computed once, for all viewers.
+
+        With `restore`, `compute` gives a bundle, which stays on disk until `source` is forgotten.
+        """
+        key = f"{digest(source)}-{digest(VERSION, *settings)}"
+
+        def run(progress: Progress = silent) -> T:
+            with self.lock(key):
+                if (result := self.memory.get(key)) is None:
+                    if restore:
+                        result = restore(self._stored(key, lambda: compute(progress)))
+                    else:
+                        result = compute(progress)
+                    self.memory.put(key, result, size(result))
+                return result  # type: ignore[no-any-return]
+
+        ready = self.memory.get(key)
+        is_done = ready is not None or (restore and (self.root / key).exists())
+        return Task(title, key, ready, 0 if is_done else seconds, run)
+
+    def lock(self, key: str) -> threading.Semaphore:
+        with self._guard:
+            return self._locks.setdefault(key, threading.Semaphore())
+
+    def forget(self, source: str) -> None:
+        self.memory.release()  # Windows cannot remove a file that is mapped
+        for folder in self.root.glob(f"{digest(source)}-*"):
+            disk.remove(folder)
+
+    def _stored(self, key: str, compute: Callable[[], Bundle]) -> Bundle:
+        """A full or read-only disk costs only time: the result is served from memory."""
+        folder, lock = self.root / key, FileLock(self.root / ".locks" / key)
+        with suppress(OSError):
+            self.root.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            lock.acquire()
+        try:
+            if bundle := disk.read_bundle(folder):
+                return bundle
+            bundle = compute()
+            size = sum(getattr(value, "nbytes", 0) for value in bundle.values())
+            with suppress(OSError):
+                if size <= self._most_bytes:
+                    disk.sweep(self.root.parent)
+                    disk.evict(self._most_bytes - size, self.root)
+                    with disk.whole(folder, durable=False) as unfinished:
+                        disk.write_bundle(unfinished, bundle)
+            return (size > disk.MAPPED_BYTES and disk.read_bundle(folder)) or bundle
+        finally:
+            with suppress(OSError):  # at worst, a race here computes one result twice
+                Path(lock.lock_file).unlink()
+            lock.release()

@@ -1,0 +1,52 @@
+"""All that differs between a person's own machine and a shared server."""
+
+from dataclasses import dataclass
+
+from rotcore.limits import OWN_MACHINE, SHARED_SERVER, Limits
+
+OWNER = "owner"
+"""The one visitor on a person's own machine."""
+
+
+@dataclass(frozen=True)
+class Mode:
+    folder: str
+    limits: Limits
+    visitor: str | None
+    """None if each browser says who it is."""
+    stores_annotations: bool
+    """Otherwise the visitor's browser keeps them."""
+    shows_paths: bool
+    """And keeps files' names with the files, where any link could show them."""
+    manages_downloads: bool
+    sends_token: bool
+    retrains: bool
+    removal: str
+    privacy: str
+
+
+OWN = Mode(
+    folder="own",
+    limits=OWN_MACHINE,
+    visitor=OWNER,
+    stores_annotations=True,
+    shows_paths=True,
+    manages_downloads=True,
+    sends_token=True,
+    retrains=True,
+    removal="Delete",
+    privacy="",
+)
+SHARED = Mode(
+    folder="shared",
+    limits=SHARED_SERVER,
+    visitor=None,
+    stores_annotations=False,
+    shows_paths=False,
+    manages_downloads=False,
+    sends_token=False,
+    retrains=False,
+    removal="Withdraw",
+    privacy="Only people who have its link can open an upload. This server drops the least "
+    "recently used when it is full, and may lose them on a restart.",
+)

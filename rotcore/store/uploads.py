@@ -1,0 +1,222 @@
+"""Files as people sent them, and who sent them."""
+
+import hashlib
+import re
+import shutil
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from itertools import count
+from pathlib import Path
+
+from rotcore.errors import GoneError, RotcoreError
+from rotcore.formats import File
+from rotcore.limits import MB, Limits
+from rotcore.reading import Reading, Readings, written
+from rotcore.store import disk, records
+from rotcore.store.cache import Cache
+from rotcore.store.disk import digest
+from rotcore.store.modes import Mode
+from rotcore.store.records import DamagedError
+
+UPLOAD_ID = re.compile(r"([0-9a-f]{32})((?:~[a-z-]+\.[a-z0-9_-]+)*)")
+"""A hash, and then the parts of a reading that the sender set, as in ~names.2~vector.3-12."""
+PREFIXES = {"reading": "", "list_reading": "list-"}
+
+
+@dataclass(frozen=True)
+class Upload:
+    """Files, and the choices that make one "model", "corpus" or "table" of them."""
+
+    kind: str
+    names: list[str]
+    hashes: list[str]
+    member: str | None
+    encoding: str | None
+    is_transformer: bool = False
+    paths: list[str] = field(default_factory=list)
+    """Where files named on the command line lie. They are not copied."""
+    stamps: list[str] = field(default_factory=list)
+    reading: str = ""
+    format: int = records.FORMAT
+
+    @property
+    def family(self) -> str:
+        """The id without the reading. Annotations go by it, so they outlast a change of reading."""
+        return digest(self.kind, sorted(self.hashes), self.member, self.encoding)
+
+    @property
+    def id(self) -> str:
+        return digest(self.family, self.reading) + self.reading if self.reading else self.family
+
+    @property
+    def title(self) -> str:
+        return " + ".join(self.names) + (f" › {self.member}" if self.member else "")
+
+    @property
+    def choices(self) -> list[str]:
+        """Those that tell it from another upload of the same files."""
+        parts = self.reading.replace(".", " ").replace("_", ",").split("~")
+        return list(filter(None, [self.encoding, *parts]))
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What one sender knows of an upload."""
+
+    title: str
+    names: list[str] = field(default_factory=list)
+    time: float = 0.0
+    format: int = records.FORMAT
+
+
+def reading_suffix(readings: Readings) -> str:
+    """Its columns must be given by number, so that an address holds none of the table's text."""
+    return "".join(
+        f"~{prefix}{part}.{written(value).replace(',', '_')}"
+        for key, prefix in PREFIXES.items()
+        for part, value in readings.get(key, Reading()).parts.items()
+    )
+
+
+def readings_in(suffix: str) -> Readings:
+    readings = {}
+    for key, prefix in PREFIXES.items():
+        if parts := re.findall(rf"~{prefix}([a-z]+)\.([^~]+)", suffix):
+            readings[key] = Reading.of({part: value.replace("_", ",") for part, value in parts})
+    return readings
+
+
+def content_hash(file: File) -> str:
+    with file.open() as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def stamp(path: Path) -> str:
+    """Changes whenever the file does."""
+    with suppress(OSError):
+        status = path.stat()
+        return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+    return ""
+
+
+class Uploads:
+    def __init__(self, root: Path, mode: Mode, limits: Limits, cache: Cache) -> None:
+        self._root, self._mode, self._limits, self._cache = root, mode, limits, cache
+        self._unsaved: dict[str, Upload] = {}
+        """Files named on the command line need no record to open."""
+
+    def folder(self, upload_id: str) -> Path:
+        match = UPLOAD_ID.fullmatch(upload_id)
+        assert match
+        return self._root / "uploads" / match[1]
+
+    def _claim_path(self, upload_id: str, owner: str) -> Path:
+        return self.folder(upload_id) / f"owner-{digest(owner)}.json"
+
+    def add(self, upload: Upload, files: Sequence[File], owner: str) -> None:
+        try:
+            self._write(upload, [] if upload.paths else files, owner)
+        except RotcoreError:
+            if not upload.paths:
+                raise
+            self._unsaved[upload.id] = upload
+
+    def _write(self, upload: Upload, files: Sequence[File], owner: str) -> None:
+        folder, size = self.folder(upload.id), sum(file.size or 0 for file in files)
+        record = asdict(upload)
+        if not self._mode.shows_paths:
+            record["names"] = [f"file {number}" for number in range(1, len(files) + 1)]
+        with records.changing(self._root, size, self._limits.stored_mb * MB):
+            if not self._is_intact(upload.id):
+                with disk.whole(folder) as unfinished:
+                    records.write(unfinished / "upload.json", record)
+                    for index, file in enumerate(files):
+                        with file.open() as source, (unfinished / str(index)).open("wb") as copy:
+                            shutil.copyfileobj(source, copy, MB)
+                    for claim in folder.glob("owner-*"):
+                        shutil.copy(claim, unfinished)
+            taken = {claim.title for each, claim in self.of(owner).items() if each != upload.id}
+            titles = (f"{upload.title} ({n})" if n > 1 else upload.title for n in count(1))
+            title = next(each for each in titles if each not in taken)
+            record = asdict(Claim(title, upload.names, time.time()))
+            records.write(self._claim_path(upload.id, owner), record)
+
+    def _is_intact(self, upload_id: str) -> bool:
+        with suppress(GoneError):
+            upload = self.get(upload_id)
+            return not upload.paths and bool(self.files(upload))
+        return False
+
+    def _record(self, upload_id: str) -> Upload:
+        if upload_id in self._unsaved:
+            return self._unsaved[upload_id]
+        folder = self.folder(upload_id)
+        if not folder.exists():
+            raise GoneError(
+                "This link is to an upload that is not stored here any more.", upload_id
+            )
+        with suppress(DamagedError):
+            upload = records.build(Upload, records.read(folder / "upload.json"))
+            if self.folder(upload.id) == folder and len(upload.names) == len(upload.hashes):
+                return upload
+        raise GoneError("The record of this upload is damaged.", upload_id)
+
+    def get(self, upload_id: str) -> Upload:
+        upload = self._record(upload_id)
+        if [stamp(Path(path)) for path in upload.paths] != upload.stamps:
+            moved = f"{upload.title} has been changed or moved since this link was made."
+            raise GoneError(moved, upload_id)
+        return upload
+
+    def paths(self, upload: Upload) -> list[Path]:
+        stored = (self.folder(upload.id) / str(index) for index in range(len(upload.names)))
+        return list(map(Path, upload.paths)) or list(stored)
+
+    def files(self, upload: Upload) -> list[File]:
+        with suppress(RotcoreError):
+            named = zip(self.paths(upload), upload.names, strict=True)
+            files = [File.at(path, name, upload.encoding) for path, name in named]
+            if upload.paths:
+                return files
+            if list(map(content_hash, files)) == upload.hashes:
+                return [replace(file, path=None) for file in files]  # so never unpickled
+        raise GoneError("The stored copy of this upload is damaged.", upload.id)
+
+    def claim(self, upload_id: str, owner: str) -> Claim | None:
+        """None if it is not theirs."""
+        if unsaved := self._unsaved.get(upload_id):
+            return Claim(unsaved.title, unsaved.names)
+        if not (path := self._claim_path(upload_id, owner)).exists():
+            return None
+        with suppress(RotcoreError):
+            return records.build(Claim, records.read(path))
+        return Claim(f"Upload {upload_id[:8]}")
+
+    def of(self, owner: str) -> dict[str, Claim]:
+        """By id, the newest first. A damaged one is listed too, so that it can be removed."""
+        claims = {}
+        for path in self._root.glob(f"uploads/[!.]*/owner-{digest(owner)}.json"):
+            if UPLOAD_ID.fullmatch(upload_id := path.parent.name):
+                with suppress(RotcoreError):
+                    upload_id = self._record(upload_id).id
+                claims[upload_id] = self.claim(upload_id, owner)
+        claims |= {upload_id: self.claim(upload_id, owner) for upload_id in self._unsaved}
+        found = [(upload_id, claim) for upload_id, claim in claims.items() if claim]
+        return dict(sorted(found, key=lambda pair: (-pair[1].time, pair[1].title)))
+
+    def has_other_owners(self, upload_id: str, owner: str) -> bool:
+        claims = set(self.folder(upload_id).glob("owner-*"))
+        return bool(claims - {self._claim_path(upload_id, owner)})
+
+    def withdraw(self, upload_id: str, owner: str) -> None:
+        """The files go when the last person who sent them withdraws."""
+        if self._unsaved.pop(upload_id, None) or not self.claim(upload_id, owner):
+            return
+        with records.changing(self._root, verb="removed"):
+            if self.has_other_owners(upload_id, owner):
+                self._claim_path(upload_id, owner).unlink()
+            else:
+                self._cache.forget(self.folder(upload_id).name)
+                disk.remove(self.folder(upload_id))

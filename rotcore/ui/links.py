@@ -1,0 +1,199 @@
+"""The rules of links. An address is the whole state of a view."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any
+from urllib.parse import urlencode
+
+from rotcore.components.anchors import LINK_WORDS
+from rotcore.errors import RotcoreError
+from rotcore.rotations import THRESHOLD, TOP
+from rotcore.rotations.methods import METHODS
+from rotcore.sources.samples import BIGRAMS, DEFAULT_MODEL, RETRAINED_PAIR, VOCABULARY
+from rotcore.sources.source import Default
+from rotcore.wording import quoted
+
+Query = Mapping[str, list[str]]
+
+MOST_TOP = 100
+LONGEST_TEXT = 1000
+LONGEST_TITLE = 120
+LONGEST_LIST = 4000
+SORTS = ("number", "coherence", "interpretability", "clusters", "stability")
+
+
+class BadSettingError(RotcoreError):
+    def __init__(self, name: str, value: object, expected: str) -> None:
+        super().__init__(
+            f"In this link, {name} is {quoted(str(value))}, but it must be {expected}."
+        )
+        self.name = name
+
+
+@dataclass(frozen=True)
+class Setting:
+    default: Any
+    expected: str
+    parse: Callable[[str], Any]
+    is_valid: Callable[[Any], bool]
+
+    def accepts(self, text: str) -> bool:
+        try:
+            return self.is_valid(self.parse(text))
+        except ValueError:
+            return False
+
+    def refusal(self, name: str, text: str) -> str | None:
+        if self.accepts(text):
+            return None
+        found = f"{len(text):,}" if "characters" in self.expected else quoted(text)
+        return f"The {name} must be {self.expected}, not {found}."
+
+
+def _whole(default: Any, least: int, most: int | None = None, or_all: bool = False) -> Setting:
+    expected = f"a whole number from {least}{f' to {most}' if most else ''}"
+    return Setting(
+        default,
+        f"{expected}, or all" if or_all else expected,
+        lambda text: None if or_all and text == "all" else int(text),
+        lambda value: value is None or least <= value <= (most or value),
+    )
+
+
+def _one_of(*choices: str) -> Setting:
+    return Setting(choices[0], f"one of {', '.join(choices)}", str, lambda value: value in choices)
+
+
+def _text(default: str = "", longest: int = LONGEST_TEXT) -> Setting:
+    return Setting(
+        default, f"at most {longest:,} characters", str, lambda text: len(text) <= longest
+    )
+
+
+SETTINGS = {
+    "model": _text(DEFAULT_MODEL),
+    "a": _text(RETRAINED_PAIR[0]),
+    "b": _text(RETRAINED_PAIR[1]),
+    "words": _whole(Default.WORDS, 1, or_all=True),
+    "method": _one_of("svd", *(name for name in METHODS if name != "svd")),
+    "dims": _whole(None, 1, or_all=True),
+    "k": _whole(0, 0),
+    "top": _whole(TOP, 1, MOST_TOP),
+    "threshold": Setting(THRESHOLD, "a cosine from -1 to 1", float, lambda value: -1 <= value <= 1),
+    "stability": Setting("", "on", str, lambda value: value == "on"),
+    "title": _text(longest=LONGEST_LIST),
+    "scale": _one_of("linear", "log"),
+    "sort": _one_of(*SORTS),
+    "q": _text(),
+    "label": _text(),
+    "page": _whole(1, 1),
+    "word": _text(),
+    "other": _text(),
+    "list": _text(longest=LONGEST_LIST),
+    "match": _one_of("exact", "loose"),
+    "training": _text(),
+    "data": _text(BIGRAMS.name),
+    "vocabulary": _whole(VOCABULARY, 2),
+    "rows": _whole(20, 1),
+    "columns": _whole(20, 1),
+    "shares": _one_of("observed", "fitted"),
+    "row": _whole(0, 0),
+    "column": _whole(0, 0),
+}
+ROTATION = ("model", "words", "method", "dims")
+CARRIED = (*ROTATION, "top", "threshold", "stability")
+"""They follow the visitor from screen to screen."""
+# A change to one of these makes the settings that name a place meaningless.
+RENUMBERING = {*ROTATION, "a", "b", "match", "data", "vocabulary", "rows", "columns"}
+STANDALONE = ("compare", "coclusters")
+"""They have models of their own, so the open model is not carried into them."""
+PLACES = ("k", "row", "column", "page", "label")
+
+
+def href(screen: str, values: Mapping[str, Any]) -> str:
+    query = urlencode(written(values), doseq=True, safe=":/@")
+    return ("./" if screen == "choose" else screen) + (f"?{query}" if query else "")
+
+
+def written(values: Mapping[str, Any]) -> dict[str, Any]:
+    ordered = {name: values[name] for name in SETTINGS if name in values} | dict(values)
+    return {
+        name: value if isinstance(value, list) else "all" if value is None else str(value)
+        for name, value in ordered.items()
+        if value not in ("", []) and not isinstance(value, Default)
+    }
+
+
+class Link:
+    """A screen's settings, read from its address."""
+
+    def __init__(self, screen: str, names: Iterable[str], query: Query) -> None:
+        self.screen = screen
+        for name in query.keys() - SETTINGS.keys():  # others' tracking tags are let be
+            if meant := get_close_matches(name, SETTINGS, 1, 0.8):
+                raise BadSettingError(name, query[name][-1], f"spelled {meant[0]}")
+        self.values = {name: _read(name, query.get(name, [])) for name in names}
+        if "title" in self.values:
+            self.values["anchor"] = query.get("anchor", [])[:LINK_WORDS]
+
+    @staticmethod
+    def default(name: str) -> Any:
+        return SETTINGS[name].default
+
+    def __getitem__(self, name: str) -> Any:
+        return self.values[name]
+
+    def below(self, name: str, count: int) -> int:
+        """A setting that must number one of `count` things, from 0."""
+        if self[name] >= count:
+            raise BadSettingError(name, self[name], f"from 0 to {count - 1}")
+        return int(self[name])
+
+    def differs_from(self, query: Query, found: Collection[str]) -> bool:
+        """Whether the address lacks a setting, or has another value for one that was `found`."""
+        return any(
+            name not in query or (name in found and query[name][-1] != value)
+            for name, value in written(self.values).items()
+        )
+
+    def changed(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        values = dict(self.values)
+        if RENUMBERING & changes.keys():
+            values |= {name: SETTINGS[name].default for name in PLACES if name in values}
+        if (RENUMBERING | {"k"}) & changes.keys():
+            values |= {"title": "", "anchor": []}
+        if {"model", "a", "b"} & changes.keys():
+            values |= {"words": Default.WORDS, "dims": None, "stability": ""}
+        if "data" in changes:  # the numbers of classes start from the table's size
+            values = {}
+        if {"sort", "q", "label"} & changes.keys():
+            values["page"] = 1
+        return {name: values[name] for name in values if name in self.values} | dict(changes)
+
+    def to(self, screen: str | None = None, /, **changes: Any) -> str:
+        """The address of this view with some changes, or of another screen on the same rotation."""
+        values = self.changed(changes)
+        if screen not in (None, self.screen):
+            values = {
+                name: value for name, value in values.items() if name in CARRIED or name in changes
+            }
+        return href(screen or self.screen, values)
+
+
+def _read(name: str, texts: list[str]) -> Any:
+    setting = SETTINGS[name]
+    if not texts or (texts[-1] == "" and setting.default == ""):
+        return setting.default
+    if not setting.accepts(texts[-1]):
+        raise BadSettingError(name, texts[-1], setting.expected)
+    return setting.parse(texts[-1])
+
+
+def navigation(screen: str, visited: Mapping[str, Query], carried: Query) -> str:
+    """A screen's last address, if that was of the rotation that is open now."""
+    last = visited.get(screen, {})
+    if screen in STANDALONE:
+        return href(screen, last)
+    is_same = all(last.get(name) == carried.get(name) for name in ROTATION)
+    return href(screen, {**last, **carried} if is_same else carried)

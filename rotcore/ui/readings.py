@@ -1,0 +1,134 @@
+"""How a table is read, shown over its first rows, and the form that changes it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+import streamlit as st
+from markupsafe import Markup
+
+from rotcore.errors import RotcoreError
+from rotcore.reading import DECIMAL_MARKS, DELIMITERS, ROLES, TITLES, Reading, Readings, written
+from rotcore.store.disk import digest
+from rotcore.ui import markup, session
+from rotcore.ui.markup import tag
+
+MOST_RUNS = 12
+LABELS = {
+    "sheet": "Sheet",
+    "delimiter": "Delimiter",
+    "decimal": "Decimal mark",
+    "header": "Header line",
+}
+CHOICES = {"delimiter": DELIMITERS, "decimal": DECIMAL_MARKS}
+
+
+def show(
+    place: str,
+    found: Readings,
+    chosen: Readings,
+    change: Callable[[Readings], None],
+    asked: tuple[str, str] | None = None,
+) -> None:
+    """`asked` is the table and the part in doubt, which the form sets even if unchanged."""
+    for key, reading in found.items():
+        if asked and asked[0] != key:
+            continue
+        name = f"{place}-{key}-{digest(repr(reading), reading.preview and reading.preview.rows)}"
+        part = asked[1] if asked else None
+        st.html(_preview(TITLES[key], reading))
+
+        def apply(key: str = key, name: str = name, part: str | None = part) -> None:
+            typed = {each: st.session_state[f"{name}-{each}"] for each in found[key].parts}
+            try:
+                change(
+                    {**chosen, key: changed(found[key], chosen.get(key, Reading()), typed, part)}
+                )
+            except RotcoreError as error:
+                session.report(name, error, is_error=True)
+
+        with st.expander(f"Change how {TITLES[key]} is read", bool(part), type="compact"):
+            _form(name, reading, apply)
+
+
+def changed(found: Reading, chosen: Reading, typed: dict[str, Any], asked: str | None) -> Reading:
+    """Only what the person changed is set, so the rule still decides the rest."""
+    assert found.preview
+    given = Reading.of({part: None if value == "" else value for part, value in typed.items()})
+    parts = {part: getattr(given, part) for part in typed}
+    for role in set(ROLES) & given.parts.keys():
+        if not all(isinstance(column, int) for column in parts[role]):
+            parts[role] = tuple(i + 1 for i in given.columns(role, found.preview.headings) or ())
+    new = {
+        part: value for part, value in parts.items() if value != found.parts[part] or part == asked
+    }
+    if new.keys() & {"sheet", "delimiter"}:  # the columns are others now
+        chosen = replace(chosen, **dict.fromkeys(ROLES))
+    return replace(chosen, **new)
+
+
+def _form(name: str, reading: Reading, apply: Callable[[], None]) -> None:
+    with st.form(name, border=False):
+        with st.container(horizontal=True):
+            for part, value in reading.parts.items():
+                label, key = (
+                    LABELS.get(
+                        part, f"Columns of {part}" if part != "vector" else "Vector columns"
+                    ),
+                    f"{name}-{part}",
+                )
+                if part in CHOICES:
+                    options = list(CHOICES[part])
+                    st.selectbox(label, options, options.index(value), key=key, width=112)
+                else:
+                    st.text_input(label, written(value), key=key, width=112)
+        markup.caption(
+            "Give columns by number, as 2 or 3-12, by heading, or as none. Header line 0 "
+            "means that "
+            "there is none. An empty box is left to the rule."
+        )
+        session.show_report(name)
+        st.form_submit_button("Read it this way", on_click=apply)
+
+
+def _preview(title: str, reading: Reading) -> Markup:
+    preview = reading.preview
+    assert preview
+    roles = {number - 1: role for role in preview.roles for number in getattr(reading, role)}
+    runs = [
+        (role, _some_of(list(run)))
+        for role, run in groupby(range(len(preview.headings)), roles.get)
+    ][:MOST_RUNS]
+    shown = [(role or "unused", index) for role, indices in runs for index in indices]
+
+    def line(first: str, cells: Any, kind: str = "") -> Markup:
+        texts = ("…" if index is None else "".join(cells[index : index + 1]) for _, index in shown)
+        data = (
+            tag(f"td.{role}", markup.word(text) if text else "")
+            for (role, _), text in zip(shown, texts, strict=True)
+        )
+        return tag(f"tr{kind}", tag("th", first), *data)
+
+    def lines() -> Iterator[Markup]:
+        yield line("", [str(index + 1) for index in range(len(preview.headings))], ".numbers")
+        if reading.header is None and any(preview.headings):
+            yield line("", preview.headings, ".header")
+        for place, cells in preview.rows:
+            if place == reading.header:
+                yield line(str(place), preview.headings, ".header")
+            else:
+                yield line(str(place), cells, ".skipped" if place < preview.first else "")
+
+    def heading(role: str | None, span: int) -> Markup:
+        size = len(getattr(reading, role)) if role else 0
+        text = f"{role} ({size:,})" if size > 2 else role or "left out"
+        return tag(f"th.{role or 'unused'}", text, colspan=span)
+
+    head = tag("tr", tag("th"), *(heading(role, len(indices)) for role, indices in runs))
+    table = tag("table.reading", tag("thead", head), tag("tbody", *lines()))
+    return tag("section.reading", tag("h3", f"How {title} is read"), tag("div", table))
+
+
+def _some_of(indices: list[int]) -> list[int | None]:
+    return [*indices] if len(indices) <= 4 else [*indices[:2], None, indices[-1]]

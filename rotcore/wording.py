@@ -1,0 +1,55 @@
+"""Users' words and numbers, as they appear in a sentence."""
+
+import re
+import unicodedata
+
+# Letters and signs that draw nothing, though Unicode calls them printable.
+BLANKS = "\u2800\u3164\uffa0\u115f\u1160"
+JOINERS = "\u200c\u200d"
+
+
+def visible(text: str) -> str:
+    """With a code in place of what would show as nothing, or would turn the text around it."""
+    if text.isascii() and text.isprintable() and text.strip():
+        return text
+    is_blank = all(
+        unicodedata.category(character)[0] in "ZM" or _is_hidden(character) for character in text
+    )
+
+    def shown(character: str) -> str:
+        # Within a word, spaces and joiners do their job unseen.
+        has_a_job = character.isspace() or character in JOINERS
+        if is_blank or (_is_hidden(character) and not has_a_job):
+            return f"‹U+{ord(character):04X}›"
+        return character
+
+    return re.sub(r"[^!-~]", lambda match: shown(match[0]), text)
+
+
+def _is_hidden(character: str) -> bool:
+    return character in BLANKS or unicodedata.category(character) in ("Cc", "Cf", "Cs")
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def quoted(text: str) -> str:
+    return f"“{visible(shortened(text, 60))}”"
+
+
+def legible(word: str) -> str:
+    """For a list: in quotes, if it would pass for the separators between words."""
+    word = visible(word)
+    return f"“{word}”" if word.endswith((",", ";")) or ", " in word or "; " in word else word
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def ago(seconds: float) -> str:
+    for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= size:
+            return f"{counted(int(seconds // size), unit)} ago"
+    return "just now"

@@ -1,0 +1,127 @@
+import re
+
+from playwright.sync_api import expect
+
+from rotcore.store import Store
+from rotcore.store.modes import OWN, OWNER
+from tests import made
+from tests.browser.acts import MODEL, TEXT, another_tab, at_component, choose
+from tests.screens import send
+from tools.browser import PHONE, own_machine, query, settle, upload
+
+TABLE = "слово;имя;zipf;d0;d1\nдом;один;6,5;0,5;1\nкот;два;6,1;1;0,5\nлес;три;5,9;-1;0,25\n"
+
+
+def test_a_confirmation_belongs_to_its_file(visit, home, save):
+    for index in range(12):
+        send(Store(OWN), TEXT + "\n" * index, f"m{index}.vec")
+    with own_machine(home) as server:
+        page = visit(server.url)
+        page.get_by_role("button", name="Delete").first.click()
+        expect(page.get_by_text("Delete m11.vec?")).to_be_visible()
+        page.get_by_role("button", name="Delete it").hover()
+        for _ in range(2):
+            page.mouse.down()
+            page.mouse.up()
+            settle(page)
+        expect(page.get_by_role("button", name="Delete it")).to_have_count(0)
+        left = [claim.title for claim in Store(OWN).uploads.of(OWNER).values()]
+        assert left == [f"m{index}.vec" for index in reversed(range(11))]
+
+        phone = visit(server.url, viewport=PHONE)
+        choose(phone, save(TEXT + " ", "m0.vec"))
+        expect(phone.get_by_role("heading", name="m0.vec (2)")).to_be_in_viewport()
+
+
+def test_bad_files_and_halves_spoil_nothing(visit, shared, save):
+    page = visit(shared)
+    choose(page, save("<html>Not found</html>", "**bad**.vec"))
+    expect(page.locator(".stAlert")).to_contain_text("**bad**.vec is an HTML page")
+    choose(page, save("\n".join(reversed(MODEL.words)), "words.txt"))
+    expect(page.locator(".stAlert")).to_contain_text("list of words with no vectors")
+    choose(page, save(TEXT, "good.vec"))
+    expect(page.locator("h2")).to_have_text("good.vec")
+    expect(page.locator(".stAlert")).to_have_count(0)
+
+    choose(page, save(made.npy(MODEL.vectors), "emb.npy"))
+    expect(page.locator(".stAlert")).to_contain_text("24 vectors but no words")
+    choose(page, save("too\nshort", "short.txt"))
+    expect(page.locator(".stAlert")).to_contain_text("lists 2 words")
+    choose(page, save("\n".join(["thing", *MODEL.words]), "labels.txt"))
+    expect(page.locator(".stAlert")).to_contain_text("Perhaps “thing” is a header")
+    page.get_by_role("button", name="Read it this way").click()
+    expect(page.locator("h2")).to_have_text("emb.npy + labels.txt")
+    assert query(page)["model"].endswith("~list-header.1")
+
+
+def test_a_reading_is_changed_shared_withdrawn_and_found_again(visit, shared, save):
+    page, archive = (
+        visit(shared),
+        save(made.zipped({"a.txt": "a 0.5 1\n", "b.csv": TABLE.encode("koi8-r")}), "two.zip"),
+    )
+    page.get_by_text("Text encoding").click()
+    page.get_by_role("combobox", name="If words look garbled").fill("koi8-r")
+    page.get_by_role("option", name="koi8-r").click()
+    choose(page, archive)
+    page.get_by_role("combobox", name="Which one?").click()
+    page.get_by_role("option", name="b.csv").click()
+    expect(page.locator("table.reading thead th[colspan]")).to_have_text(
+        ["names", "left out", "vector"]
+    )
+    page.get_by_text("Change how the table is read").click()
+    page.get_by_label("Columns of names").fill("nonsense")
+    page.get_by_role("button", name="Read it this way").click()
+    expect(page.get_by_text("There is no column “nonsense”")).to_be_visible()
+    page.get_by_label("Columns of names").fill("имя")
+    page.get_by_role("button", name="Read it this way").click()
+    expect(page.locator("h2")).to_have_text("two.zip › b.csv (2)")
+    expect(page.locator("table.components")).to_contain_text("один")
+
+    model = query(page)["model"]
+    stranger = visit(f"{shared}/?model={model}")
+    expect(stranger.locator("table.components")).to_contain_text("один")
+    assert "дом" not in stranger.content()
+    page.reload()
+    page.get_by_role("button", name="Withdraw").first.click()
+    expect(page.get_by_text("Links to it will stop working")).to_be_visible()
+    page.get_by_role("button", name="Withdraw it").click()
+    expect(page.locator("h2")).to_have_text("Navec news")
+    stranger.goto(f"{shared}/component?model={model}&k=1")
+    expect(stranger.locator(".stAlert")).to_contain_text("not stored here any more")
+    choose(stranger, save(TEXT))
+    expect(stranger.get_by_text("is not what this link was made from")).to_be_visible()
+    choose(stranger, archive)
+    at_component(stranger, 1)
+    expect(stranger.locator(".poles")).to_contain_text("один")
+
+
+def test_withdrawing_a_file_that_another_sent_too_and_lost_row_vectors(visit, shared, save):
+    first, second, path = visit(shared), visit(shared), save(TEXT + "  ")
+    assert upload(first, path) == upload(second, path)
+    first.get_by_role("button", name="Withdraw").click()
+    expect(first.get_by_text("links to it will go on working")).to_be_visible()
+
+    table = save(",x,y,z\nann,1,0,2\nbob,0,3,1\neve,2,1,2\n", "lost.csv")
+    lost = send(Store(OWN), table.read_bytes(), kind="table")
+    second.goto(f"{shared}/components?model=rows:{lost}:1000:2")
+    choose(second, table)
+    expect(second.locator("table.components")).to_contain_text("bob")
+
+
+def test_a_second_training_takes_its_turn(visit, own, corpus, save):
+    first = visit(f"{own}/compare?words=500&dims=10")
+    second, other = another_tab(first), save(corpus.read_text().replace("x", "y"), "other.txt")
+    for page, path in ((first, corpus), (second, other)):
+        page.get_by_role("button", name="Retrain").click()
+        page.get_by_role("radio", name="word2vec").click()
+        choose(page, path)
+        settle(page)
+    for page in (first, second):
+        page.get_by_role("button", name="Train twice").click()
+    expect(second.locator(".waiting")).to_contain_text("Training twice on other.txt")
+    second.reload()
+    for page, name, letter in ((first, "corpus.txt", "x"), (second, "other.txt", "y")):
+        expect(page.locator(".pole h3").first).to_contain_text(
+            f"{name}, word2vec skip-gram, seed 1", timeout=90_000
+        )
+        expect(page.locator("a.word bdi").first).to_have_text(re.compile(f"^..{letter}"))

@@ -1,0 +1,60 @@
+"""The whole app under AppTest, and what is on its screen."""
+
+import html
+import re
+from pathlib import Path
+
+from streamlit.testing.v1 import AppTest
+from streamlit.util import calc_hash
+
+from rotcore.formats import File
+from rotcore.sources import intake
+from rotcore.sources.uploaded import Sent
+from rotcore.store.modes import OWNER
+from tests import made
+
+ROOT = Path(__file__).parents[1]
+
+
+def send(store, content, name="m", kind="model", owner=OWNER, words=10_000, **choices):
+    file = File.of(name, content.encode() if isinstance(content, str) else content)
+    return intake.add(store, Sent(kind, [file], **choices), owner, words)
+
+
+def add(store, model):
+    return send(store, made.text(model.words, model.vectors))
+
+
+def screen(name, **link):
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60)
+    app._page_hash = calc_hash(name)  # switch_page takes only pages that are files
+    app.query_params.update(
+        {key: value if isinstance(value, list) else str(value) for key, value in link.items()}
+    )
+    app.run()
+    assert not app.exception
+    return app
+
+
+def markup(app):
+    return "".join(element.proto.body for element in app.get("html"))
+
+
+def text(app):
+    return html.unescape(re.sub("<[^>]*>", "", markup(app)))
+
+
+def words(app, within="(?s).*"):
+    found = "".join(re.findall(within, markup(app)))
+    return [html.unescape(word) for word in re.findall("<bdi>(.*?)</bdi>", found)]
+
+
+def pole_words(app):
+    return words(app, '<div class="clusters">.*?</section>')
+
+
+def address(app):
+    return {
+        name: value[0] if isinstance(value, list) else value
+        for name, value in app.query_params.items()
+    }

@@ -1,0 +1,81 @@
+"""The values in each plot, and where a click on each curve leads."""
+
+import base64
+import json
+from urllib.parse import parse_qsl, urlsplit
+
+import numpy as np
+import pytest
+
+import rotcore
+from tests import made
+from tests.screens import add, screen, text
+
+MODEL = made.random_model(300, 8)
+
+
+@pytest.fixture
+def model(store):
+    return add(store, MODEL)
+
+
+def plots(app):
+    """By title, then by name."""
+    figures = (json.loads(each.proto.spec) for each in app.get("plotly_chart"))
+    return {
+        figure["layout"]["title"]["text"]: {trace["name"]: trace for trace in figure["data"]}
+        for figure in figures
+    }
+
+
+def values(trace, axis="y"):
+    return np.frombuffer(base64.b64decode(trace[axis]["bdata"]), trace[axis]["dtype"])
+
+
+def test_the_rotation_screen(model):
+    shown = plots(screen("rotation", model=model, method="varimax", dims=5))
+    unit, rotation = made.unit(MODEL), rotcore.rotate(MODEL, "varimax", 5)
+    spectrum = shown["Singular values, and component lengths"]
+    both = [*values(spectrum["SVD"]), *values(spectrum["Left out"])[5:]]
+    np.testing.assert_allclose(both, np.linalg.svd(unit, compute_uv=False), rtol=1e-5)
+    turned = unit @ rotation.axes
+    np.testing.assert_allclose(
+        values(spectrum["Varimax"]), np.linalg.norm(turned, axis=0), rtol=1e-4
+    )
+    for name, columns in (("Source", unit[:, :5]), ("Varimax", turned)):
+        by_definition = np.diag(columns.T @ unit @ unit.T @ columns)
+        np.testing.assert_allclose(
+            values(shown["Interpretability"][name]), by_definition, rtol=1e-4
+        )
+    for name, trace in shown["Coherence of each component"].items():
+        expected = rotcore.rotate(MODEL, name.lower(), 5).coherence
+        np.testing.assert_allclose(values(trace), expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["rotation", "component", "compare"])
+def test_every_curve_names_its_component_and_leads_to_it(model, name):
+    shown = plots(screen(name, model=model, a=model, b=model, method="ica", dims=5))
+    shown.pop("Components with a pole of this few clusters", None)
+    for traces in shown.values():
+        for curve, trace in traces.items():
+            assert "%{x}" in trace["hovertemplate"]
+            if curve == "Second":  # whose numbers are those of the other model
+                assert "meta" not in trace
+                continue
+            address = urlsplit(trace["meta"].replace("%7Bx%7D", str(trace["x"][-1])))
+            link = dict(parse_qsl(address.query))
+            assert link["method"] == {"Left out": "svd", "First": "svd"}.get(curve, curve.lower())
+            assert not screen(address.path, **link).error
+
+
+def test_a_model_shares_all_its_words_with_itself(store):
+    app = screen("compare", a="wordnet-seed-1", b="wordnet-seed-1")
+    assert "100% against 100%" in text(app)
+    assert set(values(plots(app)["Overlap: shared extreme words, %"]["SVD"])) == {100}
+
+
+def test_the_heat_map_shows_the_observed_shares(store):
+    result = rotcore.cocluster(rotcore.count_bigrams("wordnet-bigrams", 60), 4, 3)
+    app = screen("coclusters", vocabulary=60, rows=4, columns=3)
+    [cells] = plots(app)["From row class (down) to column class (across)"].values()
+    np.testing.assert_allclose(values(cells, "z") ** 2, result.observed.ravel(), atol=1e-9)

@@ -1,0 +1,54 @@
+import subprocess
+import sys
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rotcore.ui.links import CARRIED, BadSettingError, Link, navigation
+
+NAMES = [*CARRIED, "k", "title", "word"]
+
+
+def read(address):
+    return Link("component", NAMES, parse_qs(urlsplit(address).query))
+
+
+def test_the_rules_need_no_streamlit():
+    code = "import sys, rotcore.ui.links; print('streamlit' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@given(
+    st.text(st.characters(codec="utf-8"), max_size=20),
+    st.integers(0, 999),
+    st.none() | st.integers(1, 99),
+)
+def test_what_is_written_is_read_back(word, k, dims):
+    link = read(read("").to(word=word, k=k, dims=dims))
+    assert (link["word"], link["k"], link["dims"]) == (word, k, dims)
+
+
+def test_a_change_forgets_what_it_makes_meaningless():
+    link = read("?model=m&words=500&dims=9&k=7&top=5&title=mine&anchor=a&anchor=b")
+    assert read(link.to(top=6)).values == link.values | {"top": 6}
+    assert read(link.to(k=8)).values == link.values | {"k": 8, "title": "", "anchor": []}
+    assert [read(link.to(method="ica"))[name] for name in ("k", "words", "dims")] == [0, 500, 9]
+    assert (
+        link.to("word", model="other") == "word?model=other&method=svd&dims=all&top=5&threshold=0.6"
+    )
+
+
+@pytest.mark.parametrize("query", ["k=x", "top=101", "method=pca", "treshold=1", "threshold=nan"])
+def test_a_bad_setting_is_named(query):
+    with pytest.raises(BadSettingError) as caught:
+        read(f"?{query}")
+    assert caught.value.name == query.partition("=")[0]
+
+
+def test_a_screen_is_found_as_it_was_left_only_on_the_same_rotation():
+    visited = {"component": {"model": ["m"], "k": ["7"]}, "compare": {"k": ["3"]}}
+    assert navigation("component", visited, {"model": ["m"]}) == "component?model=m&k=7"
+    assert navigation("component", visited, {"model": ["n"]}) == "component?model=n"
+    assert navigation("compare", visited, {"model": ["n"]}) == "compare?k=3"

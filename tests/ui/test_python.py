@@ -1,0 +1,98 @@
+"""The Python in each Export menu runs, from any folder, and gives what the screen shows."""
+
+import re
+
+import pytest
+
+import rotcore
+from rotcore.comparison.retraining import Training
+from rotcore.formats import File
+from rotcore.progress import silent
+from rotcore.sources import intake
+from rotcore.store.modes import OWNER
+from tests import made
+from tests.screens import markup, pole_words, screen, send, words
+
+pytestmark = pytest.mark.usefixtures("store")
+ROWS = {"model": "rows:wordnet-bigrams:80:10", "words": 70, "method": "varimax"}
+
+
+def run(app):
+    app.session_state["export"] = True
+    variables = {}
+    exec(app.run().code[0].value, variables)
+    return variables
+
+
+def listed(app):
+    return [int(k) for k in re.findall(r'class="row"[^>]*>(\d+)<', markup(app))]
+
+
+def test_component():
+    app = screen("component", **ROWS, k=3, top=4, threshold=0.2)
+    poles = run(app)["component"].poles
+    assert sorted(word for pole in poles for word in pole.words) == sorted(pole_words(app))
+
+
+def test_components():
+    app = screen("components", **ROWS, sort="coherence", q="the")
+    assert [each.k for each in run(app)["components"]] == listed(app) != []
+
+
+def test_rotation(capsys):
+    variables = run(screen("rotation", **ROWS, dims=4, stability="on"))
+    assert (len(variables["source"]), variables["rotation"].method) == (4, "varimax")
+    assert str(variables["rotation"].stability) in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("method", ["svd", "ica"])
+def test_word(capsys, method):
+    link = {
+        "word": "King",
+        "other": "queen.",
+        "list": "RED, blue, green",
+        "words": 3000,
+        "dims": 20,
+    }
+    app = screen("word", model="spacy-en-10k", method=method, **link)
+    variables = run(app)
+    standing, _, pair, apart = capsys.readouterr().out.splitlines()
+    ranked = [re.findall(r"\d+", line.partition("[")[2]) for line in (pair, standing, apart)]
+    assert [int(k) for each in ranked for k in each] == listed(app)
+    nearest = [variables["model"].words[row] for row in variables["nearest"]]
+    assert nearest == words(app, '<div class="clusters">.*</div></div>')[:24]
+
+
+def test_a_word_that_is_missing():
+    assert "rotation" in run(screen("word", **ROWS, word="zzzz", other="the"))
+
+
+def test_a_retrained_pair(store, corpus, tmp_path, monkeypatch, capsys):
+    a, b = intake.retrain(store, File.at(corpus), Training("word2vec", 8, 1), OWNER, silent)
+    monkeypatch.chdir(tmp_path)
+    app = screen("compare", a=a, b=b, k=2, top=3)
+    pair = run(app)["pair"]
+    assert f"Component 2 matches {pair.match[2]}" in markup(app)
+    printed = capsys.readouterr().out
+    assert all(word in printed for word in pole_words(app))
+
+
+def test_an_upload_with_its_choices(store):
+    content = made.zipped(
+        {"a": "x 0.5 1\n", "b": "w;x;y;z\nдом;1;2;3\nкот;3;1;2\n".encode("koi8-r")}
+    )
+    readings = {"reading": rotcore.Reading(vector="3-4")}
+    model = run(
+        screen(
+            "component",
+            model=send(store, content, member="b", encoding="koi8-r", readings=readings),
+        )
+    )["model"]
+    assert (model.words, model.vectors.tolist()) == (["дом", "кот"], [[2, 3], [1, 2]])
+
+
+def test_coclusters(store):
+    table = send(store, ",x,y,z\na,1,0,2\nb,0,3,1\nc,2,0,2\nd,0,4,0\n", kind="table")
+    for link in ({"data": table}, {"vocabulary": 60, "rows": 4, "columns": 3}):
+        app = screen("coclusters", **link)
+        assert f"{run(app)['result'].observed[0, 0]:.1%}" in markup(app)
