@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from rotcore.ui import markup
+from rotcore.ui import adapter, markup
 from rotcore.ui.links import SETTINGS, Link, Query, written
 
 
@@ -39,6 +39,8 @@ class Address(Link):
             st.session_state[key] = self[name] if shown is ... else shown
 
         def changed() -> None:
+            if adapter.is_browsers_rerun():
+                return
             value = st.session_state[key]
             value = to_setting(value) if to_setting else value
             st.session_state.pop(f"refused {key}", None)

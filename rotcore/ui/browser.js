@@ -85,6 +85,7 @@ function start() {
   if (!edits().length) untoldStamp = get("stamp") ?? "";
   setInterval(() => document.hidden || isTyping() || (tell(), fillEditor()), 1000);
   document.addEventListener("pointerdown", () => tell(), true);
+  addEventListener("storage", ({ key }) => key === full("visitor") && tell());
   addEventListener("pagehide", () => tell());
 }
 

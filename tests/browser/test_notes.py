@@ -48,6 +48,7 @@ def test_two_tabs_back_reload_and_download_lose_nothing(visit, url):
     at_component(third, 6)
     expect(note(third)).to_have_value("")
     note(third).fill("then Back")
+    third.wait_for_timeout(180)  # so that the edit is sent while the page is on its way back
     third.go_back()
     expect(note(third)).to_have_value("another component")
     note(third).fill("then a reload")

@@ -60,8 +60,8 @@ def test_a_reading_is_changed_shared_withdrawn_and_found_again(visit, shared, sa
         save(made.zipped({"a.txt": "a 0.5 1\n", "b.csv": TABLE.encode("koi8-r")}), "two.zip"),
     )
     page.get_by_text("Text encoding").click()
-    page.get_by_role("combobox", name="If words look garbled").fill("koi8-r")
-    page.get_by_role("option", name="koi8-r").click()
+    page.get_by_role("combobox", name="If words look garbled").press_sequentially("koi8-r")
+    page.keyboard.press("Enter")
     choose(page, archive)
     page.get_by_role("combobox", name="Which one?").click()
     page.get_by_role("option", name="b.csv").click()

@@ -32,6 +32,14 @@ def mount(data: dict[str, Any], hear: Callable[[Any], None]) -> None:
     _script(key=KEY, data=data, on_told_change=lambda: hear(st.session_state[KEY]["told"]))
 
 
+def is_browsers_rerun() -> bool:
+    """Such a rerun can come before the widgets have caught up with a new address.
+
+    Streamlit then takes their old values for changes.
+    """
+    return bool(st.session_state.get(KEY, {}).get("told"))
+
+
 def release(file_ids: Iterable[str]) -> None:
     """Streamlit would hold an upload's bytes until the visitor leaves."""
     if context := get_script_run_ctx():

@@ -20,7 +20,7 @@ document.addEventListener("click", (event) => {
   if (event.detail && event.target.closest('[role="radiogroup"], [role="tablist"]')) {
     setTimeout(() => document.activeElement?.blur());
   }
-});
+}, true);
 
 // Streamlit draws a changed figure from scratch, so small changes go to its own copy of Plotly.
 const relayout = (plot, changes) => window.Plotly.relayout(plot, changes);
