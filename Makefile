@@ -10,7 +10,7 @@ run: .venv/.app
 	$(BIN)/rotcore $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

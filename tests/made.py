@@ -6,6 +6,9 @@ import struct
 import zipfile
 
 import numpy as np
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 import rotcore
 
@@ -45,7 +48,8 @@ def text(words, vectors, header=True, separator=" ", end="\n"):
         separator.join([word, *map(str, vector)])
         for word, vector in zip(words, vectors, strict=True)
     ]
-    return "".join(row + end for row in [f"{len(words)} {len(vectors[0])}"] * header + rows)
+    top = [f"{len(words)} {len(vectors[0])}"] if header else []
+    return "".join(row + end for row in top + rows)
 
 
 def binary(words, vectors, end=b"\n"):
@@ -60,6 +64,26 @@ def binary(words, vectors, end=b"\n"):
 def npy(array, **options):
     out = io.BytesIO()
     np.save(out, array, **options)
+    return out.getvalue()
+
+
+def parquet(table):
+    """From an Arrow table or a pandas frame."""
+    out = io.BytesIO()
+    pq.write_table(pa.table(table), out)
+    return out.getvalue()
+
+
+def workbook(sheets, far=None):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    if far:
+        sheet.cell(*far, "stray")
+    book.save(out)
     return out.getvalue()
 
 

@@ -62,7 +62,10 @@ def read_annotations(file: File) -> list[Annotation]:
 
 
 def _annotation(place: int, cells: dict[str, str]) -> Annotation:
-    words = [cell for key, cell in cells.items() if key.startswith("word_") and cell]
+    keys = sorted(
+        (key for key in cells if key.startswith("word_")), key=lambda key: (len(key), key)
+    )
+    words = [cells[key] for key in keys if cells[key]]
     if cells["method"].lower() not in METHODS:
         raise RowError(place, f"the unknown method {quoted(cells['method'])}")
     if not words:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
+from unicodedata import normalize
 
 import numpy as np
 
@@ -88,11 +89,8 @@ def _gather(
             break
         opening += batch.tokens[: ORDER_SAMPLE - len(opening)]
         read += len(batch.tokens)
-        batch = (
-            batch
-            if ranks is None
-            else batch.only([row for row, token in enumerate(batch.tokens) if token in ranks])
-        )
+        if ranks is not None:
+            batch = batch.only([row for row, token in enumerate(batch.tokens) if token in ranks])
         seen = sieve.seen
         kept = _admit(sieve, batch, rows, options, options.words)
         options.limits.check_size(len(sieve.kept), rows.dimensions)
@@ -229,7 +227,7 @@ def _most_frequent(
     tokens = list(sieve.kept)
     note, most = "Ranked the words by the file's counts.", options.words or len(tokens)
     if frequencies is not None:
-        counts = [_frequency(word.strip(" "), frequencies) for word in tokens]
+        counts = [_frequency(normalize("NFC", word.strip(" ")), frequencies) for word in tokens]
         listed = int(np.isfinite(counts).sum())
         if not listed:
             raise FormatError("The frequency list has none of the model's words. Check its case.")

@@ -30,20 +30,7 @@ from rotcore.wording import counted, quoted
 
 AMOUNTS = {*COUNT_HEADINGS, "value", "weight", "amount", "qty", "quantity", "rating", "n"}
 RECORDS = "{} looks like a list of records: which two columns name its rows and its columns?"
-THINGS = {
-    *ID_HEADINGS,
-    *WORD_HEADINGS,
-    "user",
-    "item",
-    "customer",
-    "doc",
-    "document",
-    "year",
-    "row",
-    "column",
-    "no",
-    "nr",
-}
+THINGS = {"user", "item", "customer", "doc", "document", "year", "row", "column", "no", "nr"}
 ID = re.compile(r"(\b|_)(id|Id|ID)$|[a-z](Id|ID)$")
 
 
@@ -89,7 +76,7 @@ def _with_numbers_as_header(table: Table) -> Table:
     headed = table.headed(table.first)
     years = [each.heading or "" for each in headed.of_kind("number")]
     if not (all(map(str.isdecimal, years)) and all(int(a) < int(b) for a, b in pairwise(years))):
-        headed.doubt("header", f"The first {table.unit} may be a header of numbers, or counts.")
+        headed.doubts["header"] = f"The first {table.unit} may be a header of numbers, or counts."
     return headed
 
 
@@ -107,7 +94,7 @@ def _long_names(table: Table) -> list[Column]:
         ):
             return []
         if len(texts) > 2 or not (amount or len(columns) == 3):
-            table.doubt("names", RECORDS.format(table.file.name))
+            table.doubts["names"] = RECORDS.format(table.file.name)
         return texts[:2]
     if len(columns) != 3:
         return []
@@ -136,12 +123,14 @@ def _wide_names(table: Table) -> list[Column]:
         are_ids = first.variety == 1 and (is_a_run or len(str(min(ids))) > longest)
         names = [first] if first.is_index or _names_things(first) or are_ids else []
     if names and names[0].variety <= 0.5:
-        table.doubt("names", RECORDS.format(table.file.name))
+        table.doubts["names"] = RECORDS.format(table.file.name)
     return names
 
 
 def _names_things(column: Column) -> bool:
-    return column.key in THINGS or bool(ID.search(column.heading or ""))
+    return column.key in THINGS | ID_HEADINGS | WORD_HEADINGS or bool(
+        ID.search(column.heading or "")
+    )
 
 
 def _counts(table: Table, names: list[Column], amounts: list[Column], options: Options) -> Counts:

@@ -18,7 +18,7 @@ from rotcore.formats import (
 from rotcore.formats.collect import Reader
 from rotcore.formats.files import File, refuse_stand_in
 from rotcore.formats.rows import Options
-from rotcore.formats.table import is_table, open_table
+from rotcore.formats.table import is_table, open_table, records
 from rotcore.formats.text import is_text, opening_lines
 from rotcore.formats.vector_table import VectorTable
 from rotcore.reading import Reading
@@ -57,7 +57,9 @@ def detect(file: File) -> Format | None:
         table = VectorTable(open_table(file, Reading())) if is_table(file) else None
     if table and table.vector and not table.is_glove:
         return as_format(table)
-    if word2vec_text.recognises(file) and not (table and table.table.header):
+    if table and table.table.header:
+        return None
+    if word2vec_text.recognises(file) and not records.recognises(file):
         return Format(word2vec_text.read, may_be_list=bool(table and table.is_narrow))
     return None
 

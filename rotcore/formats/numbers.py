@@ -26,7 +26,7 @@ NUMBER = re.compile("|".join(WRITTEN_WITH.values()))
 WHOLE = re.compile("[-+−]?[0-9]+")
 GROUPED = re.compile(r"[-+−]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 """It has either a decimal mark or a thousands separator."""
-MISSING = ("", "NA", "N/A", "#N/A", "null", "NULL", "None")
+MISSING = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None")
 AROUND_A_LIST = r"np\.float[0-9]+\(|^(?:array|tensor|c)\(|, *[a-z_]+=.*|[\[\](){}]"
 BETWEEN_ITEMS = ",;|"
 

@@ -61,7 +61,7 @@ class VectorTable:
         if lists := table.free("list"):
             even = [each for each in lists if len(_lengths(each)) == 1 and "." in each.cells[0]]
             if len(even) > 1:
-                table.doubt("vector", f"Both {even[0]} and {even[1]} may be the vector.")
+                table.doubts["vector"] = f"Both {even[0]} and {even[1]} may be the vector."
             return (even or lists)[:1]
         columns = [
             each
@@ -74,7 +74,7 @@ class VectorTable:
         families = Counter(filter(None, (family(each.key) for each in columns))).most_common(2)
         (largest, size), (_, second) = [*families, (None, 0), (None, 0)][:2]
         if 2 * second > size > 1:
-            table.doubt("vector", "The numbered columns may be one vector or several.")
+            table.doubts["vector"] = "The numbered columns may be one vector or several."
         elif size > 1 and 2 * size >= len(columns):
             return [each for each in columns if family(each.key) == largest]
         return self._without_strays(columns)
@@ -130,8 +130,10 @@ class VectorTable:
         return has_words and all(map(DIMENSION.fullmatch, names))
 
     def settle(self, options: Options) -> None:
+        if len(self.vector) > 2:  # neither of two rows of headings can be a vector
+            self.table.doubts.pop("header", None)
         if self.names and self.is_transposed:
-            self.table.doubt("names", TRANSPOSED.format(self.table.file.name))
+            self.table.doubts["names"] = TRANSPOSED.format(self.table.file.name)
         roles = {"names": self.names, "vector": self.vector, "counts": self.counts}
         self.table.settle(options, "reading", **roles)
         if len(self.names) > 1 or len(self.counts) > 1 or (self.is_list and len(self.vector) > 1):

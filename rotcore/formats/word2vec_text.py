@@ -25,7 +25,7 @@ from rotcore.formats.text import Block, as_text, is_text, line_blocks, opening_l
 
 # Some tools add a third number, such as the size of the corpus.
 HEADER = re.compile(r"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})([ \t]+[0-9]+)?[ \t]*")
-FLORET = re.compile(r"([0-9]+ ){6}\S+ \S+ *")
+FLORET = re.compile(r"([0-9]+ ){6}\S+ [^\s0-9]+ *")
 PLAIN_START = re.compile(rb"-?[0-9]+\.[0-9]")
 PARSERS = 3
 
@@ -45,7 +45,7 @@ def _header(lines: list[str]) -> re.Match[str] | None:
 
 def has_header(file: File) -> bool:
     lines = opening_lines(file) if is_text(file) else []
-    if lines and FLORET.fullmatch(lines[0]) and not _trailing_numbers(lines[0]):
+    if lines and FLORET.fullmatch(lines[0]):
         return True
     header = _header(lines)
     return header is not None and _mostly_vectors(lines[1:], least=int(header[2]) // 2 + 1)
@@ -67,7 +67,7 @@ def read(stream: Stream, options: Options) -> Rows:
     file = stream.file
     lines = opening_lines(file)
     rows = Rows(0, unit="line")
-    if FLORET.fullmatch(lines[0]) and not _trailing_numbers(lines[0]):
+    if FLORET.fullmatch(lines[0]):
         raise FormatError(
             f"{file.name} is floret's table of hash buckets, not words. Use its .vec."
         )

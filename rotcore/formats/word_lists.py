@@ -1,6 +1,7 @@
 """Lists of words: the names of a matrix's rows, or a ranking by frequency."""
 
 from dataclasses import dataclass, field
+from unicodedata import normalize
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from rotcore.formats.table import (
 )
 from rotcore.formats.vector_table import ranking
 from rotcore.reading import Reading
-from rotcore.wording import quoted
+from rotcore.wording import counted, quoted
 
 KEY = "list_reading"
 
@@ -53,9 +54,8 @@ class WordList:
 
     def _read(self, table: Table) -> None:
         free = table.free("text", "number")
-        self._names = table.given("names") or word_column(free) or free[-1:] or table.columns[:1]
-        if not table.of_kind("text") and len(free) > 1 and not free[0].is_index:
-            self._names = table.given("names") or word_column(free) or free[:1]
+        numerals = [each for each in free if not each.is_index][:1]
+        self._names = table.given("names") or word_column(free) or numerals or table.columns[-1:]
         given = [*(table.given("counts") or ()), *(table.given("ids") or ())]
         columns = given + [each for each in table.free("number") if each not in self._names][:20]
         parts: dict[Column, list[Floats]] = {column: [] for column in columns}
@@ -77,18 +77,12 @@ class WordList:
         if table.grid.headings is None:  # spaces around a cell are padding
             self.words = [word.strip(" \t") for word in self.words]
 
-    def _role(self, role: str, by_rule: list[Column]) -> list[Column]:
-        assert self._table
-        given = self._table.given(role)
-        free = self._table.free("number")
-        return [each for each in by_rule if each in free][:1] if given is None else given[:1]
-
     def naming(self, rows: int, matrix: str) -> Names:
         if names := self._fitted(rows):
             return names
         raise FormatError(
-            f"{matrix} has {rows:,} vectors, but {self.file.name} lists {len(self.words):,} words. "
-            "The list needs one word a line for each row."
+            f"{matrix} has {counted(rows, 'vector')}, but {self.file.name} lists "
+            f"{counted(len(self.words), 'word')}. The list needs one word a line for each row."
         )
 
     def _fitted(self, rows: int) -> Names | None:
@@ -99,9 +93,9 @@ class WordList:
         if len(self.words) == rows + 1 and not table.header and table.grid.headings is None:
             return self._under_a_header(table, rows)
         numbering = [each for each, values in self._numbers.items() if _is_numbering(values)]
-        ids = self._role("ids", [each for each in numbering if _may_be_ids(each, self._names[0])])
-        counts = self._role(
-            "counts", [each for each in self._numbers if each.key in COUNT_HEADINGS]
+        ids = _role(table, "ids", [each for each in numbering if _may_be_ids(each, self._names[0])])
+        counts = _role(
+            table, "counts", [each for each in self._numbers if each.key in COUNT_HEADINGS]
         )
         order = list(range(len(self.words)))
         if ids and ids[0] not in numbering:
@@ -112,7 +106,9 @@ class WordList:
             if order != sorted(order):
                 table.notes.append(f"Put the words in the order of their ids, in column {ids[0]}.")
                 if ids[0].key == "index" and ids[0].index < self._names[0].index:
-                    table.doubt("ids", "“index” may give each word's row, or be left from pandas.")
+                    table.doubts["ids"] = (
+                        "“index” may give each word's row, or be left from pandas."
+                    )
         elif len(self.words) < rows and len(table.columns) == 1:  # a blank line is a blank word
             order = [place - table.header - 1 for place in self._places]
         table.settle(self._options, KEY, names=self._names, ids=ids, counts=counts)
@@ -127,15 +123,11 @@ class WordList:
             table.settle(self._options, KEY, names=self._names, ids=[], counts=[])
             return None
         headed = table.headed(table.first)
-        if len(table.columns) == 1 and self.words[0].lower() not in {
-            *WORD_HEADINGS,
-            "0",
-            str(rows),
-        }:
-            headed.doubt(
-                "header",
+        is_heading = self.words[0].lower() in {*WORD_HEADINGS, "0", str(rows)}
+        if len(table.columns) == 1 and not is_heading:
+            headed.doubts["header"] = (
                 f"{self.file.name} has one line more than there are vectors. Perhaps "
-                f"{quoted(self.words[0])} is a header.",
+                f"{quoted(self.words[0])} is a header."
             )
         return WordList(self.file, self._options, headed)._fitted(rows)
 
@@ -146,8 +138,10 @@ class WordList:
             columns = sorted(self._numbers, key=lambda each: each.key not in COUNT_HEADINGS)
             ranks = [each for each in columns if _is_rank(each, self._numbers[each])]
             counts = [] if table.given("ids") else [each for each in columns if each not in ranks]
-            counts = self._role("counts", counts)
-            ids = self._role("ids", [] if counts else [each for each in ranks if not each.is_index])
+            counts = _role(table, "counts", counts)
+            ids = _role(
+                table, "ids", [] if counts else [each for each in ranks if not each.is_index]
+            )
             table.settle(self._options, KEY, names=self._names, ids=ids, counts=counts)
             if counts or ids:
                 scores = self._numbers[counts[0]] if counts else -self._numbers[ids[0]]
@@ -157,8 +151,13 @@ class WordList:
                 f"{self.file.name} is itself in alphabetical order. A frequency list has the most "
                 "frequent word first, or a count beside each word."
             )
-        by_word = {self.words[row]: float(scores[row]) for row in reversed(order)}
+        by_word = {normalize("NFC", self.words[row]): float(scores[row]) for row in reversed(order)}
         return by_word, table.notes if table else []
+
+
+def _role(table: Table, role: str, by_rule: list[Column]) -> list[Column]:
+    given, free = table.given(role), table.free("number")
+    return [each for each in by_rule if each in free][:1] if given is None else given[:1]
 
 
 def _is_numbering(values: Floats) -> bool:

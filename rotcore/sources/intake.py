@@ -26,9 +26,8 @@ def add(
     else:
         from rotcore.sources.counts import CountsSource  # brings SciPy
 
-        CountsSource(store, words if isinstance(words, int) else VOCABULARY, files).open().run(
-            progress
-        )
+        vocabulary = words if isinstance(words, int) else VOCABULARY
+        CountsSource(store, vocabulary, files).open().run(progress)
     store.uploads.add(files.upload, sent.files, owner)
     return files.upload.id
 
@@ -67,13 +66,12 @@ def retrain(
     """The ids of two stored models."""
     if not store.mode.retrains:
         raise RotcoreError("Retraining is off on a shared server.")
-    details = [corpus.name, TRAINERS[training.algorithm], "seed {}"]
-    details += [f"{training.dimensions}-d"] if training.dimensions != Training.dimensions else []
-    details += [f"{training.epochs} epochs"] if training.epochs else []
+    unusual = [f"{training.dimensions}-d"] if training.dimensions != Training.dimensions else []
+    unusual += [f"{training.epochs} epochs"] if training.epochs else []
     ids = []
     for seed, model in zip(SEEDS, train_twice(corpus, training, progress), strict=True):
-        details[2] = f"seed {seed}"
-        sent = Sent("model", [File.of(", ".join(details), npy.npz(model.words, model.vectors))])
+        title = ", ".join([corpus.name, TRAINERS[training.algorithm], f"seed {seed}", *unusual])
+        sent = Sent("model", [File.of(title, npy.npz(model.words, model.vectors))])
         upload = sent.described(store, owner)
         store.uploads.add(upload, sent.files, owner)
         ids.append(upload.id)

@@ -3,6 +3,14 @@ import pytest
 from tools import browser as harness
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """These share one browser and two servers, while another process runs the other tests."""
+    for item in items:
+        if "chromium" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("browser"))
+
+
 @pytest.fixture(scope="package")
 def chromium():
     if not harness.CHROMIUM:

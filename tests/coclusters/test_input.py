@@ -2,10 +2,15 @@ from collections import Counter
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import rotcore
+from tests import made
 
+TERMS = ["acid", "id", "word", "name", "count", "value", "index", "year", "all", "2020", "paid"]
 WIDE = "customer,tea,rye bread,007\nAnn,1200,0,2.5\nБорис,3,4,\nNaN,,1,7\n"
 LONG = (
     "who,what,count\nAnn,tea,1200\nБорис,tea,3\nБорис,rye bread,4\n"
@@ -171,3 +176,42 @@ def test_a_total_is_dropped_only_if_it_is_named_as_one_and_adds_up(save):
     counts = rotcore.load_counts(save(f",x,y,z,w\n{body}All,2,2.3,3,7.3\n"))
     assert counts.rows == [*"abc", "All"]
     assert "Kept “All”, which is not the sum of the others." in counts.notes
+
+
+@given(
+    st.lists(st.sampled_from(TERMS), min_size=3, max_size=6, unique=True),
+    st.integers(0, 6),
+    st.sampled_from([None, "", "remarks"]),
+    st.sampled_from(["CSV", "tabs", "xlsx", "Parquet", "JSON"]),
+)
+def test_any_word_may_head_counts_and_the_names_may_stand_anywhere(save, terms, place, empty, way):
+    matrix = np.random.default_rng(len(terms)).integers(1, 9, (7, len(terms)))
+    frame, names = pd.DataFrame(matrix, columns=terms), [f"text {letter}" for letter in "abcdefg"]
+    frame.insert(min(place, len(terms)), "title", names)
+    if empty is not None:
+        frame.insert(1, empty, None)
+    content = {
+        "CSV": lambda: frame.to_csv(index=False),
+        "tabs": lambda: frame.to_csv(sep="\t"),
+        "xlsx": lambda: made.workbook({"S": [list(frame), *frame.to_numpy().tolist()]}),
+        "Parquet": lambda: made.parquet(frame),
+        "JSON": lambda: frame.to_json(orient="records"),
+    }[way]()
+    counts = rotcore.load_counts(save(content))
+    assert (counts.rows, counts.columns) == (names, terms)
+    assert np.array_equal(counts.matrix.toarray(), matrix)
+
+
+@pytest.mark.parametrize("first", TERMS)
+@pytest.mark.parametrize("index", [True, False])
+def test_no_column_of_counts_is_taken_for_names(save, first, index):
+    matrix = np.random.default_rng(1).integers(1, 5, (12, 4))
+    frame = pd.DataFrame(matrix, columns=[first, "x", "y", "z"])
+    path, reading = save(frame.to_csv(index=index)), None
+    if first in ("id", "word", "name", "index", "year") and not index:  # these might be names
+        with pytest.raises(rotcore.RotcoreError, match="Say how to read it"):
+            rotcore.load_counts(path)
+        reading = rotcore.Reading(names="none")
+    counts = rotcore.load_counts(path, reading=reading)
+    assert counts.columns == list(frame)
+    assert np.array_equal(counts.matrix.toarray(), matrix)

@@ -20,17 +20,8 @@ from rotcore.reading import DECIMAL_MARKS, TITLES, Preview, Reading, written
 from rotcore.wording import counted, quoted, shortened
 
 WORD_HEADINGS = {
-    "word",
-    "words",
-    "token",
-    "tokens",
-    "term",
-    "key",
-    "lemma",
-    "text",
-    "label",
-    "name",
-}
+    "word", "words", "token", "tokens", "term", "key", "lemma", "text", "label", "name",
+}  # fmt: skip
 COUNT_HEADINGS = {"count", "counts", "freq", "frequency"}
 ID_HEADINGS = {"id", "index", "idx", "rank", "#"}
 INDEX_HEADINGS = {"", "unnamed: 0", "__index_level_0__", "level_0"}
@@ -90,10 +81,12 @@ class Column:
 
 
 class Table:
+    """`doubts` has a question for each part of the reading that has two plausible values."""
+
     def __init__(self, file: File, grid: Grid, chosen: Reading, header: int | None = None) -> None:
         self.file, self.grid, self.chosen = file, grid, chosen
         self.unit = "line" if "delimiter" in grid.parts else "row"
-        self.notes, self._doubts = list(grid.notes), dict(grid.doubts)
+        self.notes, self.doubts = list(grid.notes), dict(grid.doubts)
         self.header, self.first, headings = 0, 1, grid.headings
         if headings is None:
             self.header, self.first = self._top(header or chosen.header)
@@ -140,6 +133,9 @@ class Table:
             and (filled[top + 1] > filled[top] or _has_headings(rows[top][1], columns))
         ):
             top += 1
+            if filled[top - 1] >= filled[top]:
+                lines = f"{self.unit}s {rows[top - 1][0]} and {rows[top][0]}"
+                self.doubts["header"] = f"Both {lines} of {self.file.name} look like a header."
         if titles := [place for place, cells in rows[:top] if any(map(is_fraction, cells))]:
             self.notes.append(f"Skipped {self.unit} {titles[0]}, taking it for a title.")
         place, cells = rows[top]
@@ -159,14 +155,9 @@ class Table:
             and (cell := next(doubtful, ""))
             and DECIMAL_MARKS[usual] not in cell
         ):
-            self.doubt(
-                "decimal", f"{quoted(cell)} may have a decimal mark or a thousands separator."
-            )
+            question = f"{quoted(cell)} may have a decimal mark or a thousands separator."
+            self.doubts["decimal"] = question
         return usual
-
-    def doubt(self, part: str, question: str) -> None:
-        """Two readings are plausible. Unless the person has set this part, they are asked."""
-        self._doubts[part] = question
 
     def given(self, role: str) -> list[Column] | None:
         indices = self.chosen.columns(role, [column.heading or "" for column in self.columns])
@@ -200,7 +191,7 @@ class Table:
                 f"Left out {counted(len(others), 'column')} of {TITLES[key]}: "
                 f"{', '.join(map(str, others[:6]))}{more}."
             )
-        for part, question in self._doubts.items():
+        for part, question in self.doubts.items():
             if getattr(self.chosen, part) is None:
                 if options.asks:
                     raise ReadingError(question, key, part, written(reading.parts[part]))

@@ -22,6 +22,7 @@ SAMPLE_BYTES = MB // 4
 UNUSED = "\x1f"
 """Stands in as the delimiter where a line is one cell."""
 BARE_LIST = re.compile(r"\[[-+.0-9eE, ]+\]$", re.MULTILINE)
+QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 SPACED_CELL = re.compile(r'"(?:[^"\t]|"")*"(?![^ \t])|[^ \t]+')
 
 
@@ -128,6 +129,9 @@ class Dialect:
         text = as_text(b"\n".join([*lines, b""])).replace("\r\n", "\n").replace("\r", "\n")
         if "]\n" in text:  # a list that was printed with no quotes around it
             text = BARE_LIST.sub(lambda found: f"[{'|'.join(items(found[0]))}]", text)
+        if self._mark in ",;|" and f'{self._mark} "' in text:  # padding before a quoted cell
+            inside = rf"[^{self._mark}\n]"
+            text = re.sub(rf"(?<!{inside}) *({QUOTED}) *(?!{inside})", r"\1", text)
         if self.delimiter == " ":
             text = "\n".join("\t".join(self._between_spaces(line)) for line in text.split("\n"))
         return text

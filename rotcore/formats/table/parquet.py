@@ -1,6 +1,7 @@
 """Parquet, whose columns have their own headings and types."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,10 @@ def _plain(batch: Any) -> Any:
 
     def plain(column: Any) -> Any:
         kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
-        return column.cast(pa.string() if kind in (pa.large_string(), pa.string_view()) else kind)
+        if kind in (pa.large_string(), pa.string_view(), pa.binary(), pa.large_binary()):
+            with suppress(pa.ArrowInvalid):  # bytes that are no text, such as an image
+                return column.cast(pa.string())
+        return column.cast(kind)
 
     return pa.table(list(map(plain, batch.columns)), batch.schema.names)
 

@@ -36,7 +36,8 @@ def grid(file: File, chosen: Reading) -> Grid:
         source.seek(0)
         book = CalamineWorkbook.from_filelike(source)
         sheets = {
-            number: book.get_sheet_by_name(name) for number, name in enumerate(book.sheet_names, 1)
+            number: book.get_sheet_by_name(name, load_merged_cells=False)
+            for number, name in enumerate(book.sheet_names, 1)
         }
     sizes = {number: sheet.height * sheet.width for number, sheet in sheets.items()}
     number = chosen.sheet or max(sizes, key=sizes.__getitem__, default=1)
