@@ -124,7 +124,7 @@ def ranking(view: View, ranked: Ranked, unit: str, sides: list[float] | None = N
             "td.score",
             number(value, 1 if unit else 3),
             unit,
-            bar(value / longest, side * bool(unit)),
+            bar(value / longest, side if unit else 0),
         )
         lines.append(markup.row(number_cell, about, score))
     st.html(markup.table(lines))

@@ -1,1 +1,1 @@
-"""The Streamlit side: link state, waiting, and the pieces that pages are made of."""
+"""What screens share: links, waiting, widgets, and one adapter for Streamlit's internals."""

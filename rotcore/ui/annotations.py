@@ -133,15 +133,14 @@ def _loose_one(annotated: Annotated, old: Annotation, k: int | None) -> None:
 
 def exchange(annotated: Annotated) -> None:
     view = annotated.view
+    other_methods = METHODS.keys() - {view.rotation.method}
     with st.popover("Notes"):
         markup.caption(_where_kept())
         if annotated.every:
             count = counted(len(annotated.attached) + annotated.places.count(None), "note")
             model = view.source.annotations_key
             st.html(tag("button.button", f"Download {count}", type="button", data_download=model))
-        for method in METHODS.keys() & {each.method for each in annotated.every} - {
-            view.rotation.method
-        }:
+        for method in sorted({each.method for each in annotated.every} & other_methods):
             link = tag("a", METHODS[method].title, href=view.link.to(method=method))
             markup.caption("You have notes on ", link, " too.")
         uploader = Uploader("notes", "Import notes", MOST_MB)

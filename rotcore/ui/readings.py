@@ -20,6 +20,7 @@ LABELS = {
     "delimiter": "Delimiter",
     "decimal": "Decimal mark",
     "header": "Header line",
+    "vector": "Vector columns",
 }
 CHOICES = {"delimiter": DELIMITERS, "decimal": DECIMAL_MARKS}
 
@@ -72,20 +73,14 @@ def _form(name: str, reading: Reading, apply: Callable[[], None]) -> None:
     with st.form(name, border=False):
         with st.container(horizontal=True):
             for part, value in reading.parts.items():
-                label, key = (
-                    LABELS.get(
-                        part, f"Columns of {part}" if part != "vector" else "Vector columns"
-                    ),
-                    f"{name}-{part}",
-                )
+                label, key = LABELS.get(part, f"Columns of {part}"), f"{name}-{part}"
                 if part in CHOICES:
                     options = list(CHOICES[part])
                     st.selectbox(label, options, options.index(value), key=key, width=112)
                 else:
                     st.text_input(label, written(value), key=key, width=112)
         markup.caption(
-            "Give columns by number, as 2 or 3-12, by heading, or as none. Header line 0 "
-            "means that "
+            "Give columns by number, as 2 or 3-12, by heading, or as none. Header line 0 means that "
             "there is none. An empty box is left to the rule."
         )
         session.show_report(name)

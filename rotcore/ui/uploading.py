@@ -153,10 +153,10 @@ def _ask(place: str, attempt: Attempt) -> bool:
             )
         elif isinstance(error, ReadingError):
             markup.info(f"{error.question} Check the reading below.")
+        elif isinstance(error, CompanionError | WordOrderError):
+            markup.info(error)
         else:
-            (markup.info if isinstance(error, CompanionError | WordOrderError) else markup.error)(
-                error
-            )
+            markup.error(error)
         asked = (error.key, error.part) if isinstance(error, ReadingError) else None
         readings.show(place, error.readings, sent.readings, lambda new: again(readings=new), asked)
         with st.container(horizontal=True):
@@ -225,13 +225,8 @@ def ask_again(error: GoneError, link: Address) -> None:
             )
             if sent := next(filter(None, found), None):
                 halves.clear()
-                begin(
-                    place,
-                    sent,
-                    link.values.get(
-                        "words" if sent.kind == "model" else "vocabulary", Default.WORDS
-                    ),
-                )
+                size = "words" if sent.kind == "model" else "vocabulary"
+                begin(place, sent, link.values.get(size, Default.WORDS))
             else:
                 halves[:] = files
                 names = " + ".join(file.name for file in files)

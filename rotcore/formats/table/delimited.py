@@ -74,7 +74,7 @@ def _merit(rows: list[Row], name: str) -> tuple[float, ...]:
         fits,
         name == "tab",
         numbers / max(len(split[-10:]), 1),
-        -kinds["text"] * (numbers > 0),
+        -kinds["text"] if numbers else 0,
         evenness,
     )
 
