@@ -6,7 +6,16 @@ from pathlib import Path
 
 from benchmarks import measure
 
-SUITES = ("rotation", "reading", "readability", "retraining", "coclusters", "browsing", "hosting")
+SUITES = (
+    "rotation",
+    "reading",
+    "readability",
+    "retraining",
+    "annotations",
+    "coclusters",
+    "browsing",
+    "hosting",
+)
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)} (default: all)")

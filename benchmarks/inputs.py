@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import rotcore
 from tools.dictionaries import gcide_paragraphs
@@ -58,6 +59,14 @@ def plain_text_file():
         "navec.vec",
         lambda path: path.write_bytes(text_file().read_bytes().replace(b". . ", b"...")),
     )
+
+
+def csv_file():
+    def write(path):
+        frame = pd.DataFrame(navec().vectors, navec().words).add_prefix("d")
+        frame.to_csv(path, index_label="word", float_format="%.5f")
+
+    return kept("navec.csv", write)
 
 
 def binary_file(copies=1):

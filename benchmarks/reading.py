@@ -5,11 +5,12 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from gensim.models import KeyedVectors
 from sklearn.preprocessing import normalize
 
 import rotcore
-from benchmarks.inputs import binary_file, plain_text_file, text_file
+from benchmarks.inputs import binary_file, csv_file, plain_text_file, text_file
 from benchmarks.measure import in_new_process, race, report, timed
 
 
@@ -38,6 +39,12 @@ def run():
         rounds=11,
     )
     report("binary: gensim / ours", theirs / ours, f"{theirs:.2f} s, {ours:.2f} s", at_least=2)
+
+    table = csv_file()
+    ours, theirs = race(
+        lambda: rotcore.load(table, words=None), lambda: pd.read_csv(table), rounds=3
+    )
+    report("CSV: pandas / ours", theirs / ours, f"{theirs:.2f} s, {ours:.2f} s")
 
     model = f"rotcore.load({str(binary_file(10))!r}, words={{}})"
     program = f"rotcore.rotate({model}).component(0).positive.words"
