@@ -230,7 +230,10 @@ def _most_frequent(
         counts = [_frequency(normalize("NFC", word.strip(" ")), frequencies) for word in tokens]
         listed = int(np.isfinite(counts).sum())
         if not listed:
-            raise FormatError("The frequency list has none of the model's words. Check its case.")
+            raise FormatError(
+                "The frequency list has none of the model's words, such as "
+                f"{quoted(next(iter(tokens), ''))}. Check its case."
+            )
         note = f"Ranked the words by the frequency list, which has {listed:,} of them."
         most = min(most, listed) if most < len(tokens) else most  # a cut takes no unranked word
     best = largest(np.nan_to_num(counts), most)

@@ -1,7 +1,5 @@
 """Counts from a table: wide, or as lines of row, column and count."""
 
-import re
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,27 +9,19 @@ from rotcore.coclusters.counts import Counts, check_cells
 from rotcore.errors import FormatError, LimitError
 from rotcore.formats import numbers
 from rotcore.formats.corpus import require_size
+from rotcore.formats.count_roles import roles
 from rotcore.formats.files import File, Stream
 from rotcore.formats.rows import Options, reporting
 from rotcore.formats.table import (
-    COUNT_HEADINGS,
-    ID_HEADINGS,
-    WORD_HEADINGS,
     Column,
     Table,
     is_table,
     is_total,
     open_table,
-    word_column,
 )
 from rotcore.formats.table.grid import Cells
 from rotcore.reading import Reading
 from rotcore.wording import counted, quoted
-
-AMOUNTS = {*COUNT_HEADINGS, "value", "weight", "amount", "qty", "quantity", "rating", "n"}
-RECORDS = "{} looks like a list of records: which two columns name its rows and its columns?"
-THINGS = {"user", "item", "customer", "doc", "document", "year", "row", "column", "no", "nr"}
-ID = re.compile(r"(\b|_)(id|Id|ID)$|[a-z](Id|ID)$")
 
 
 def read_counts(file: File, options: Options) -> Counts:
@@ -40,7 +30,7 @@ def read_counts(file: File, options: Options) -> Counts:
         raise FormatError(f"{file.name} is not a table. Save it as CSV.")
     with reporting(options) as options:
         table = open_table(file, options.readings.get("reading", Reading()))
-        table, names, amounts = _roles(table)
+        table, names, amounts = roles(table)
         table.settle(options, "reading", names=names, counts=amounts)
         if len(names) > 2 or len(amounts) < 3 - max(len(names), 1) or (names[1:] and amounts[1:]):
             raise FormatError(
@@ -50,87 +40,6 @@ def read_counts(file: File, options: Options) -> Counts:
         counts = _counts(table, names, amounts, options)
     counts.readings = options.found
     return counts
-
-
-def _roles(table: Table) -> tuple[Table, list[Column], list[Column]]:
-    """Two columns of names and one of counts make a long table. Any other is wide."""
-    names, amounts = table.given("names"), table.given("counts")
-    if names is None:
-        names = _long_names(table) or _wide_names(table)
-    lacks_header = table.grid.headings is None and not table.header and table.chosen.header is None
-    if len(names) < 2 and lacks_header and len(table.grid.sample) > 1:
-        return _roles(_with_numbers_as_header(table))
-    if amounts is None:
-        amounts = [
-            each
-            for each in table.free("number", "empty")
-            if (each.cells or each.key) and each not in names and not each.is_index
-        ]
-        if len(names) == 2:
-            amounts = [each for each in amounts if each.key in AMOUNTS][:1] or amounts[-1:]
-    return table, names, amounts
-
-
-def _with_numbers_as_header(table: Table) -> Table:
-    """Rising ones are years or the like."""
-    headed = table.headed(table.first)
-    years = [each.heading or "" for each in headed.of_kind("number")]
-    if not (all(map(str.isdecimal, years)) and all(int(a) < int(b) for a, b in pairwise(years))):
-        headed.doubts["header"] = f"The first {table.unit} may be a header of numbers, or counts."
-    return headed
-
-
-def _long_names(table: Table) -> list[Column]:
-    """Two columns of text, or two of three columns that look like the pairs of a long table."""
-    columns = [each for each in table.free("text", "number") if not each.is_index]
-    texts = [each for each in columns if each.kind == "text"]
-    if amounts := table.given("counts"):
-        return [] if amounts[1:] else (texts if len(texts) == 2 else columns)[:2]
-    amount = next((each for each in columns if each.key in AMOUNTS and each not in texts), None)
-    if len(texts) >= 2:
-        # Beside many counts, a second text only describes the row.
-        if len(columns) - len(texts) > (2 if amount else 1) and any(
-            each.variety == 1 for each in texts
-        ):
-            return []
-        if len(texts) > 2 or not (amount or len(columns) == 3):
-            table.doubts["names"] = RECORDS.format(table.file.name)
-        return texts[:2]
-    if len(columns) != 3:
-        return []
-    first, second = [each for each in columns if each is not amount][:2]
-    if texts and texts[0] not in (first, second):
-        return []
-    pairs = set(zip(first.cells, second.cells, strict=False))
-    signs = [
-        amount is not None and (min(first.variety, second.variety) < 1 or not texts),
-        max(first.variety, second.variety) <= 0.75 and len(pairs) >= 0.9 * len(first.cells),
-        all(each.kind == "text" or _names_things(each) for each in (first, second)),
-        first.heading is None and (not texts or first.variety < 1),
-    ]
-    # An index may name the rows of a wide table, so beside one a single sign is too little.
-    needed = 2 if any(each.is_index for each in table.columns) and not texts else 1
-    return [first, second] if sum(signs) >= needed else []
-
-
-def _wide_names(table: Table) -> list[Column]:
-    """Text, or else a first column of whole numbers that is headed, ordered or sized as ids are."""
-    names, numeric = word_column(table.free("text")), table.free("number")
-    if not names and numeric and (first := numeric[0]).is_whole:
-        ids = [int(cell.replace("−", "-")) for cell in first.cells]
-        longest = max((len(cell) for each in numeric[1:] for cell in each.cells), default=0)
-        is_a_run = ids == sorted(ids) or max(ids) - min(ids) < len(ids)
-        are_ids = first.variety == 1 and (is_a_run or len(str(min(ids))) > longest)
-        names = [first] if first.is_index or _names_things(first) or are_ids else []
-    if names and names[0].variety <= 0.5:
-        table.doubts["names"] = RECORDS.format(table.file.name)
-    return names
-
-
-def _names_things(column: Column) -> bool:
-    return column.key in THINGS | ID_HEADINGS | WORD_HEADINGS or bool(
-        ID.search(column.heading or "")
-    )
 
 
 def _counts(table: Table, names: list[Column], amounts: list[Column], options: Options) -> Counts:
@@ -182,7 +91,8 @@ def _values(table: Table, cells: Cells, labels: list[list[str]], amounts: list[C
         if not (is_total(row) or all([row, *column])):
             raise numbers.RowError(place, "no name", unit)
     flat = cells.stacked([each.index for each in amounts])
-    values, is_bad = numbers.to_numbers(flat, table.decimal)
+    are_whole = not table.chosen.decimal and all(each.is_whole for each in amounts if each.cells)
+    values, is_bad = numbers.to_counts(flat, table.decimal, are_whole)
     for faults, what in ((is_bad | np.isinf(values), "not a number"), (values < 0, "negative")):
         if faults.any():
             amount, row = divmod(int(faults.argmax()), len(cells))
@@ -208,13 +118,15 @@ def _without_totals(
 ) -> tuple[list[str], list[str], Any]:
     """A row or column that is named as a total, and is the sum of the others."""
     for _ in ("rows", "columns"):
+        whole = matrix.sum(axis=0)
         for index in [index for index, name in enumerate(rows) if is_total(name)]:
-            others = [other for other in range(len(rows)) if other != index]
-            total, rest = matrix[[index]].sum(axis=0), matrix[others].sum(axis=0)
+            total = matrix[[index]].sum(axis=0)
+            rest = whole - total
             if "" in columns:  # a long table's total has no column
                 total, rest = total.sum(), rest.sum()
-            if len(others) > 1 and np.allclose(total, rest, rtol=1e-3):
+            if len(rows) > 2 and np.allclose(total, rest, rtol=1e-3):
                 notes.append(f"Left out {quoted(rows[index])}, the sum of the others.")
+                others = [other for other in range(len(rows)) if other != index]
                 rows, matrix = [rows[other] for other in others], matrix[others]
                 break
         else:

@@ -20,6 +20,7 @@ from rotcore.formats.files import File, refuse_stand_in
 from rotcore.formats.rows import Options
 from rotcore.formats.table import is_table, open_table, records
 from rotcore.formats.text import is_text, opening_lines
+from rotcore.formats.vector_roles import are_sentences
 from rotcore.formats.vector_table import VectorTable
 from rotcore.reading import Reading
 
@@ -105,7 +106,7 @@ def _why_not_text(file: File, options: Options) -> tuple[type[FormatError], str]
     if len(table.table.columns) > 1:
         table.settle(options)
     what, advice = "is a table of texts", "Add the matrix that goes with it"
-    if not table.has_sentences:
+    if not are_sentences(table.names):
         what = "is a list of words"
     elif table.table.columns[0].heading is None:
         what = "looks like a text corpus,"

@@ -10,7 +10,7 @@ from rotcore.formats.detect import Format
 from rotcore.formats.files import File, Stream
 from rotcore.formats.rows import Batch, Options, Rows, are_classes, numbered
 from rotcore.formats.vector_table import TRANSPOSED
-from rotcore.formats.word_lists import Names, WordList
+from rotcore.formats.word_lists import Names, names_in
 
 
 def with_words(
@@ -28,7 +28,7 @@ def with_words(
     for file in sorted(candidates, key=npy.holds_pickles):
         trial = replace(options, found={})
         try:
-            fitting[file] = WordList(file, trial).naming(count, matrix.name), trial.found
+            fitting[file] = names_in(file, trial, count, matrix.name), trial.found
         except RotcoreError as error:
             faults.append((error, trial.found))
     if len(fitting) > 1:

@@ -27,7 +27,7 @@ WHOLE = re.compile("[-+−]?[0-9]+")
 GROUPED = re.compile(r"[-+−]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 """It has either a decimal mark or a thousands separator."""
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None")
-AROUND_A_LIST = r"np\.float[0-9]+\(|^(?:array|tensor|c)\(|, *[a-z_]+=.*|[\[\](){}]"
+AROUND_A_LIST = r"np\.float[0-9]+\(|^(?:array|tensor|c)\(|, *[a-z_]+=.*|[\[\](){}']"
 BETWEEN_ITEMS = ",;|"
 
 
@@ -101,6 +101,16 @@ def to_numbers(cells: Any, decimal: str) -> tuple[Floats, NDArray[np.bool_]]:
     )
     cells = pc.replace_substring_regex(pc.replace_substring(cells, "−", "-"), f"[{GAPS}]", "")
     return floats(pc.if_else(is_number, cells, None)), is_bad.to_numpy(zero_copy_only=False)
+
+
+def to_counts(cells: Any, decimal: str, are_whole: bool) -> tuple[Floats, NDArray[np.bool_]]:
+    """Among whole counts, 1.200 is above a thousand, whatever the decimal mark."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if are_whole and pa.types.is_string(cells.type):
+        cells = pc.replace_substring_regex(cells, r"^ *([1-9]\d{0,2})[.,](\d{3}) *$", r"\1\2")
+    return to_numbers(cells, decimal)
 
 
 def to_lists(cells: Any) -> Any:

@@ -85,7 +85,7 @@ class Rows:
 
 
 def are_classes(names: Sequence[str]) -> bool:
-    return 0 < 2 * len(set(names)) <= len(names)
+    return 0 < 2 * len(set(names)) < len(names)
 
 
 def numbered(batches: Iterator[Batch], rows: Rows) -> Iterator[Batch]:

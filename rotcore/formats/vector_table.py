@@ -1,9 +1,6 @@
 """Vectors in a table. With no column of names it is a bare matrix."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 
@@ -14,98 +11,28 @@ from rotcore.formats.files import Stream
 from rotcore.formats.numbers import GROUPED, WHOLE, RowError
 from rotcore.formats.rows import Batch, Options, Rows, are_classes, numbered
 from rotcore.formats.table import (
-    COUNT_HEADINGS,
-    ID_HEADINGS,
     Column,
     Table,
     family,
     is_total,
-    word_column,
 )
 from rotcore.formats.table.grid import Cells
+from rotcore.formats.table.records import DIMENSION
 from rotcore.formats.text import opening_lines
+from rotcore.formats.vector_roles import list_lengths, roles
 from rotcore.wording import quoted
 
-NOT_DIMENSIONS = {*ID_HEADINGS, "zipf", "norm", "idf", "cluster", "class", "label"}
-DIMENSION = re.compile(r"(d|dim|dimension|v|x)?[ _]?[0-9]+", re.IGNORECASE)
+TRANSPOSED = "{} seems to have its words in the header. If so, transpose it: a word for each row."
 
 
 class VectorTable:
     def __init__(self, table: Table) -> None:
         self.table = table
-        names, counts, vector = map(table.given, ("names", "counts", "vector"))
-        if names is None:
-            names = word_column(table.free("text", "number")) or self._numbers_as_names()
-        if counts is None:
-            counts = [each for each in table.free("number") if each.key in COUNT_HEADINGS][:1]
-        self.names, self.counts = names, counts
-        self.vector = self._vector() if vector is None else vector
+        self.names, self.vector, self.counts = roles(table)
         self.is_list = any(column.kind == "list" for column in self.vector)
         self.dimensions = len(self.vector)
         if self.is_list:
-            self.dimensions = _lengths(self.vector[0]).most_common(1)[0][0]
-
-    def _numbers_as_names(self) -> list[Column]:
-        """Whole numbers beside fractions are names, such as 1990, unless they are a plain index."""
-        columns = self.table.free("number", "list")
-        for column in [each for each in columns if each.key in ID_HEADINGS] + columns[:1]:
-            is_beside_fractions = not all(each.is_whole for each in columns)
-            is_dimension = family(column.key) and family(column.key) == family(columns[-1].key)
-            if column.is_whole and is_beside_fractions and not is_dimension:
-                return [] if column.is_index and column.counts_up else [column]
-        return []
-
-    def _vector(self) -> list[Column]:
-        """A column of lists, or else those with numbered headings, or else the other numbers."""
-        table = self.table
-        if lists := table.free("list"):
-            even = [each for each in lists if len(_lengths(each)) == 1 and "." in each.cells[0]]
-            if len(even) > 1:
-                table.doubts["vector"] = f"Both {even[0]} and {even[1]} may be the vector."
-            return (even or lists)[:1]
-        columns = [
-            each
-            for each in table.free("number", "empty")
-            if (each.cells or family(each.key))
-            and each not in self.names + self.counts
-            and not (each.is_index and each.index == 0)
-            and each.key not in NOT_DIMENSIONS
-        ]
-        families = Counter(filter(None, (family(each.key) for each in columns))).most_common(2)
-        (largest, size), (_, second) = [*families, (None, 0), (None, 0)][:2]
-        if 2 * second > size > 1:
-            table.doubts["vector"] = "The numbered columns may be one vector or several."
-        elif size > 1 and 2 * size >= len(columns):
-            return [each for each in columns if family(each.key) == largest]
-        return self._without_strays(columns)
-
-    def _without_strays(self, columns: list[Column]) -> list[Column]:
-        """Whole numbers before the names, or at the ends of many fractions, are ids or classes."""
-        start = self.names[0].index if self.names else 0
-        if columns and columns[-1].index > start:
-            columns = [each for each in columns if each.index >= start or not each.is_whole]
-        fractions = [each.index for each in columns if not each.is_whole]
-        if len(fractions) >= max(8, 0.8 * len(columns)):
-            columns = [each for each in columns if fractions[0] <= each.index <= fractions[-1]]
-        if len(columns) > 2 and is_total(columns[-1].heading or "") and _adds_up(columns):
-            columns = columns[:-1]
-        is_score = len(columns) == 1 and (
-            columns[0].is_whole or (columns[0].key and not family(columns[0].key))
-        )
-        is_about_texts = (
-            self.has_sentences
-            and len(columns) < 8
-            and all(
-                each.is_whole or (each.key and not family(each.key) and len(each.key) > 1)
-                for each in columns
-            )
-        )
-        return [] if is_score or is_about_texts else columns
-
-    @property
-    def has_sentences(self) -> bool:
-        texts = [cell for each in self.names for cell in each.cells]
-        return sum(cell.count(" ") for cell in texts) > 1.5 * len(texts)
+            self.dimensions = list_lengths(self.vector[0]).most_common(1)[0][0]
 
     @property
     def is_glove(self) -> bool:
@@ -115,7 +42,7 @@ class VectorTable:
             return False
         is_quoted = all(line.startswith('"') for line in opening_lines(table.file)[:3])
         if not self.names:
-            return all(column.is_whole for column in self.vector)
+            return all(column.is_whole for column in self.vector) and self.vector[0].variety == 1
         return self.names[0].index == 0 and not (is_quoted and len(table.grid.sample) > 1)
 
     @property
@@ -132,10 +59,15 @@ class VectorTable:
     def settle(self, options: Options) -> None:
         if len(self.vector) > 2:  # neither of two rows of headings can be a vector
             self.table.doubts.pop("header", None)
+        cells = (cell for column in self.vector for cell in column.cells)
+        if "decimal" in self.table.doubts and not any(map(WHOLE.fullmatch, cells)):
+            del self.table.doubts["decimal"]  # no vector's values are all in the thousands
+            self.table.decimal = "point" if self.table.decimal == "comma" else "comma"
         if self.names and self.is_transposed:
             self.table.doubts["names"] = TRANSPOSED.format(self.table.file.name)
-        roles = {"names": self.names, "vector": self.vector, "counts": self.counts}
-        self.table.settle(options, "reading", **roles)
+        self.table.settle(
+            options, "reading", names=self.names, vector=self.vector, counts=self.counts
+        )
         if len(self.names) > 1 or len(self.counts) > 1 or (self.is_list and len(self.vector) > 1):
             raise FormatError("The names, the counts and a list of numbers are one column each.")
 
@@ -216,32 +148,17 @@ class VectorTable:
         return vectors, fault
 
 
-TRANSPOSED = "{} seems to have its words in the header. If so, transpose it: a word for each row."
-
-
 def ranking(table: Table, cells: Cells, column: Column) -> Floats:
-    """A column of counts. Counts are whole, so there 1.200 beside 900 is above a thousand."""
-    decimal = table.decimal
-    grouped = [found for found in map(GROUPED.fullmatch, column.cells) if found]
-    if grouped and not table.chosen.decimal and any(map(WHOLE.fullmatch, column.cells)):
-        by_groups = {".": "comma", ",": "point"}[grouped[0][1]]
-        decimal = numbers.proven_mark(column.cells) or by_groups
-    values, is_bad = numbers.to_numbers(cells.stacked([column.index]), decimal)
+    """A column of counts."""
+    others = [cell for cell in column.cells if not GROUPED.fullmatch(cell)]
+    are_whole = bool(others) and not any(map(numbers.is_fraction, others))
+    values, is_bad = numbers.to_counts(
+        cells.stacked([column.index]), table.decimal, are_whole and not table.chosen.decimal
+    )
     if is_bad.any():
         row = is_bad.argmax()
         raise numbers.not_a_number(cells.places[row], cells.texts(column.index)[row], table.unit)
     return values
-
-
-def _lengths(column: Column) -> Counter[int]:
-    return Counter(len(numbers.items(cell)) for cell in column.cells[:20])
-
-
-def _adds_up(columns: list[Column]) -> bool:
-    with suppress(ValueError):
-        *parts, total = ([float(cell.replace(",", ".")) for cell in each.cells] for each in columns)
-        return np.allclose(np.sum(parts, axis=0), total, atol=0.01)
-    return False
 
 
 def _without_total(batches: Iterator[Batch], rows: Rows) -> Iterator[Batch]:

@@ -40,7 +40,8 @@ def _trailing_numbers(line: str) -> int:
 def _header(lines: list[str]) -> re.Match[str] | None:
     header = HEADER.fullmatch(lines[0]) if lines else None
     is_a_row = header and header[3] and not 2 < _trailing_numbers(lines[:2][-1]) == int(header[2])
-    return None if is_a_row else header
+    is_pandas = header and header.groups() == ("0", "1", None)  # its headings for two columns
+    return None if is_a_row or is_pandas else header
 
 
 def has_header(file: File) -> bool:

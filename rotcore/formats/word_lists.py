@@ -10,7 +10,7 @@ from rotcore.errors import FormatError
 from rotcore.formats import npy
 from rotcore.formats.collect import looks_alphabetical
 from rotcore.formats.files import File, Stream
-from rotcore.formats.numbers import RowError
+from rotcore.formats.numbers import WHOLE, RowError
 from rotcore.formats.rows import Options
 from rotcore.formats.table import (
     COUNT_HEADINGS,
@@ -74,8 +74,7 @@ class WordList:
                             raise
                         del parts[column]
         self._numbers = {column: np.concatenate(each) for column, each in parts.items() if each}
-        if table.grid.headings is None:  # spaces around a cell are padding
-            self.words = [word.strip(" \t") for word in self.words]
+        self.words = [word.strip("\t") for word in self.words]
 
     def naming(self, rows: int, matrix: str) -> Names:
         if names := self._fitted(rows):
@@ -105,10 +104,10 @@ class WordList:
             order = (values - (values.min() if len(values) == rows else 0)).tolist()
             if order != sorted(order):
                 table.notes.append(f"Put the words in the order of their ids, in column {ids[0]}.")
-                if ids[0].key == "index" and ids[0].index < self._names[0].index:
-                    table.doubts["ids"] = (
-                        "“index” may give each word's row, or be left from pandas."
-                    )
+                is_vocabulary = len(table.columns) == 2 and ids[0].key in (None, "id", "idx")
+                if ids[0].index < self._names[0].index and ids[0].key and not is_vocabulary:
+                    question = f"{ids[0]} may give each word's row, or only where it once was."
+                    table.doubts["ids"] = question
         elif len(self.words) < rows and len(table.columns) == 1:  # a blank line is a blank word
             order = [place - table.header - 1 for place in self._places]
         table.settle(self._options, KEY, names=self._names, ids=ids, counts=counts)
@@ -123,7 +122,7 @@ class WordList:
             table.settle(self._options, KEY, names=self._names, ids=[], counts=[])
             return None
         headed = table.headed(table.first)
-        is_heading = self.words[0].lower() in {*WORD_HEADINGS, "0", str(rows)}
+        is_heading = self.words[0].strip().lower() in {*WORD_HEADINGS, "0", str(rows)}
         if len(table.columns) == 1 and not is_heading:
             headed.doubts["header"] = (
                 f"{self.file.name} has one line more than there are vectors. Perhaps "
@@ -135,24 +134,45 @@ class WordList:
         """Higher for a more frequent word, and notes. With no numbers, the order is the ranking."""
         scores: Floats = -np.arange(len(self.words), dtype=float)
         if table := self._table:
-            columns = sorted(self._numbers, key=lambda each: each.key not in COUNT_HEADINGS)
+            most = max((each.variety for each in self._numbers), default=0)
+            columns = sorted(  # a word's length or class has few values
+                self._numbers,
+                key=lambda each: (each.key not in COUNT_HEADINGS, each.variety < most / 2),
+            )
             ranks = [each for each in columns if _is_rank(each, self._numbers[each])]
             counts = [] if table.given("ids") else [each for each in columns if each not in ranks]
             counts = _role(table, "counts", counts)
             ids = _role(
                 table, "ids", [] if counts else [each for each in ranks if not each.is_index]
             )
+            if any(WHOLE.fullmatch(cell) for each in counts for cell in each.cells):
+                table.doubts.pop("decimal", None)
             table.settle(self._options, KEY, names=self._names, ids=ids, counts=counts)
             if counts or ids:
                 scores = self._numbers[counts[0]] if counts else -self._numbers[ids[0]]
+        words = [normalize("NFC", word.strip(" ")) for word in self.words]
         order = [row for row in np.argsort(-scores, kind="stable") if not np.isnan(scores[row])]
-        if looks_alphabetical([self.words[row] for row in order[:200]]):
+        if looks_alphabetical([words[row] for row in order[:200]]):
             raise FormatError(
                 f"{self.file.name} is itself in alphabetical order. A frequency list has the most "
                 "frequent word first, or a count beside each word."
             )
-        by_word = {normalize("NFC", self.words[row]): float(scores[row]) for row in reversed(order)}
+        by_word = {words[row]: float(scores[row]) for row in reversed(order)}
         return by_word, table.notes if table else []
+
+
+def names_in(file: File, options: Options, rows: int, matrix: str) -> Names:
+    """With a line for each row and no header or numbers, a comma or bar is part of a name."""
+    if npy.holds_words(file):
+        return WordList(file, options).naming(rows, matrix)
+    table = open_table(file, options.readings.get(KEY, Reading()))
+    is_split = table.grid.parts.get("delimiter", "none") not in ("tab", "none")
+    is_headed = table.header or WORD_HEADINGS & {cell.lower() for cell in table.grid.sample[0][1]}
+    if is_split and not (is_headed or table.of_kind("number") or table.chosen.parts):
+        lines = WordList(file, options, open_table(file, Reading(delimiter="none")))
+        if len(lines.words) == rows:
+            return lines.naming(rows, matrix)
+    return WordList(file, options, table).naming(rows, matrix)
 
 
 def _role(table: Table, role: str, by_rule: list[Column]) -> list[Column]:

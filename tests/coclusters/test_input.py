@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from itertools import pairwise
 
@@ -215,3 +216,71 @@ def test_no_column_of_counts_is_taken_for_names(save, first, index):
     counts = rotcore.load_counts(path, reading=reading)
     assert counts.columns == list(frame)
     assert np.array_equal(counts.matrix.toarray(), matrix)
+
+
+SALES = pd.DataFrame([[17, 3, 10], [1, 22, 4], [9, 9, 30], [12, 5, 1]], columns=[*"xyz"])
+
+
+def same(counts, frame):
+    expected = frame.rename(index=str, columns=str).stack()
+    return cells(counts) == expected[expected > 0].to_dict()
+
+
+@pytest.mark.parametrize(
+    ("corner", "labels"),
+    [
+        ("", [2022, 2021, 2020, 2019]),
+        ("", [11, 19, 12, 15]),
+        ("sku", [4711, 815, 20, 9]),
+        ("shelf", ["01.2024", "02.2024", "03.2024", "04.2024"]),
+        ("size", ["S", "38", "40", "42"]),
+    ],
+)
+def test_numbers_may_name_rows_or_columns(save, corner, labels):
+    down = SALES.set_axis(labels).rename_axis(corner or None)
+    across = down.T.rename_axis(corner or None)
+    for frame in (down, across):
+        for content in (frame.to_csv(), frame.to_csv(sep="\t", quoting=2), made.parquet(frame)):
+            assert same(rotcore.load_counts(save(content)), frame)
+    assert same(rotcore.load_counts(save(across.rename_axis(None).stack().to_csv())), across)
+
+
+def test_a_first_line_that_may_be_counts_is_asked_about(save):
+    with pytest.raises(rotcore.RotcoreError, match="Line 1 may be a header of numbers"):
+        rotcore.load_counts(save(SALES.set_axis([*"abcd"]).to_csv(header=False)))
+
+
+def test_a_long_table_of_ids_under_any_headings(save):
+    rows = [
+        (listener, 1000 + 7 * (3 * listener + n), n + 1) for listener in range(9) for n in range(3)
+    ]
+    table = pd.DataFrame(rows, columns=["listener", "artist", "plays"]).to_csv(index=False)
+    assert cells(rotcore.load_counts(save(table))) == {(str(a), str(b)): n for a, b, n in rows}
+
+
+@pytest.mark.parametrize("heading", ["customer_id", "No.", "index"])
+def test_ids_beside_the_names_are_no_counts(save, heading):
+    frame = SALES.set_axis([*"abcd"]).rename_axis("who")
+    table = frame.reset_index().set_axis(range(101, 105)).to_csv(index_label=heading)
+    assert same(rotcore.load_counts(save(table)), frame)
+
+
+@pytest.mark.parametrize("name", ["Total sales", "Row Total", "Overall", "Subtotal", "Итого:"])
+def test_totals_by_other_names(save, name):
+    frame = SALES.set_axis([*"abcd"])
+    totals = frame.assign(**{name: frame.sum(axis=1)})
+    totals.loc[name] = totals.sum()
+    assert same(rotcore.load_counts(save(totals.to_csv())), frame)
+
+
+def test_what_first_appears_far_down_a_table(save):
+    bags = [{"doc": f"d{row}", "a": 1, f"w{row // 100}": 2} for row in range(400)]
+    counts = rotcore.load_counts(save("\n".join(map(json.dumps, bags))))
+    assert (counts.columns, counts.matrix.sum()) == (["a", "w0", "w1", "w2", "w3"], 1200)
+    rows = "".join(f"r{row}\t1\t2\t3\n" for row in range(400))
+    assert rotcore.load_counts(save(f"\tx\ty\tz\n{rows}s\t1.200\t1\t1\n")).matrix.max() == 1200
+
+
+def test_suppressed_cells_do_not_cost_their_column(save):
+    with pytest.raises(rotcore.RotcoreError, match="“<5” on line 2"):
+        rotcore.load_counts(save("who,x,y,z\na,1,<5,3\nb,2,<5,4\nc,3,7,5\nd,4,8,6\n"))

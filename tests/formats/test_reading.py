@@ -172,7 +172,7 @@ def test_the_header_and_the_marks_can_be_overridden(save):
             0.3,
         ),
         ('w,a,b\nx,"[1.0, 2]","[3.0, 4]"\n', "Both “a” and “b”", {"vector": "b"}, 3),
-        ("w;a;b\nx;1.234;5.678\ny;2.345;6.789\n", "thousands", {"decimal": "."}, 1.234),
+        ("w;a;b\nx;1.234;5\ny;2.345;6\n", "thousands", {"decimal": "."}, 1.234),
     ],
 )
 def test_two_plausible_readings_are_asked_about(save, content, question, answer, first):
@@ -211,3 +211,56 @@ def test_a_list_ranks_a_word_however_its_accents_are_stored(save):
     model = save(made.text(["x", "caf\u00e9", "e\u0301te\u0301"], VECTORS[:3]))
     listing = save("\u00e9t\u00e9\ncafe\u0301\nx\n", "list")
     assert rotcore.load(model, 2, frequencies=listing).words == ["e\u0301te\u0301", "caf\u00e9"]
+
+
+@pytest.mark.parametrize("saver", SAVERS)
+def test_a_dimension_may_be_headed_by_any_word(save, saver):
+    headings = ["who", "image", "text", "name", "id", "label", "key", "rank", "a", "b", "c"]
+    assert is_right(rotcore.load(save(SAVERS[saver](FRAME.set_axis(headings, axis=1)))))
+
+
+def test_a_header_of_wavelengths_and_a_dimension_that_starts_with_zeros(save):
+    assert is_right(
+        rotcore.load(
+            save(FRAME.set_axis(["word", *range(400, 500, 10)], axis=1).to_csv(index=False))
+        )
+    )
+    rows = [f"w{row},0,{'0.5,' * 9}0" for row in range(300)] + ["last," + "0.5," * 10 + "0.25"]
+    assert rotcore.load(save("\n".join([*rows, ""]))).vectors.shape == (301, 11)
+
+
+@pytest.mark.parametrize("axes", [["x", "y"], ["umap_x", "umap_y"], [0, 1]])
+def test_a_map_of_texts(save, axes):
+    texts = [f"The {word} was fine" for word in WORDS]
+    frame = pd.DataFrame(VECTORS[:, :2], texts, axes)
+    for content in (frame.to_csv(sep="\t"), frame.assign(year=range(1990, 2014)).to_csv()):
+        model = rotcore.load(save(content))
+        assert (model.words, model.vectors.tolist()) == (texts, VECTORS[:, :2].tolist())
+
+
+@pytest.mark.parametrize("saver", ["CSV", "JSON Lines", "Parquet"])
+def test_numbers_as_names(save, saver):
+    ids = RANDOM.permutation(900)[:24]
+    frame = pd.DataFrame({"vector": VECTORS.tolist(), "item": ids})
+    assert rotcore.load(save(SAVERS[saver](frame))).words == list(map(str, ids))
+
+
+@pytest.mark.parametrize("name", ["{}|NOUN", "{}, Ann", "Well, {}; is it, or not?"])
+def test_a_list_with_a_name_a_line_is_not_split(save, name):
+    names = [*map(name.format, WORDS[:-1]), "plain"]
+    assert rotcore.load([save(made.npy(VECTORS)), save("\n".join(names), "list")]).words == names
+
+
+def test_a_leading_space_tells_tokens_apart(save):
+    tokens = [space + word for word in WORDS[:12] for space in ("", " ")]
+    table = made.text(tokens, VECTORS, header=False, separator="\t")
+    assert rotcore.load(save(table)).words == tokens
+    assert rotcore.load([save(made.npy(VECTORS)), save("\n".join(tokens), "list")]).words == tokens
+
+
+def test_ids_that_may_be_left_from_a_shuffle_are_asked_about(save):
+    meta = pd.DataFrame({"doc_id": RANDOM.permutation(24), "title": WORDS})
+    paths = [save(made.npy(VECTORS)), save(meta.to_csv(index=False), "meta")]
+    with pytest.raises(rotcore.RotcoreError, match="“doc_id” may give each word's row"):
+        rotcore.load(paths)
+    assert is_right(rotcore.load(paths, list_reading=Reading(ids="none")))

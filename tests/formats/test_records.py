@@ -49,6 +49,12 @@ FILES = {
     "pandas lines": NAMED.to_json(orient="records", lines=True),
     "pandas index": FRAME.to_json(orient="index"),
     "pandas columns": NAMED.to_json(),
+    "pandas columns, by word": FRAME.to_json(),
+    "numbers in quotes": json.dumps({word: list(map(str, vector)) for word, vector in ROWS}),
+    "a batch of one": made.parquet({"w": WORDS, "v": VECTORS[:, None].tolist()}),
+    "tensors": made.parquet(
+        {"w": WORDS, "v": pa.FixedShapeTensorArray.from_numpy_ndarray(VECTORS)}
+    ),
     "pandas split": FRAME.to_json(orient="split"),
     "pandas values": NAMED.to_json(orient="values"),
     "string_view": typed(pa.string_view(), pa.list_(pa.float32(), 5)),

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from rotcore.errors import FormatError, ReadingError
 from rotcore.formats.files import File, Stream
@@ -24,13 +25,14 @@ WORD_HEADINGS = {
 }  # fmt: skip
 COUNT_HEADINGS = {"count", "counts", "freq", "frequency"}
 ID_HEADINGS = {"id", "index", "idx", "rank", "#"}
+ID_ENDING = re.compile(r"(\b|_)(id|Id|ID)$|[a-z](Id|ID)$")
 INDEX_HEADINGS = {"", "unnamed: 0", "__index_level_0__", "level_0"}
 """What pandas and R put above their row labels."""
-TOTALS = {
-    "total", "totals", "grand total", "total result", "sum", "all", "summe", "gesamt",
-    "gesamtergebnis", "totaal", "totale", "total général", "total general", "suma", "razem",
-    "итого", "всего", "сумма", "общий итог", "合计", "总计", "合計",
-}  # fmt: skip
+TOTAL = re.compile(
+    r"\b((sub)?total[se]?|sum|all|overall|summe|gesamt\w*|totaal|suma|razem|итого?|всего|сумма"
+    r"|合计|总计|合計)\b",
+    re.IGNORECASE,
+)
 PREVIEW_ROWS = 4
 
 
@@ -60,7 +62,7 @@ class Column:
 
     @property
     def key(self) -> str | None:
-        return self.heading and self.heading.lower()
+        return self.heading and self.heading.lower().removeprefix("# ")  # as numpy.savetxt writes
 
     @cached_property
     def is_whole(self) -> bool:
@@ -74,6 +76,10 @@ class Column:
     @property
     def is_index(self) -> bool:
         return self.is_whole and self.key in INDEX_HEADINGS
+
+    @property
+    def is_headed_as_id(self) -> bool:
+        return self.key in ID_HEADINGS or bool(ID_ENDING.search(self.heading or ""))
 
     @property
     def counts_up(self) -> bool:
@@ -218,14 +224,19 @@ class Table:
 
 def word_column(columns: Sequence[Column]) -> list[Column]:
     """The most varied text, unlike a column of classes. A heading settles a near tie."""
-    texts = [each for each in columns if each.kind == "text" or each.key in WORD_HEADINGS]
+    lead = next((each for each in columns if not each.is_index), None)  # it may begin with numerals
+    texts = [
+        each
+        for each in columns
+        if each.kind == "text" or (each is lead and each.key in WORD_HEADINGS)
+    ]
     most = max((each.variety * len(each.cells) for each in texts), default=0)
     varied = [each for each in texts if each.variety * len(each.cells) >= 0.9 * most]
     return sorted(varied, key=lambda each: each.key not in WORD_HEADINGS)[:1]
 
 
 def is_total(name: str) -> bool:
-    return name.strip(" :").lower() in TOTALS
+    return len(name) <= 30 and bool(TOTAL.search(name))
 
 
 def _column(index: int, heading: str | None, rows: list[list[str]], grid: Grid) -> Column:
@@ -260,7 +271,10 @@ def _is_header(cells: list[str], columns: list[Column]) -> bool:
         if column.cells
     )
     has_fractions = any(map(is_fraction, (cell for each in columns for cell in each.cells)))
-    return _counts_up(numbers) and (is_named or (len(numbers) > 1 and has_fractions))
+    is_unlike_the_rest = len(numbers) > 1 and has_fractions
+    if is_named and is_unlike_the_rest and all(re.fullmatch(r"\d+(\.0)?", n) for n in numbers):
+        return all(float(a) < float(b) for a, b in pairwise(numbers))
+    return _counts_up(numbers) and (is_named or is_unlike_the_rest)
 
 
 def _counts_up(cells: list[str]) -> bool:
@@ -268,5 +282,6 @@ def _counts_up(cells: list[str]) -> bool:
 
 
 def family(heading: str | None) -> str | None:
-    """What d0, d1 and d2 have in common; None for a heading with no number."""
-    return re.sub("[0-9]+", "#", heading) if heading and re.search("[0-9]", heading) else None
+    """What d0, d1 and d2 have in common, or x, y and z; None for a heading with no such part."""
+    general, parts = re.subn("[0-9]+|(?<![a-z])[xyz]$", "#", heading or "")
+    return general if parts else None

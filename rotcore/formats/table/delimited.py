@@ -163,12 +163,16 @@ class Dialect:
         literal = rf'"(?<![^{mark}\n]")[^{mark}\n]*'
         quoted = self._quoted.findall(text)
         # Tabs and lists are mostly written unquoted, so there quotes must be the rule, or needed.
-        is_quoting = mark in ",;|" or (
-            '"' not in self._quoted.sub("", text)
-            and (
-                len(quoted) >= max(0.9 * text.strip().count("\n"), 2)
-                or any(re.search(r'[\t\n",;]', cell[1:-1]) for cell in quoted)
-                or (self.delimiter == " " and any(" " in cell for cell in quoted))
+        is_quoting = (
+            mark in ",;|"
+            or (
+                '"' not in self._quoted.sub("", text)
+                and (
+                    len(quoted) >= max(0.9 * text.strip().count("\n"), 2)
+                    or bool(re.match(f"{QUOTED}\t{QUOTED}", text))  # R's header
+                    or any(re.search(r'[\t\n",;]', cell[1:-1]) for cell in quoted)
+                    or (self.delimiter == " " and any(" " in cell for cell in quoted))
+                )
             )
         )
         return re.sub(

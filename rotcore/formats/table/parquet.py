@@ -24,7 +24,7 @@ def grid(file: File, chosen: Reading) -> Grid:
     with Stream(file) as stream, blaming(file, WHAT):
         table, row_values = _open(stream)
         first = table.iter_batches(min(SAMPLE_ROWS, BATCH_CELLS // row_values + 2))
-        top = _plain(next(first, table.schema_arrow.empty_table()))
+        top = _plain(next(first, None) or table.schema_arrow.empty_table())
         rows = zip(*(map(as_cell, column.to_pylist()) for column in top.columns), strict=True)
         texts = [index for index, field in enumerate(top.schema) if field.type == pa.string()]
         sample = list(enumerate(map(list, rows), 1))
@@ -48,17 +48,23 @@ def _open(stream: Stream) -> tuple[Any, int]:
 
 
 def _plain(batch: Any) -> Any:
-    """With one type for the many ways in which Arrow keeps text."""
+    """With one type for the many ways in which Arrow keeps text, and pandas's index first."""
     import pyarrow as pa
 
     def plain(column: Any) -> Any:
+        column = getattr(column, "storage", column)  # of an extension type, such as a tensor
         kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
         if kind in (pa.large_string(), pa.string_view(), pa.binary(), pa.large_binary()):
             with suppress(pa.ArrowInvalid):  # bytes that are no text, such as an image
                 return column.cast(pa.string())
+        if kind.num_fields and not pa.types.is_primitive(kind.field(0).type):
+            return pa.array(map(as_cell, column.to_pylist()), pa.string())
         return column.cast(kind)
 
-    return pa.table(list(map(plain, batch.columns)), batch.schema.names)
+    names = batch.schema.names
+    index = (batch.schema.pandas_metadata or {}).get("index_columns", [])
+    order = sorted(range(len(names)), key=lambda place: names[place] not in index)
+    return pa.table([plain(batch.column(i)) for i in order], [names[i] for i in order])
 
 
 def _batches(stream: Stream, width: int) -> Iterator[Cells]:

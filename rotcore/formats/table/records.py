@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from typing import Any
 
 from rotcore.errors import FormatError, LimitError
 from rotcore.formats.files import File, Stream
+from rotcore.formats.numbers import is_fraction
 from rotcore.formats.table.grid import SAMPLE_ROWS, Cells, Grid, as_cell, cells_from
 from rotcore.formats.text import as_text, opening, texts
 from rotcore.limits import MB
@@ -17,6 +18,8 @@ STRING = rb'"(?:[^"\\\n]|\\.)*"'
 START = re.compile(rb'\s*(\{\s*%s\s*:|\[\s*(\{\s*"|\[\s*[-"0-9]|%s\s*[,\]]))' % (STRING, STRING))
 BETWEEN = re.compile(r"[\s,:\]}]*")
 MOST_AT_ONCE = 20 * MB
+MOST_GAPS = 10_000_000
+DIMENSION = re.compile(r"(d|dim|dimension|v|x)?[ _]?[0-9]+", re.IGNORECASE)
 
 Record = dict[Any, Any]
 """A row's cells, by heading or by position."""
@@ -28,8 +31,11 @@ def recognises(file: File) -> bool:
 
 def grid(file: File, chosen: Reading) -> Grid:
     with Stream(file) as stream:
-        first = list(islice(_records(stream), SAMPLE_ROWS))
-    keys = list(dict.fromkeys(key for record in first for key in record))
+        records = _records(stream)
+        first = list(islice(records, SAMPLE_ROWS))
+        is_uneven = len(set(map(frozenset, first))) > 1
+        is_small = (stream.expected_size or 0) <= MOST_AT_ONCE
+        keys = _keys(file, chain(first, records if is_uneven or is_small else ()))
 
     def batches(stream: Stream, width: int) -> Iterator[Cells]:
         rows = ([record.get(key) for key in keys] for record in _records(stream))
@@ -42,6 +48,21 @@ def grid(file: File, chosen: Reading) -> Grid:
     return Grid(sample, batches, headings=keys if is_headed else [])
 
 
+def _keys(file: File, records: Iterable[Record]) -> list[Any]:
+    """A bag of words names only those that it has."""
+    keys: Record = {}
+    filled = 0
+    for count, record in enumerate(records, 1):
+        keys |= record
+        filled += len(record)
+        if count * len(keys) - filled > MOST_GAPS:
+            raise LimitError(
+                f"As a table, {file.name} has more than {MOST_GAPS:,} empty cells, the limit. "
+                "Save it as lines of row, column and count."
+            )
+    return list(keys)
+
+
 def _records(stream: Stream) -> Iterator[Record]:
     first, *others = re.split("[\r\n]+", as_text(opening(stream.file)).strip(), maxsplit=2)
     is_lines = bool(others) and first.rstrip().endswith(("}", "]")) and "," not in others[0][:2]
@@ -51,7 +72,7 @@ def _records(stream: Stream) -> Iterator[Record]:
         return _listed(values)
     entries = zip(values, values, strict=False)
     top = list(islice(entries, 4))
-    if any(_holds_rows(value) for _, value in top):
+    if any(_holds_rows(value) for _, value in top) or all(starmap(_is_dimension, top)):
         if (stream.expected_size or 0) > MOST_AT_ONCE:
             raise LimitError(
                 f"{stream.file.name} is JSON by columns, for which the limit is "
@@ -82,20 +103,35 @@ def _by_word(entries: Iterable[tuple[str, Any]]) -> Iterator[Record]:
 def _holds_rows(value: Any) -> bool:
     """Unlike a word's entry, which is a vector, an id, or a few cells of several kinds."""
     cells = list(value.values()) if isinstance(value, dict) else value
-    if not isinstance(cells, list) or len(cells) < 3:
+    if not isinstance(cells, list) or len(cells) < 3 or is_fraction(str(cells[0])):
         return False
     return {type(cell) for cell in cells[:SAMPLE_ROWS]} in ({str}, {list}, {dict})
 
 
+def _is_dimension(key: str, value: Any) -> bool:
+    """A numbered column, from each word to its value."""
+    if not (DIMENSION.fullmatch(key) and isinstance(value, dict) and len(value) >= 8):
+        return False
+    are_words = 2 * sum(bool(re.search("[0-9]", word)) for word in value) < len(value)
+    return are_words and {type(cell) for cell in value.values()} == {float}
+
+
 def _by_column(entries: list[tuple[str, Any]]) -> Iterator[Record]:
-    """The longest entries are the columns. If there is only one, it is the whole table."""
-    sizes = {key: len(value) for key, value in entries if isinstance(value, list | dict)}
-    columns = {key: value for key, value in entries if sizes.get(key) == max(sizes.values())}
+    """The columns are the entries of the table's length. If there is only one, it is the table."""
+    filled = {key: value for key, value in entries if value and isinstance(value, list | dict)}
+    matrices = [each for each in filled.values() if type(each) is list and type(each[0]) is list]
+    size = max(map(len, matrices or filled.values()), default=0)
+    columns = {key: value for key, value in filled.items() if len(value) == size}
     if len(columns) == 1:
         [table] = columns.values()
         return _by_word(table.items()) if isinstance(table, dict) else _listed(iter(table))
-    cells = [each.values() if isinstance(each, dict) else each for each in columns.values()]
-    return (dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True))
+    by_row = [
+        each if isinstance(each, dict) else dict(enumerate(each)) for each in columns.values()
+    ]
+    return (
+        {"": row} | {key: cells.get(row) for key, cells in zip(columns, by_row, strict=True)}
+        for row in dict.fromkeys(chain(*by_row))
+    )
 
 
 def _values(stream: Stream, closer: str) -> Iterator[Any]:
