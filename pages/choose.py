@@ -52,7 +52,8 @@ def render() -> None:
                 section(link)
         yours(link)
     with opened:
-        st.html(tag("div", data_reveal=link["model"].partition("@")[0]))
+        opening = link["model"].partition("@")[0] + st.session_state.get("last attempt", "")
+        st.html(tag("div", data_reveal=opening))
         try:
             preview(open_view(link))
         except RotcoreError as error:
@@ -142,7 +143,7 @@ def yours(link: Address) -> None:
     for upload_id, upload, claim in sent:
         is_on_disk = bool(upload and upload.paths)
         origin = "on your disk" if is_on_disk else "added" if upload else "cannot be opened"
-        when = ago(time.time() - claim.time) if claim.time and not is_on_disk else ""
+        when = ago(time.time() - claim.time) if claim.time and origin == "added" else ""
         choices = upload.choices if upload else []
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=upload_id):
             st.html(

@@ -183,8 +183,8 @@ def transitions(link: Address, model: Coclustering) -> None:
 def members(model: Coclustering, link: Address) -> None:
     markup.heading(
         "The classes",
-        "The largest first, each with its most typical members. Rows are alike in what follows "
-        "them, and columns in what they follow. Click a class to see all of it.",
+        "The most frequent first, each with its most typical members. Rows are alike in what "
+        "follows them, and columns in what they follow. Click a class to see all of it.",
     )
     sides = {
         "row": (model.membership, model.typical_rows(MOST_MEMBERS)),

@@ -117,8 +117,11 @@ def side_by_side(view: View) -> None:
     best = max(baseline, *(each.mean() for each in coherence.values()), 0.01)
 
     def line(name: str, score: float, count: str, sentence: str, current: bool = False) -> str:
-        scores = tag("td.score", number(score), bar(score / best)), tag("td.score", count)
-        return row(tag("th", name), *scores, tag("td", sentence), current=current)
+        scores = (
+            tag("td.score", number(score), bar(score / best), data_name="Coherence"),
+            tag("td.score", count, data_name="Clusters"),
+        )
+        return row(tag("th", name), *scores, tag("td.sentence", sentence), current=current)
 
     lines = [
         line(

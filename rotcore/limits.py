@@ -47,6 +47,11 @@ class Limits:
                 words=self.most_words(dimensions),
             )
 
+    def check_names(self, count: int) -> None:
+        """For a list that must be held whole, however few vectors are wanted."""
+        if count > self.words:
+            raise LimitError(f"The file has more words or names than the limit of {self.words:,}.")
+
     def check_export(self, values: int) -> None:
         if values > self.export_values:
             raise LimitError(

@@ -8,6 +8,7 @@ import rotcore
 from rotcore import launch, sources
 from rotcore.cli import main
 from rotcore.components.annotations import Edit, blank
+from rotcore.sources.local import models_among
 from rotcore.store import Store
 from rotcore.store.modes import OWN, OWNER
 from tests import made
@@ -82,7 +83,7 @@ def test_names_and_halves_are_served_as_models(monkeypatch, save, path):
     assert [(each.names, each.files) for each in served] == [
         (["spacy-en-10k"], {}),
         ([], {"emb.npy + labels.txt": [matrix, labels]}),
-        ([], {"labels.txt + emb.npy": [labels, matrix], "m.vec": [path]}),
+        ([], {"emb.npy + labels.txt": [matrix, labels], "m.vec": [path]}),
     ]
 
 
@@ -117,3 +118,14 @@ def test_retrain_stores_both_models(corpus, capsys):
     )
     b, a = Store(OWN).uploads.of(OWNER)
     assert f"compare?a={a}&b={b}" in capsys.readouterr().out
+
+
+def test_a_word_list_goes_with_its_matrix_and_junk_with_nothing(save):
+    model = made.random_model(20, 4)
+    labels, matrix = save("\n".join(model.words), "labels"), save(made.npy(model.vectors), "e.npy")
+    good, junk = save(made.text(model.words, model.vectors), "m"), save(bytes(range(32)), "junk")
+    assert list(models_among([junk, labels, good, matrix]).values()) == [
+        [junk],
+        [good],
+        [matrix, labels],
+    ]

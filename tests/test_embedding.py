@@ -71,3 +71,10 @@ def test_importing_and_reading_leave_the_csv_module_alone(save):
         "print(csv.field_size_limit() - before, callable(rotcore.compare), rotcore.comparison.Pair)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).startswith("0 True")
+
+
+def test_a_limit_offers_a_size_that_is_within_it(monkeypatch):
+    monkeypatch.setenv("ROTCORE_MAX_VALUES", "3000")
+    with pytest.raises(rotcore.RotcoreError, match="100 dimensions") as refusal:
+        rotcore.load("wordnet-seed-1", 2000)
+    assert len(rotcore.load("wordnet-seed-1", **refusal.value.allowed)) == 30

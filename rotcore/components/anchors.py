@@ -8,15 +8,23 @@ from rotcore.rotations import Rotation
 from rotcore.rotations.scores import pole_rows
 
 LINK_WORDS = 5
-ANNOTATION_WORDS = 50
-"""Enough that some are left when the vocabulary is cut to its frequent words."""
-LEAST_REACH = 1000
+TOP_WORDS, FREQUENT_WORDS = 30, 20
+FREQUENT = 1000
+"""A pole's top words may all be rare, and go when the vocabulary is cut. These many stay."""
 
 
-def anchor(rotation: Rotation, k: int, count: int) -> list[str]:
+def anchor(rotation: Rotation, k: int, count: int, frequent: int = 0) -> list[str]:
+    """A pole's top words, and then its top ones among the most frequent."""
     column = rotation.coordinates[:, k]
-    rows = max((pole_rows(column, sign, count) for sign in (1, -1)), key=len)
-    return [rotation.model.words[row] for row in rows]
+    sign = max((1, -1), key=lambda sign: len(pole_rows(column, sign, count)))
+    rows = pole_rows(column, sign, count).tolist()
+    if frequent:
+        rows += pole_rows(column[:FREQUENT], sign, frequent).tolist()
+    return [rotation.model.words[row] for row in dict.fromkeys(rows)]
+
+
+def lasting_anchor(rotation: Rotation, k: int) -> list[str]:
+    return anchor(rotation, k, TOP_WORDS, FREQUENT_WORDS)
 
 
 def locate(rotation: Rotation, words: Sequence[str], k: int) -> int | None:
@@ -24,7 +32,9 @@ def locate(rotation: Rotation, words: Sequence[str], k: int) -> int | None:
 
     Words that the model lacks say nothing. Of the others, half must be there, and at least four.
     """
-    if 0 <= k < len(rotation) and anchor(rotation, k, len(words)) == list(words):
+    if 0 <= k < len(rotation) and anchor(rotation, k, min(len(words), TOP_WORDS)) == list(
+        words[:TOP_WORDS]
+    ):
         return k
     index = rotation.model.index
     rows = [index[word] for word in words if word in index]
@@ -32,12 +42,16 @@ def locate(rotation: Rotation, words: Sequence[str], k: int) -> int | None:
         return None
     needed, depth = max(min(len(rows), 4), len(rows) / 2), 2 * len(rows) + 5
     # Rarer words than all of these may have been added since, and would crowd them out.
-    rivals = rotation.coordinates[: max(max(rows) + 1, LEAST_REACH)]
+    rivals = rotation.coordinates[: max(max(rows) + 1, FREQUENT)]
     standing = rivals[rows].sum(axis=0)
     found = []
     for candidate in np.argsort(-np.abs(standing))[:20].tolist():
-        pole = pole_rows(rivals[:, candidate], 1 if standing[candidate] > 0 else -1, depth).tolist()
-        places = [pole.index(row) for row in rows if row in pole]
+        column, sign = rivals[:, candidate], 1 if standing[candidate] > 0 else -1
+        place = {row: at for at, row in enumerate(pole_rows(column, sign, depth).tolist())}
+        if len(words) > TOP_WORDS:
+            frequent = pole_rows(column[:FREQUENT], sign, FREQUENT_WORDS + 5)
+            place |= {row: at for at, row in enumerate(frequent.tolist())}
+        places = [place[row] for row in rows if row in place]
         if len(places) >= needed:
             distance = sum(places) + depth * (len(rows) - len(places))
             found.append((distance, candidate != k, candidate))

@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from rotcore.components.anchors import ANNOTATION_WORDS, anchor, locate
+from rotcore.components.anchors import lasting_anchor, locate
 from rotcore.rotations import Rotation
 
 OTHER_NAME = "Also named: "
@@ -34,7 +34,7 @@ class Edit:
 
 
 def blank(rotation: Rotation, k: int) -> Annotation:
-    return Annotation(rotation.method, k, anchor(rotation, k, ANNOTATION_WORDS))
+    return Annotation(rotation.method, k, lasting_anchor(rotation, k))
 
 
 def edited(annotations: Iterable[Annotation], edits: Sequence[Edit]) -> list[Annotation]:

@@ -1,6 +1,7 @@
 """Finding the word that a person means."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import islice
@@ -10,6 +11,7 @@ from rotcore.components.features import split_tag
 SUGGESTION_WORDS = 100_000
 AROUND_A_WORD = " \"'“”„‘’«»[](){}.,;:!?…¿¡。、，\u200b\u200e\u200f\ufeff"
 """What comes along when a word is copied from a sentence."""
+BULLET = re.compile(r"^\s*([-–•*]|\d+[.)])\s+(?=\S)")
 
 
 def fold(word: str) -> str:
@@ -65,5 +67,5 @@ class Search:
                 missing[item.strip()] = None
 
         for line in filter(str.strip, text.splitlines()):
-            take(line, "\t;, ")
+            take(BULLET.sub("", line), "\t;, ")
         return list(rows), list(missing)

@@ -49,6 +49,7 @@ def _text(words: str) -> str:
 
 def _figure(traces: list[dict[str, Any]], title: str, height: int, **layout: Any) -> Figure:
     has_legend = len(traces) > 1 or any("name" in shape for shape in layout["shapes"])
+    top = 32 + 20 * math.ceil(len(traces) / 3) if has_legend else 32  # a phone fits three a line
     base = {
         "title": {
             "text": title,
@@ -60,7 +61,7 @@ def _figure(traces: list[dict[str, Any]], title: str, height: int, **layout: Any
             "pad": {"t": 6},
         },
         "height": height,
-        "margin": {"l": 44, "r": 8, "t": 52 if has_legend else 32, "b": 44},
+        "margin": {"l": 44, "r": 8, "t": top, "b": 44},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 12}},
         "dragmode": False,
     }
@@ -96,6 +97,8 @@ def curves(
                 "hovertemplate": f"{x_title} %{{x}}: %{{y:.4~g}}",
             }
         )
+    # A curve that has ended would otherwise offer its last point everywhere.
+    is_aligned = len({len(values) for values in series.values()}) == 1
     shapes = []
     if level:
         line = {"color": GREY, "width": 1.5, "dash": "dot"}
@@ -118,7 +121,7 @@ def curves(
         height,
         shapes=shapes,
         hovermode="closest" if dots else "x",
-        hoverdistance=-1,
+        hoverdistance=-1 if dots or is_aligned else 15,
         xaxis={
             "title": {"text": x_title, "standoff": 4, "font": {"size": 12}},
             "zeroline": False,

@@ -18,7 +18,7 @@ def read_bigrams(file: File, words: int | None, limits: Limits, progress: Progre
     corpus = Corpus(file, limits, punctuation=True)
     frequencies = corpus.frequencies(part(progress, 0, 0.5))
     vocabulary = [word for word, _ in frequencies.most_common(words)]
-    limits.check_size(len(vocabulary), 1)
+    limits.check_names(len(vocabulary))
     index = {word: row for row, word in enumerate(vocabulary)}
     shape = (max(len(index), 1),) * 2
     matrix = csr_array(shape)

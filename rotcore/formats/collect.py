@@ -222,7 +222,7 @@ def _most_frequent(
     for batch in rows.batches:
         kept = _admit(sieve, batch, rows, options, None)
         counts += [batch.counts[row] for row in kept] if batch.counts else []
-        options.limits.check_size(len(sieve.kept), 1)
+        options.limits.check_names(len(sieve.kept))
         options.progress(stream.done)
     tokens = list(sieve.kept)
     note, most = "Ranked the words by the file's counts.", options.words or len(tokens)

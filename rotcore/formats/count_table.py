@@ -58,7 +58,7 @@ def _counts(table: Table, names: list[Column], amounts: list[Column], options: O
             right = _numbered(labels[1], columns)[place] if is_long else across[amount]
             found.append((values[place, amount], down[place], right))
             check_cells(sum(len(each[0]) for each in found), limits)
-            limits.check_size(max(len(rows), len(columns)), 1)
+            limits.check_names(max(len(rows), len(columns)))
             options.progress(stream.done)
     if not found:
         raise FormatError(f"{table.file.name} has a header but no rows.")

@@ -64,7 +64,7 @@ def read(stream: Stream, options: Options) -> Rows:
         entries, words = struct.unpack_from("<2i", data, offset)
         pruned = struct.unpack_from("<q", data, offset + 20)[0] if is_new else -1
         offset += 28 if is_new else 20
-        options.limits.check_size(max(entries, 0), 1)
+        options.limits.check_names(max(entries, 0))
         options.limits.check_size(0, settings.dimensions)
         if not 0 < words <= entries <= len(data) // 10 or not 0 <= settings.max_n <= 100:
             raise ValueError("its header declares more than the file holds")

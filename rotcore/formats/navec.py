@@ -25,7 +25,7 @@ def read(stream: Stream, options: Options) -> Rows:
         packed_vocab, packed_vectors = (_content(tar, name) for name in ("vocab.bin", "pq.bin"))
         # The package trusts the sizes that it reads, so they are checked first.
         count, dimensions, parts, centroids = struct.unpack_from("<4I", packed_vectors)
-        options.limits.check_size(count, 1)
+        options.limits.check_names(count)
         options.limits.check_size(0, dimensions)
         size = 16 + count * parts + 4 * centroids * dimensions
         if size != len(packed_vectors) or centroids > 256 or not 0 < parts <= dimensions:

@@ -80,7 +80,7 @@ def read_words(file: File, options: Options) -> list[str]:
             f"{file.name} holds pickled Python objects, which can run code and are never read. "
             "Save the words with np.array(words, dtype=str)."
         )
-    options.limits.check_size(header.shape[0], 1)
+    options.limits.check_names(header.shape[0])
     words: list[str] = []
     if (
         header.dtype.itemsize > 4 * options.limits.text_characters

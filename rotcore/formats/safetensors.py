@@ -118,7 +118,7 @@ def read(stream: Stream, options: Options) -> Rows:
     def batches() -> Iterator[Batch]:
         with blaming(stream.file, "a safetensors file"):
             source = stream.random_access()
-            options.limits.check_size(max(each.shape[0] for each in found if each), 1)
+            options.limits.check_names(max(each.shape[0] for each in found if each))
             weights = found.weights.read_whole(source) if found.weights else None
             if found.mapping:
                 options.limits.check_size(*found.vectors.shape)

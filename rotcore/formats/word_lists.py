@@ -63,7 +63,7 @@ class WordList:
             for cells in table.batches(stream):
                 self.words += cells.texts(self._names[0].index)
                 self._places += cells.places.tolist()
-                self._options.limits.check_size(len(self.words), 1)
+                self._options.limits.check_names(len(self.words))
                 if (is_long := cells.lengths > len(table.columns)).any():
                     raise RowError(cells.places[is_long.argmax()], "more cells than the others")
                 for column in list(parts):

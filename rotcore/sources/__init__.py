@@ -34,6 +34,8 @@ def by_name(store: Store, name: object) -> Source | None:
         return Sample(store, SAMPLES[name])
     if name in CATALOGUE:
         return Listed(store, CATALOGUE[name])
+    if name.startswith("https://") and hub.ADDRESS.fullmatch(name):
+        name = hub.name_in(name)
     return OnTheHub(store, hub.about(name)) if name.startswith(hub.PREFIX) else None
 
 

@@ -34,7 +34,10 @@ def name_in(typed: str) -> str:
     if address := ADDRESS.fullmatch(unquote(typed.strip())):
         revision = address["revision"]
         typed = address["repo"] + ("" if revision in (None, "main") else f"@{revision}")
-    return about(PREFIX + typed.strip().removeprefix(PREFIX).strip("/")).name
+    name = PREFIX + typed.strip().removeprefix(PREFIX).strip("/")
+    if not NAME.fullmatch(name):
+        raise RotcoreError("Give a model's name, as owner/name, or its address on huggingface.co.")
+    return name
 
 
 def _parts(name: str) -> tuple[str, str | None]:

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from rotcore import formats
 from rotcore.errors import FormatError, MemberError, RotcoreError
-from rotcore.formats import File, archives
+from rotcore.formats import File, archives, npy
 from rotcore.formats.detect import PICKLE, TRANSFORMER, Format, detect
+from rotcore.formats.table import is_table
 from rotcore.sources.catalogue import CATALOGUE
 from rotcore.sources.hub import STATIC_FOLDER
 from rotcore.sources.samples import SAMPLES
@@ -55,19 +56,24 @@ def choose(
 
 
 def models_among(paths: Sequence[Path]) -> dict[str, list[Path]]:
-    """By name. A file that is no model goes with the model before it, or else the one after."""
+    """By name. A list of words goes with a bare matrix, or else with the model beside it."""
     files = [File.at(path) for path in paths if not path.is_dir()]
-    heads = {file.path for file in formats.find_models(files)}
-    heads |= {file.path for file in files if archives.recognises(file)}
-    groups: list[list[Path]] = []
-    for path in paths:
-        is_model = path in heads or path.is_dir()
-        if groups and not groups[-1][0].is_dir() and not (is_model and heads & {*groups[-1]}):
-            groups[-1].append(path)
-        else:
-            groups.append([path])
+    formats_of = {file.path: each for file, each in formats.find_models(files).items()}
+    lists = [
+        file.path
+        for file in files
+        if file.path and file.path not in formats_of and not archives.recognises(file)
+        if is_table(file) or npy.holds_words(file)
+    ]
+    groups = {path: [path] for path in paths if path not in lists}
+    for path in lists:
+        heads = [each for each in groups if each not in lists and not each.is_dir()]
+        bare = [each for each in heads if each in formats_of and not formats_of[each].has_words]
+        free = [each for each in bare if len(groups[each]) == 1] or heads or [path]
+        nearest = min(free, key=lambda each: abs(paths.index(each) - paths.index(path)))
+        groups.setdefault(nearest, []).append(path)
     models: dict[str, list[Path]] = {}
-    for group in groups:
+    for group in groups.values():
         found = (
             {" + ".join(path.name for path in group): group} if group[1:] else models_at(group[0])
         )

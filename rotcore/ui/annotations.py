@@ -78,6 +78,7 @@ def editor(annotated: Annotated, k: int) -> None:
     shown = {
         "place": digest(model, view.model.embedding.fingerprint, rotation.method, rotation.dims, k),
         "model": model,
+        "k": k,
         "annotation": asdict(annotated.attached.get(k) or annotations.blank(rotation, k))
         | {"id": ""},
         "ids": [each.id for each in annotated.at(k)],
@@ -98,7 +99,8 @@ def loose(annotated: Annotated, k: int | None = None) -> None:
         markup.error(annotated.fault)
     if not (found := annotated.at(None)):
         return
-    with st.expander(f"{counted(len(found), 'note')} with no component here", type="compact"):
+    title = f"{counted(len(found), 'note')} with no component here"
+    with st.expander(title, type="compact", key="loose notes"):
         markup.caption(
             "Their words top no pole of this rotation. They are kept, and may fit another."
         )

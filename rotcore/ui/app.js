@@ -14,16 +14,45 @@ async function copy(link) {
   }
 }
 
-document.addEventListener("click", (event) => {
-  if (event.button || event.metaKey || event.ctrlKey || event.shiftKey) return;
-  if (!isOurs(event.target)) return;
+function linkUnder(event) {
+  if (event.button || event.metaKey || event.ctrlKey || event.shiftKey || !isOurs(event.target)) return;
   const rowLink = () => !getSelection().toString() && event.target.closest("tbody")?.querySelector("a.row");
   const link = event.target.closest("a[href]") || rowLink();
-  if (!link || link.origin !== location.origin) return;
-  event.preventDefault();
-  if ("copy" in link.dataset) copy(link);
+  return link?.origin === location.origin ? link : undefined;
+}
+
+function open(link, address) {
+  if ("copy" in link.dataset) copy(one("a[data-copy]"));
   else if (link.dataset.step) step(Number(link.dataset.step));
-  else go(link.href);
+  else go(address);
+}
+
+// What was typed in a box reaches the address only when the box is left. A link that is pressed
+// then has to wait for that, and take it along.
+let pressed;
+document.addEventListener("pointerdown", (event) => {
+  const link = hasUnsentText() && linkUnder(event);
+  pressed = link && { link, url: new URL(link.href), before: new URLSearchParams(location.search) };
+}, true);
+document.addEventListener("pointerup", async () => {
+  if (!pressed) return;
+  const { link, url, before } = pressed;
+  await sendText();
+  const after = new URLSearchParams(location.search);
+  for (const name of new Set([...before.keys(), ...after.keys()])) {
+    const isCarried = url.pathname === location.pathname || url.searchParams.has(name);
+    if (!isCarried || url.searchParams.get(name) !== before.get(name)) continue;
+    if (!after.has(name)) url.searchParams.delete(name);
+    else if (after.get(name) !== before.get(name)) url.searchParams.set(name, after.get(name));
+  }
+  open(link, url.href);
+});
+
+document.addEventListener("click", (event) => {
+  const link = linkUnder(event);
+  if (!link) return;
+  event.preventDefault();
+  if (!(pressed && event.detail)) open(link, link.href);
 });
 
 // Counted from the address, which is ahead of the page when steps come quickly.

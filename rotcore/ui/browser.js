@@ -86,6 +86,7 @@ function start() {
   setInterval(() => document.hidden || isTyping() || (tell(), fillEditor()), 1000);
   document.addEventListener("pointerdown", () => tell(), true);
   addEventListener("storage", ({ key }) => key === full("visitor") && tell());
+  addEventListener("popstate", fillEditor);
   addEventListener("pagehide", () => tell());
 }
 
@@ -129,8 +130,10 @@ function fillEditor() {
     [editor.drawn, editor.shown] = [drawn, next];
     if (name.value !== next.annotation.name) name.value = next.annotation.name;
     if (text.value !== next.annotation.text) text.value = next.annotation.text;
-    name.disabled = text.disabled = false;
   }
+  // After a step, the editor is the last component's until the server answers.
+  const asked = new URLSearchParams(location.search);
+  name.disabled = text.disabled = !asked.has("anchor") && Number(asked.get("k")) !== next.k;
   const count = Math.max(next.count, name.value || text.value ? 1 : 0);
   const button = editor.querySelector("[data-download]"), label = `Download ${count} note${count === 1 ? "" : "s"}`;
   button.hidden = !count;

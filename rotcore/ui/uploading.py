@@ -28,6 +28,7 @@ from rotcore.ui.address import Address
 from rotcore.ui.markup import tag
 from rotcore.ui.waiting import watch
 
+HALVES_KEPT = 3
 GUESS = "Guess it"
 ENCODINGS = [
     *(GUESS, "utf-8"),
@@ -121,6 +122,7 @@ def follow(place: str) -> tuple[str, Words] | None:
             attempt.error = error.with_traceback(None)  # which would hold what was parsed
         else:
             del st.session_state[name]
+            st.session_state["last attempt"] = attempt.key
             return stored, attempt.words
     if attempt and not _ask(place, attempt):
         del st.session_state[name]
@@ -214,10 +216,10 @@ def ask_again(error: GoneError, link: Address) -> None:
     store, place = session.store(), f"again-{error.upload_id}"
     markup.error(f"{error} Upload the same file, and the link will work again.")
     uploader = Uploader("again", "The same file or files", store.limits.upload_mb, several=True)
-    markup.caption("The link itself tells which encoding, archive member and reading it needs.")
+    markup.caption("It will be read as it was then, in the same encoding, with no questions.")
     if uploader.chosen:
         files, halves = uploader.take(), st.session_state.setdefault(f"half of {place}", [])
-        options = (Sent("model", each) for each in (files, [*halves, *files]))
+        options = (Sent("model", each) for each in (files, *([half, *files] for half in halves)))
         try:
             found = (
                 intake.as_linked(store, each, session.visitor(), error.upload_id)
@@ -228,7 +230,7 @@ def ask_again(error: GoneError, link: Address) -> None:
                 size = "words" if sent.kind == "model" else "vocabulary"
                 begin(place, sent, link.values.get(size, Default.WORDS))
             else:
-                halves[:] = files
+                halves[:] = [*halves, *files][-HALVES_KEPT:]
                 names = " + ".join(file.name for file in files)
                 session.report(
                     place,

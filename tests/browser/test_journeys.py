@@ -69,6 +69,33 @@ def test_stepping_jumping_clicking_back_and_reload(visit, own):
     at_component(page, 11)
 
 
+@pytest.mark.parametrize("press", [0, 150])
+def test_a_link_that_is_clicked_straight_after_typing_takes_the_text_along(visit, own, press):
+    page = visit(f"{own}/word?model=wordnet-seed-1&words=2000&dims=20&word=water")
+    page.locator("textarea").fill("red green")
+    chip = page.locator("a.word").first
+    word = chip.locator("bdi").text_content()
+    chip.click(delay=press)
+    expect(page.locator("h1")).to_have_text(word)
+    assert (query(page)["word"], query(page)["list"]) == (word, "red green")
+    page.get_by_role("textbox", name="Second word").fill("air")
+    assert "other=air" in copied_link(page)
+    page.get_by_role("link", name="Components", exact=True).click()
+    page.get_by_role("textbox", name="Search").fill("genus")
+    page.locator("table.components tbody").nth(3).click(delay=press)
+    at_component(page, 3)
+    assert query(page)["k"] == "3"
+
+
+def test_back_undoes_an_upload_in_one_press(visit, own, save):
+    page = visit(own)
+    before = query(page)
+    upload(page, save(TEXT + "\t", "back.vec"))
+    page.go_back()
+    settle(page)
+    assert query(page) == before
+
+
 def test_the_keyboard_keeps_working(visit, own):
     page = visit(f"{own}/component?model=wordnet-seed-1&words=500&dims=10")
     page.get_by_label("Next").focus()
@@ -105,7 +132,7 @@ def test_a_first_rotation_says_what_it_does_and_abandoned_work_stops(visit, home
         page = visit(f"{server.url}/component?method=ica&stability=on", wait=False)
         panel = page.locator(".waiting.panel")
         expect(panel).to_contain_text("Rotating by ICA")
-        assert panel.bounding_box()["y"] < 200
+        expect(panel).to_be_in_viewport()
         expect(page.locator(".waiting")).to_contain_text("Refitting")
         process = psutil.Process(server.pid)
         page.close()

@@ -3,6 +3,7 @@
 import csv
 import re
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -74,6 +75,18 @@ def test_a_note_that_cannot_be_saved_waits_in_the_browser(visit, home, save):
         expect(note(other_browser)).to_have_value("not lost </style> -->")
 
 
+def test_after_a_step_nothing_is_typed_into_the_last_components_note(visit, home):
+    with own_machine(home) as server:
+        page, process = visit(f"{server.url}/{VIEW}&k=3"), psutil.Process(server.pid)
+        expect(note(page)).to_be_enabled()
+        process.suspend()
+        page.get_by_label("Next").click()
+        expect(note(page)).to_be_disabled(timeout=2000)
+        process.resume()
+        at_component(page, 4)
+        expect(note(page)).to_be_enabled()
+
+
 def test_import_and_loose_notes(visit, shared, save):
     page = visit(f"{shared}/{VIEW}&k=3")
     note(page).fill("mine")
@@ -93,8 +106,6 @@ def test_import_and_loose_notes(visit, shared, save):
     page.get_by_role("button", name="Attach").first.click()
     expect(page.get_by_text("1 note with no component here")).to_be_visible()
     settle(page)
-    if not page.get_by_role("button", name="Delete").is_visible():
-        page.get_by_text("1 note with no component here").click()
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("button", name="Delete it").click()
     expect(page.get_by_text("note with no component here")).to_have_count(0)

@@ -104,6 +104,7 @@ def test_withdrawing_a_file_that_another_sent_too_and_lost_row_vectors(visit, sh
     table = save(",x,y,z\nann,1,0,2\nbob,0,3,1\neve,2,1,2\n", "lost.csv")
     lost = send(Store(OWN), table.read_bytes(), kind="table")
     second.goto(f"{shared}/components?model=rows:{lost}:1000:2")
+    choose(second, path)
     choose(second, table)
     expect(second.locator("table.components")).to_contain_text("bob")
 

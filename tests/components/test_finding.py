@@ -37,7 +37,7 @@ def test_search_forgives(query, word):
 def test_suggestions_and_pasted_lists():
     search = Search(WORDS)
     assert (search.matches("parris"), search.suggestions("parris")) == ([], ["Paris"])
-    assert search.split_list('"café", new york; nowhere\n,\nелка paris') == (
+    assert search.split_list('"café", new york; nowhere\n,\n• елка paris') == (
         [3, 4, 7, 0, 2],
         ["nowhere"],
     )
@@ -74,6 +74,14 @@ def test_notes_follow_a_change_of_vocabulary(english, before, after):
         new, coordinates=np.random.default_rng(0).permutation(new.coordinates)
     )
     assert set(places([blank(old, k) for k in alive], turned)) == {None}
+
+
+@pytest.mark.parametrize("words", [5000, 2000])
+def test_a_note_follows_although_its_top_words_are_all_cut(words):
+    model = rotcore.load("wordnet-seed-1")
+    old, new = rotcore.rotate(model), rotcore.rotate(model.first(words))
+    likeness = abs(np.corrcoef(old.coordinates[:words, :3].T, new.coordinates.T)[:3, 3:])
+    assert places([blank(old, k) for k in range(3)], new) == likeness.argmax(axis=1).tolist()
 
 
 def test_all_that_is_written_on_a_component_is_shown(russian_svd):

@@ -5,7 +5,7 @@ function go(address) {
   const url = new URL(address, location.href);
   if (url.href === location.href) return;
   const isNewScreen = url.pathname !== location.pathname;
-  history.pushState({}, "", url);
+  pushState({}, "", url);
   dispatchEvent(new PopStateEvent("popstate"));
   if (isNewScreen) one('[data-testid="stMain"]')?.scrollTo(0, 0);
 }
@@ -14,6 +14,30 @@ function go(address) {
 const publicAddress = (address) => address.replace("/~/+/", "/");
 
 const isOurs = (element) => element.closest(".stHtml");
+
+let typedIn;
+document.addEventListener("input", ({ target }) => (typedIn = target.closest('[class*="st-key-setting-"]') && target));
+const hasUnsentText = () => typedIn === document.activeElement;
+
+async function sendText() {
+  typedIn.blur();
+  typedIn = undefined;
+  for (let waited = 0, idle = 0; idle < 300 && waited < 3000; waited += 50) {
+    await new Promise((wake) => setTimeout(wake, 50));
+    idle = one('.stApp[data-test-script-state="notRunning"]') ? idle + 50 : 0;
+  }
+}
+
+// Streamlit adds a history entry whenever the app writes the address. Back must not stop at one
+// that was only waiting for its defaults or for a training, since it would lead forward again.
+const pushState = history.pushState.bind(history);
+history.pushState = (state, title, url) => {
+  const now = new URLSearchParams(location.search);
+  const isPassing = now.has("training") || !(now.has("words") || now.has("rows"));
+  const isSameScreen = new URL(url, location.href).pathname === location.pathname;
+  if (isSameScreen && (isPassing || new URL(url, location.href).href === location.href)) history.replaceState(state, title, url);
+  else pushState(state, title, url);
+};
 
 // A choice made with the pointer would keep the focus, and with it the arrow keys.
 document.addEventListener("click", (event) => {
