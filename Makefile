@@ -9,8 +9,9 @@ BIN = .venv/bin
 run: .venv/.app
 	$(BIN)/rotcore $(ARGS)
 
+# With two processes, BLAS's own threads would only spin.
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -15,7 +15,8 @@ def pytest_collection_modifyitems(items):
 def chromium():
     if not harness.CHROMIUM:
         pytest.skip("needs chromium on the path")
-    with harness.chromium() as browser:
+    # Pages here live for seconds, so optimising their scripts costs more than it saves.
+    with harness.chromium("--js-flags=--no-opt") as browser:
         yield browser
 
 

@@ -122,7 +122,8 @@ def freeze(home):
     ]
     links += [shown("compare", a=ids["seed 1"], b=ids["seed 2"], k=1)]
     links += [
-        shown("coclusters", data=ids[name], rows=3, columns=3) for name in ("corpus", "count table")
+        shown("coclusters", data=ids[name], rows=classes, columns=classes)
+        for name, classes in (("corpus", 10), ("count table", 3))
     ]
     written = {}
     for name in [ids["CSV"], ids["seed 1"], ids["misread column"], DOWNLOAD, "wordnet-seed-1"]:
