@@ -7,6 +7,7 @@ from sklearn.decomposition import FastICA
 
 import rotcore
 from benchmarks.measure import race, report, timed
+from rotcore.components.labels import labeller
 from rotcore.rotations.scores import coherence, mean_cosine
 
 JUDGES = {
@@ -63,7 +64,7 @@ def one_model(name):
     )
     report(
         "% of random word sets with a label",
-        100 * np.mean([bool(found.labeller.labels(rows)) for rows in sets]),
+        100 * np.mean([bool(labeller(found.model).labels(rows)) for rows in sets]),
         at_most=1,
     )
 

@@ -17,6 +17,10 @@ from rotcore.reading import Readings
 from rotcore.wording import counted, quoted
 
 
+def _have_directions(lengths: Floats) -> bool:
+    return bool(np.all((lengths > 0) & (lengths < np.inf)))
+
+
 class Sieve:
     """Lets through the rows that can be used, and says what it held back."""
 
@@ -37,7 +41,7 @@ class Sieve:
             and fresh.keys().isdisjoint(self.kept.keys())
         )
         has_room = most is None or len(self.kept) + len(words) <= most
-        if is_clean and has_room and np.all((lengths > 0) & (lengths < np.inf)):
+        if is_clean and has_room and _have_directions(lengths):
             self.kept |= fresh
             return list(range(len(words)))
         admitted = []
@@ -101,10 +105,10 @@ class Embedding:
         self.vectors.flags.writeable = False
 
     def _drop_unusable_rows(self) -> None:
+        if len({"", *self.words}) > len(self) and _have_directions(self.lengths):
+            return
         sieve = Sieve("row")
         usable = sieve.admit(self.words, self.lengths, range(1, len(self) + 1))
-        if not sieve.dropped:
-            return
         if not sieve.kept:
             raise RotcoreError("No row is usable. " + " ".join(sieve.notes()))
         self.words = list(sieve.kept)

@@ -126,10 +126,14 @@ class Dialect:
         yield self._cells(rest, first, width, False)
 
     def _prepared(self, lines: list[bytes]) -> str:
-        text = as_text(b"\n".join([*lines, b""])).replace("\r\n", "\n").replace("\r", "\n")
-        if "]\n" in text:  # a list that was printed with no quotes around it
+        text = as_text(b"\n".join([*lines, b""]))
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        if "]" in text:  # a list that was printed with no quotes around it
             text = BARE_LIST.sub(lambda found: f"[{'|'.join(items(found[0]))}]", text)
-        if self._mark in ",;|" and f'{self._mark} "' in text:  # padding before a quoted cell
+        if (
+            self._mark in ",;|" and '"' in text and f'{self._mark} "' in text
+        ):  # padding before a quoted cell
             inside = rf"[^{self._mark}\n]"
             text = re.sub(rf"(?<!{inside}) *({QUOTED}) *(?!{inside})", r"\1", text)
         if self.delimiter == " ":
@@ -230,9 +234,14 @@ class Dialect:
         import pyarrow as pa
         import pyarrow.compute as pc
 
+        parts = self._split(text, first)
+        if len(parts) == 1 and (table := parts[0][0]).num_columns == width:
+            ends = pc.binary_length(pc.ascii_trim(table.column(width - 1), " "))
+            if pc.min(ends).as_py():  # every row is full, as is usual
+                return Cells(table, parts[0][1], np.full(len(table), width), unfinished)
         schema = pa.schema([(str(index), pa.string()) for index in range(width)])
         tables, places, lengths = [schema.empty_table()], [np.empty(0, int)], [np.empty(0, int)]
-        for table, lines in self._split(text, first):
+        for table, lines in parts:
             size = table.num_columns
             flat = pa.concat_arrays([column.combine_chunks() for column in table.columns])
             filled = pc.binary_length(pc.ascii_trim(flat, " ")).to_numpy().reshape(size, -1) > 0
