@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from jinja2 import Template
-
 from rotcore.export import charts
 from rotcore.export.report import Report
 from rotcore.rotations import rotate
@@ -13,6 +11,8 @@ PAGE = Path(__file__).with_name("page.html")
 
 
 def html_page(report: Report) -> bytes:
+    from jinja2 import Template
+
     template = Template(
         PAGE.read_text("utf-8"), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )

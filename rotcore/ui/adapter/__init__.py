@@ -3,6 +3,7 @@
 The browser tests cover them, so run those before allowing another version in requirements.txt.
 """
 
+import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,9 @@ _script = st.components.v2.component(
 def mount(data: dict[str, Any], hear: Callable[[Any], None]) -> None:
     """The styles and the scripts. `data` goes to browser.js, and `hear` gets what that sends."""
     st.html(STYLE)
-    _script(key=KEY, data=data, on_told_change=lambda: hear(st.session_state[KEY]["told"]))
+    # For anything but bytes, Streamlit would import pandas before the first word is drawn.
+    encoded = json.dumps(data).encode()
+    _script(key=KEY, data=encoded, on_told_change=lambda: hear(st.session_state[KEY]["told"]))
 
 
 def is_browsers_rerun() -> bool:

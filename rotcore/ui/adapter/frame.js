@@ -55,5 +55,5 @@ if (icon) icon.href = `data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/s
   %3Ccircle cx='9' cy='23' r='8' fill='%233583c9'/%3E%3Ccircle cx='23' cy='9' r='8' fill='%23dd7a1c'/%3E%3C/svg%3E`;
 
 export default function ({ data, setTriggerValue }) {
-  answer(data, (message) => setTriggerValue("told", message));
+  answer(JSON.parse(new TextDecoder().decode(data)), (message) => setTriggerValue("told", message));
 }
