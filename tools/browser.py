@@ -15,8 +15,8 @@ from urllib.parse import parse_qsl, urlsplit
 from playwright.sync_api import Browser, Page, sync_playwright
 
 ROOT = Path(__file__).resolve().parent.parent
-PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
-CHROMIUM = next(filter(None, map(shutil.which, PROGRAMS)), None)
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+LIGHT_CHROMIUM = shutil.which("chromium-headless-shell") or CHROMIUM
 DESKTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
 OWN = (sys.executable, "-c", "from rotcore.cli import main; raise SystemExit(main())")
@@ -78,9 +78,11 @@ def shared_server(
 
 
 @contextmanager
-def chromium(*flags: str) -> Iterator[Browser]:
+def chromium(light: bool = False) -> Iterator[Browser]:
+    """A light one loads a page in half the time, and is no guide to what a visitor waits."""
+    program, flags = (LIGHT_CHROMIUM, ["--js-flags=--no-opt"]) if light else (CHROMIUM, [])
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+        browser = playwright.chromium.launch(executable_path=program, args=flags)
         yield browser
         browser.close()
 

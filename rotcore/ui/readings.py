@@ -80,8 +80,9 @@ def _form(name: str, reading: Reading, apply: Callable[[], None]) -> None:
                 else:
                     st.text_input(label, written(value), key=key, width=112)
         markup.caption(
-            "Give columns by number, as 2 or 3-12, by heading, or as none. Header line 0 means "
-            "that there is none. An empty box is left to the rule."
+            "Give columns by number, as 2 or 3-12, by heading, or as none. ",
+            "Header line 0 means that there is none. " if "header" in reading.parts else "",
+            "An empty box is left to the rule.",
         )
         session.show_report(name)
         st.form_submit_button("Read it this way", on_click=apply)

@@ -13,10 +13,9 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="package")
 def chromium():
-    if not harness.CHROMIUM:
+    if not harness.LIGHT_CHROMIUM:
         pytest.skip("needs chromium on the path")
-    # Pages here live for seconds, so optimising their scripts costs more than it saves.
-    with harness.chromium("--js-flags=--no-opt") as browser:
+    with harness.chromium(light=True) as browser:
         yield browser
 
 
