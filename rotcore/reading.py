@@ -69,6 +69,8 @@ class Reading:
         if (given := getattr(self, role)) is None:
             return None
         numbers = {heading: number for number, heading in reversed(list(enumerate(headings, 1)))}
+        if len(given) == 1 and isinstance(given[0], str) and given[0] not in numbers:
+            given = _normalised(role, given[0].split(","))  # a heading may have a comma itself
         found = [each if isinstance(each, int) else numbers.get(each, 0) for each in given]
         for each, number in zip(given, found, strict=True):
             if not 0 < number <= len(headings):

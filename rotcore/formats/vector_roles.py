@@ -90,6 +90,12 @@ def _without_strays(names: list[Column], columns: list[Column]) -> list[Column]:
     fractions = [each.index for each in columns if not _is_code(each)]
     if len(fractions) >= max(8, 0.8 * len(columns)):
         columns = [each for each in columns if fractions[0] <= each.index <= fractions[-1]]
+    elif len(fractions) > 1:
+        named = [each for each in columns if each.key and not family(each.key)]
+        classes = [each for each in named if _is_code(each) and are_classes(each.cells)]
+        columns = (
+            [each for each in columns if each not in classes] if len(classes) == 1 else columns
+        )
     if len(columns) > 2 and is_total(columns[-1].heading or "") and _adds_up(columns):
         columns = columns[:-1]
     return columns

@@ -32,9 +32,10 @@ function open(link, address) {
 let pressed;
 document.addEventListener("pointerdown", (event) => {
   const link = hasUnsentText() && linkUnder(event);
-  pressed = link && { link, url: new URL(link.href), before: new URLSearchParams(location.search) };
+  pressed = link && { link, url: new URL(link.href), before: new URLSearchParams(location.search), down: event };
 }, true);
-document.addEventListener("pointerup", async () => {
+document.addEventListener("pointerup", async ({ x, y }) => {
+  if (pressed && Math.hypot(x - pressed.down.x, y - pressed.down.y) > 10) pressed = null; // a drag
   if (!pressed) return;
   const { link, url, before } = pressed;
   await sendText();

@@ -264,3 +264,11 @@ def test_ids_that_may_be_left_from_a_shuffle_are_asked_about(save):
     with pytest.raises(rotcore.RotcoreError, match="“doc_id” may give each word's row"):
         rotcore.load(paths)
     assert is_right(rotcore.load(paths, list_reading=Reading(ids="none")))
+
+
+def test_a_column_of_classes_beside_a_few_measures(save):
+    frame = pd.DataFrame(VECTORS[:, :3], WORDS, ["length", "width", "depth"])
+    path = save(frame.assign(species=[0, 1, 2] * 8).to_csv())
+    assert rotcore.load(path).notes == ["Left out 1 column of the table: “species”."]
+    model = rotcore.load(path, reading=Reading(vector="depth, 2-3"))
+    assert model.vectors.tolist() == VECTORS[:, [2, 0, 1]].tolist()
