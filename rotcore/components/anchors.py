@@ -32,9 +32,8 @@ def locate(rotation: Rotation, words: Sequence[str], k: int) -> int | None:
 
     Words that the model lacks say nothing. Of the others, half must be there, and at least four.
     """
-    if 0 <= k < len(rotation) and anchor(rotation, k, min(len(words), TOP_WORDS)) == list(
-        words[:TOP_WORDS]
-    ):
+    top = list(words[:TOP_WORDS])
+    if 0 <= k < len(rotation) and anchor(rotation, k, len(top)) == top:
         return k
     index = rotation.model.index
     rows = [index[word] for word in words if word in index]

@@ -132,7 +132,9 @@ def test_a_first_rotation_says_what_it_does_and_abandoned_work_stops(visit, home
         page = visit(f"{server.url}/component?method=ica&stability=on", wait=False)
         panel = page.locator(".waiting.panel")
         expect(panel).to_contain_text("Rotating by ICA")
-        expect(panel).to_be_in_viewport()
+        page.wait_for_function(
+            "document.querySelector('.waiting.panel')?.getBoundingClientRect().top < 200"
+        )
         expect(page.locator(".waiting")).to_contain_text("Refitting")
         process = psutil.Process(server.pid)
         page.close()

@@ -4,8 +4,6 @@ import gzip
 import io
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from gensim.models import FastText
 from gensim.models.fasttext import save_facebook_model
@@ -32,9 +30,7 @@ def as_csv(words, vectors):
 
 
 def as_parquet(words, vectors):
-    out = io.BytesIO()
-    pq.write_table(pa.table({"word": words, "vector": list(vectors)}), out)
-    return out.getvalue()
+    return made.parquet({"word": words, "vector": list(vectors)})
 
 
 def as_transformer(words, vectors):
@@ -98,7 +94,7 @@ splices = st.binary(max_size=4) | st.sampled_from(
 edits = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 8) | st.just(9999), splices), max_size=4)
 
 
-@settings(max_examples=800)
+@settings(max_examples=1500)
 @given(st.integers(0, 100), edits)
 def test_any_bytes_give_a_result_or_a_message(save, seeds, choice, changes):
     content = seeds[choice % len(seeds)]
