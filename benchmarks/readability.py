@@ -7,7 +7,7 @@ from sklearn.decomposition import FastICA
 
 import rotcore
 from benchmarks.measure import race, report, timed
-from rotcore.components.labels import labeller
+from rotcore.naming.labels import labeller
 from rotcore.rotations.scores import coherence, mean_cosine
 
 JUDGES = {

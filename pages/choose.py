@@ -85,7 +85,7 @@ def upload(link: Address) -> None:
 
 
 def published(link: Address) -> None:
-    language = st.selectbox("Language", LANGUAGES, LANGUAGES.index("Russian"))
+    language = st.selectbox("Language", LANGUAGES, LANGUAGES.index("English"))
     cards = []
     for entry in CATALOGUE.values():
         if entry.language == language:
@@ -185,14 +185,31 @@ def open_launched(link: Address) -> None:
         st.rerun()
 
 
+def ways_on(link: Address) -> Markup:
+    def way(title: str, about: str, address: str) -> Markup:
+        return tag("a.card.way", tag("b", f"{title} →"), tag("span", about), href=address)
+
+    contrasts = way(
+        "Read the broad contrasts",
+        "SVD: a few dozen components, each with two opposite poles.",
+        link.to("component", method="svd", k=0),
+    )
+    topics = way(
+        "See all its topics",
+        "ICA: the whole model on one screen, by name and theme.",
+        link.to("overview", method="ica"),
+    )
+    return tag("div.cards.pair", contrasts, topics)
+
+
 def preview(view: View) -> None:
     link, about, model = view.link, view.source.about, view.model.embedding
     size = f"{counted(len(model), 'word')} × {counted(model.dimensions, 'dimension')}."
     name = tag(
         "div", tag("h2", markup.word(about.title)), tag("p.muted", size, " ", about.acknowledgement)
     )
-    read = tag("a.button.primary", "Read the components →", href=link.to("component", k=0))
-    st.html(tag("div.title", name, read))
+    st.html(tag("div.title", name))
+    st.html(ways_on(link))
     if model.notes:
         markup.info("\n".join(model.notes))
     if model.left_out != 0:
@@ -202,7 +219,7 @@ def preview(view: View) -> None:
     shown = range(min(PREVIEW, len(view.rotation)))
     components = [view.rotation.component(k, 8, link["threshold"]) for k in shown]
     clusters = {each.k: [pole.clusters for pole in each.poles] for each in components}
-    st.html(Table(view, clusters).html(shown, with_scores=False))
+    st.html(Table(view, clusters).html(shown))
     everything = tag("a", f"See all {len(view.rotation):,}", href=link.to("components"))
     markup.caption(
         f"The first {METHODS[link['method']].title} components. Semicolons separate clusters of "

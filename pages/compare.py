@@ -27,7 +27,7 @@ from rotcore.ui.address import Address
 from rotcore.ui.app import main
 from rotcore.ui.links import href
 from rotcore.ui.markup import number, tag
-from rotcore.ui.opening import open_model, settle
+from rotcore.ui.opening import open_model, settle, settle_dims
 from rotcore.ui.uploading import Uploader
 from rotcore.ui.waiting import result, watch
 
@@ -51,6 +51,11 @@ def render() -> None:
         picker(link, "b", "Second model", titles)
     (first, a), (second, b) = open_model(link, "a"), open_model(link, "b")
     settle(link, a, b)
+    loose = link["match"] == "loose"
+    try:
+        settle_dims(link, partial(a.automatic_dims, other=b, loose=loose))
+    except RotcoreError:  # comparing fails in the same way, below the settings that can mend it
+        link.values["dims"] = None
     with settings:
         controls.rotation(link, a, b)
         st.segmented_control(
@@ -63,7 +68,7 @@ def render() -> None:
         with st.popover("Retrain"):
             training_form(link)
     trainings(link)
-    loose, place = link["match"] == "loose", st.empty()
+    place = st.empty()
     try:
         pair = result(a.compared(b, link["method"], link["dims"], loose), place)
     except RotcoreError as error:

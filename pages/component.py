@@ -5,14 +5,15 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
-from rotcore.arrays import Floats
 from rotcore.components import Component
 from rotcore.components.anchors import LINK_WORDS, anchor, locate
-from rotcore.components.descriptions import Description
 from rotcore.components.words import along_axis
 from rotcore.export import charts
+from rotcore.naming.descriptions import Description
+from rotcore.naming.overview import Entry
 from rotcore.rotations import scores
 from rotcore.rotations.methods import METHODS
+from rotcore.rotations.stability import Refits
 from rotcore.ui import annotations, controls, exports, markup, poles, stability, waiting
 from rotcore.ui.address import Address
 from rotcore.ui.annotations import Annotated
@@ -36,17 +37,21 @@ def render() -> None:
     settings, title = controls.row(), st.container()
     words, plots = st.columns([2, 1], gap="large")
 
-    # The words go first. Labels take a second the first time, and join them when they are ready.
-    labelling = view.model.descriptions(view.rotation)
-    descriptions, stabilities = waiting.known(labelling), stability.known(view)
-    description = descriptions[k] if descriptions else None
+    # The words go first. Names take seconds the first time, and join them when they are ready.
+    overview, refits = waiting.known(view.overview), stability.known(view)
+    description = overview.descriptions[k] if overview else None
+    has_glosses = bool(overview and overview.has_glosses)
+    glosses = view.glosses(
+        [*component.negative.rows, *component.positive.rows] if has_glosses else []
+    )
     with title:
         st.html(heading(view, k, shortened(name or link["title"], LONGEST_TITLE), description))
         if message:
             markup.info(message)
     with words:
-        st.html(poles.both(component, partial(word_address, link), description))
-        figures(view, component, stabilities)
+        st.html(poles.both(component, partial(word_address, link), description, glosses))
+        st.html(related(view, overview.related(k) if overview else []))
+        figures(view, component, refits)
         annotations.editor(annotated, k)
         distribution(view, component)
     with settings:
@@ -54,15 +59,17 @@ def render() -> None:
         controls.rotation(link, view.model)
         controls.poles(link)
         st.number_input("Component", 0, len(view.rotation) - 1, width=130, **link.bound("k", k))
+        if has_glosses:
+            controls.glosses(link)
         code = (
             f"component = rotation.component({k}, top={link['top']}, threshold={link['threshold']})"
         )
         exports.of_rotation(view, code, "print(component)", shown=[k])
     with plots:
         beside(view)
-    if descriptions is None:
-        waiting.finish(labelling)
-    stability.finish(view, stabilities)
+    if overview is None:
+        waiting.finish(view.overview)
+    stability.finish(view, refits)
 
 
 def word_address(link: Address, word: str) -> str:
@@ -86,6 +93,10 @@ def find_again(view: View) -> tuple[int, str]:
 def heading(view: View, k: int, name: str, description: Description | None) -> Markup:
     link, count = view.link, len(view.rotation)
     place = f"{METHODS[link['method']].title} · component {k} of 0–{count - 1}"
+    if view.rotation.dims and view.rotation.dims < view.rotation.model.dimensions:
+        place += f" · {view.rotation.variance_kept:.0%} of the variance kept"
+    if description and description.leading.theme:
+        place += f" · {description.leading.theme}"
     automatic = description.title if description else f"Component {k}"
     names = tag(
         "div",
@@ -99,15 +110,28 @@ def heading(view: View, k: int, name: str, description: Description | None) -> M
     return tag("div.title", names, controls.stepper(link, k, count, share))
 
 
-def figures(view: View, component: Component, stabilities: Floats | None) -> None:
+def related(view: View, nearest: list[Entry]) -> Markup:
+    links = (poles.entry(view.link, entry) for entry in nearest)
+    return tag("div.related", *([tag("span.muted", "Related"), *links] if nearest else []))
+
+
+def figures(view: View, component: Component, refits: Refits | None) -> None:
     model, column = view.model.embedding, component.coordinates[:, None]
     coherence = scores.coherence(model, column)[0]
     normalized = scores.normalized_interpretability(model, column)[0]
+    chance = waiting.result(view.model.chance())
+
+    def beside_chance(score: float, name: str) -> str:
+        return number(score) + tag("span.muted", f" by chance {number(chance[name])}")
+
     markup.figures(
-        (number(coherence), f"Coherence: {MEANINGS['coherence']}."),
-        (number(normalized), f"Normalized interpretability: {MEANINGS['interpretability']}."),
+        (beside_chance(coherence, "coherence"), f"Coherence: {MEANINGS['coherence']}."),
         (
-            stability.verdict(view, stabilities, component.k),
+            beside_chance(normalized, "normalized_interpretability"),
+            f"Normalized interpretability: {MEANINGS['interpretability']}.",
+        ),
+        (
+            stability.verdict(view, refits, component.k),
             f"Stability: {stability.meaning(view)}.",
         ),
     )

@@ -5,22 +5,23 @@ from collections import Counter
 
 import streamlit as st
 
+from rotcore.naming.concepts import THEMES
 from rotcore.ui import annotations, controls, exports, markup, stability
 from rotcore.ui.address import Address
 from rotcore.ui.annotations import Annotated
 from rotcore.ui.app import main
 from rotcore.ui.links import CARRIED, SORTS, BadSettingError
-from rotcore.ui.markup import tag
+from rotcore.ui.markup import number, tag
 from rotcore.ui.opening import open_view
-from rotcore.ui.table import TITLES, Table
-from rotcore.ui.waiting import result
+from rotcore.ui.table import TITLES, Table, labels, picked
+from rotcore.ui.waiting import at_hand, result
 from rotcore.wording import counted, quoted
 
 PAGE = 400
 
 
 def render() -> None:
-    view = open_view(Address("components", [*CARRIED, "sort", "q", "label", "page"]))
+    view = open_view(Address("components", [*CARRIED, "sort", "q", "label", "pick", "page"]))
     link, model, query = view.link, view.model, view.link["q"].strip()
     if link["sort"] == "stability":
         link.settle(stability="on")
@@ -28,8 +29,8 @@ def render() -> None:
         controls.model_name(view)
         controls.rotation(link, model)
         controls.poles(link)
-    with st.spinner("Labelling…"):
-        descriptions = result(model.descriptions(view.rotation))
+    overview = at_hand(view.overview, st.empty())
+    descriptions, chosen = overview.descriptions, picked(view)
     found = (
         {model.embedding.words[row] for row in result(model.search()).matches(query)}
         if query
@@ -39,11 +40,14 @@ def render() -> None:
         enumerate(result(model.clusters(view.rotation, link["top"], link["threshold"])))
     )
     annotated = Annotated.of(view)
-    table = Table(view, clusters, descriptions, annotated.attached, stability.known(view), found)
+    by_meaning = result(model.found(view.rotation, overview, query)) if query else []
+    table = Table(
+        view, clusters, descriptions, annotated.attached, stability.known(view), found, by_meaning
+    )
     shown = table.matching(link["label"], query, link["sort"])
 
     with controls.row("settings-filters"):
-        filters(link, Counter(name for each in descriptions for name in each.names))
+        filters(link, Counter(name for each in descriptions for name in labels(each)))
         st.button(
             "Measure stability",
             disabled=bool(link["stability"]),
@@ -51,17 +55,27 @@ def render() -> None:
             kwargs={"stability": "on"},
         )
         annotations.exchange(annotated)
-        numbers = "range(len(rotation))" if shown == list(clusters) else shown
+        exported = chosen or shown
+        numbers = "range(len(rotation))" if exported == list(clusters) else exported
         code = f"rotation.component(k, top={link['top']}, threshold={link['threshold']})"
         code = f"components = [{code} for k in {numbers}]"
-        exports.of_rotation(view, code, 'print(*components, sep="\\n")', shown=shown)
+        exports.of_rotation(
+            view, code, 'print(*components, sep="\\n")', shown=exported, is_picked=bool(chosen)
+        )
         st.html(controls.copy_link(link.to()), width="content")
     link.show_refusals("q")
     annotations.loose(annotated)
     meanings = (
         f" {TITLES[name]}: {table.meanings[name]}." for name in ["clusters", *table.scores()]
     )
-    markup.caption(tag("b", f"{len(shown):,} of {len(clusters):,} components."), *meanings)
+    chance = result(model.chance())
+    markup.caption(
+        tag("b", f"{len(shown):,} of {len(clusters):,} components."),
+        *meanings,
+        f" Random directions have a coherence of {number(chance['coherence'])} and a normalized "
+        f"interpretability of {number(chance['normalized_interpretability'])}. Noise is muted.",
+    )
+    markup.caption(*picks(link, chosen))
 
     pages = max(math.ceil(len(shown) / PAGE), 1)
     if link["page"] > pages:
@@ -79,7 +93,14 @@ def render() -> None:
         st.html(tag("div.actions", *turns))
     if query and not shown:
         nothing_found(link, query, len(table.matching("", query, "number")))
-    stability.finish(view, table.stability)
+    stability.finish(view, table.refits)
+
+
+def picks(link: Address, chosen: list[int]) -> list[str]:
+    if not chosen:
+        return ["Pick rows with + to export only those, as a short table in LaTeX or otherwise."]
+    numbers = ", ".join(map(str, chosen))
+    return [tag("b", f"Picked for Export: {numbers}. "), tag("a", "Clear", href=link.to(pick=""))]
 
 
 def nothing_found(link: Address, query: str, unfiltered: int) -> None:
@@ -91,20 +112,24 @@ def nothing_found(link: Address, query: str, unfiltered: int) -> None:
         )
     else:
         markup.caption(
-            f"No pole here has {quoted(query)} among its top {link['top']} words. ",
+            f"No component here is about {quoted(query)}, or has it among its top words. ",
             tag("a", "See where it stands out, or words like it", href=link.to("word", word=query)),
         )
 
 
-def filters(link: Address, labels: Counter[str]) -> None:
-    st.text_input("Search", placeholder="A word, or something in your notes", **link.bound("q"))
-    names = sorted({*labels, link["label"]} - {""}, key=lambda name: (-labels[name], name))
+def filters(link: Address, counts: Counter[str]) -> None:
+    st.text_input(
+        "Search", placeholder="A topic such as sport, a word, or your own note", **link.bound("q")
+    )
+    names = sorted(
+        {*counts, link["label"]} - {""}, key=lambda name: (name not in THEMES, -counts[name], name)
+    )
     st.selectbox(
-        "Label",
+        "Theme or label",
         names,
         index=None,
         placeholder="Any",
-        format_func=lambda name: f"{name} ({labels[name]})",
+        format_func=lambda name: f"{name} ({counts[name]})",
         width=230,
         **link.bound("label", link["label"] or None, lambda name: name or ""),
     )

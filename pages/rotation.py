@@ -5,6 +5,7 @@ import streamlit as st
 
 from rotcore.errors import RotcoreError
 from rotcore.export import charts
+from rotcore.rotations.dimensions import AUTO
 from rotcore.rotations.methods import METHODS
 from rotcore.ui import controls, exports, markup
 from rotcore.ui.address import Address
@@ -37,7 +38,7 @@ def render() -> None:
     method = METHODS[link["method"]]
     markup.heading(
         f"{method.title}: {counted(len(view.rotation), 'component')}",
-        f"{method.good_for} {view.rotation.stopped}",
+        f"{method.good_for} {view.rotation.stopped} {controls.dimensions_kept(view)}",
         level=1,
     )
     plots(view)
@@ -106,14 +107,17 @@ def side_by_side(view: View) -> None:
     coherence, clusters = {}, {}
     for name, method in METHODS.items():
         try:
-            rotation = result(model.rotation(name, link["dims"]), place)
+            dims = link.changed({"method": name})["dims"]
+            if dims == AUTO:
+                dims = result(model.automatic_dims(name), place).dims
+            rotation = result(model.rotation(name, dims), place)
         except RotcoreError as error:
             markup.info(error)
             continue
         coherence[method.title] = rotation.coherence
         poles = result(model.clusters(rotation, link["top"], link["threshold"]))
         clusters[method.title] = np.array(list(map(fewest_clusters, poles)))
-    baseline = result(model.chance())
+    baseline = result(model.chance())["coherence"]
     best = max(baseline, *(each.mean() for each in coherence.values()), 0.01)
 
     def line(name: str, score: float, count: str, sentence: str, current: bool = False) -> str:
@@ -134,7 +138,7 @@ def side_by_side(view: View) -> None:
         for name, method in METHODS.items()
         if method.title in coherence
     ]
-    lines.append(line("Random", baseline, "—", "A random rotation: what chance alone gives."))
+    lines.append(line("Random", baseline, "—", "Random directions: what chance alone gives."))
     st.html(table(lines, "", "Coherence", "Clusters", "Good for"))
 
     left, right = st.columns([3, 2], gap="medium")

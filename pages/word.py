@@ -17,7 +17,7 @@ from rotcore.ui.app import main
 from rotcore.ui.links import CARRIED, LONGEST_TEXT
 from rotcore.ui.markup import bar, listed, number, tag
 from rotcore.ui.opening import View, open_view
-from rotcore.ui.waiting import result
+from rotcore.ui.waiting import at_hand, result
 from rotcore.wording import counted, quoted, visible
 
 COMPONENTS, NEIGHBOURS = 8, 24
@@ -74,8 +74,12 @@ def code(view: View, row: int | None, other: int | None, rows: list[int]) -> Ite
 
 
 def chips(view: View, setting: str, found: list[tuple[str, str]]) -> None:
+    glosses = view.glosses(view.model.embedding.index[word] for word, _ in found)
     shown = (
-        tag("div.cluster", poles.chip(word, view.link.to(**{setting: word}), value))
+        tag(
+            "div.cluster",
+            poles.chip(word, view.link.to(**{setting: word}), value, gloss=glosses.get(word, "")),
+        )
         for word, value in found
     )
     st.html(tag("div.clusters", *shown))
@@ -106,8 +110,7 @@ def look_up(view: View, index: Search, setting: str) -> int | None:
 
 def ranking(view: View, ranked: Ranked, unit: str, sides: list[float] | None = None) -> None:
     """Components, each with its title and the top of the pole that the words are at."""
-    with st.spinner("Labelling…"):
-        descriptions = result(view.model.descriptions(view.rotation))
+    descriptions = at_hand(view.overview).descriptions
     own, longest = Annotated.of(view).attached, max(abs(value) for _, value in ranked) or 1
     lines = []
     for (k, value), side in zip(ranked, sides or [value for _, value in ranked], strict=True):
@@ -116,7 +119,7 @@ def ranking(view: View, ranked: Ranked, unit: str, sides: list[float] | None = N
         number_cell = tag("th", tag("a.row", str(k), href=view.link.to("component", k=k)))
         about = tag(
             "td",
-            tag("b", tag("bdi", descriptions[k].pole_titles[side > 0])),
+            tag("b", tag("bdi", descriptions[k].of(pole.sign).title)),
             tag("span.muted", " · in your ", tag("bdi", quoted(name))) if name else "",
             tag("p.muted", f"{pole.name} pole: ", listed(pole.words)),
         )

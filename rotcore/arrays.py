@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
 
 BLOCK_VALUES = 1 << 20
 
@@ -16,6 +17,15 @@ def blocks(rows: int, columns: int) -> Iterator[slice]:
     """Runs of rows small enough to stay in the processor's cache."""
     step = max(BLOCK_VALUES // max(columns, 1), 1024)
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def spread_evenly(rows: int, most: int) -> Ints:
+    return np.linspace(0, rows - 1, min(rows, most)).round().astype(np.intp)
+
+
+def unit_rows(vectors: Floats) -> Floats:
+    """Along the last axis. A row of zeros stays as it is."""
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-30))
 
 
 def row_lengths(vectors: Floats) -> Floats:

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rotcore.arrays import Floats, Ints, row_lengths
+from rotcore.arrays import Floats, Ints, blocks, row_lengths, spread_evenly
 from rotcore.errors import RotcoreError
 from rotcore.limits import current_limits
 from rotcore.reading import Readings
@@ -142,6 +142,24 @@ class Embedding:
         return {word: row for row, word in enumerate(self.words)}
 
     @cached_property
+    def mean(self) -> Floats:
+        """Of the rows of W."""
+        runs = blocks(*self.vectors.shape)
+        sums = [self.unit(block).sum(axis=0, dtype=np.float64) for block in runs]
+        return np.asarray(np.sum(sums, axis=0) / len(self))
+
+    @property
+    def mean_cosine(self) -> float:
+        """Between any two words: the model's anisotropy."""
+        return float(len(self) * (self.mean @ self.mean) - 1) / max(len(self) - 1, 1)
+
+    @cached_property
+    def holds_texts(self) -> bool:
+        """Whether most rows are named by three words or more."""
+        sample = [self.words[row] for row in spread_evenly(len(self), 200)]
+        return 2 * sum(len(name.split(maxsplit=2)) > 2 for name in sample) > len(sample)
+
+    @cached_property
     def fingerprint(self) -> str:
         """A hash of the content, for cache keys."""
         digest = hashlib.sha256(json.dumps([self.words, self.by_frequency]).encode())
@@ -179,14 +197,18 @@ class Embedding:
         return chosen
 
 
-def _matrix(vectors: ArrayLike, words: int, copy: bool) -> Floats:
+def real_matrix(vectors: ArrayLike, copy: bool = False) -> Floats:
     try:
         if np.iscomplexobj(vectors):
             raise TypeError("these are complex")
         with np.errstate(over="ignore"):
-            matrix = np.array(vectors, np.float32, copy=copy or None, order="C").view()
+            return np.array(vectors, np.float32, copy=copy or None, order="C").view()
     except (TypeError, ValueError) as error:
         raise RotcoreError(f"The vectors must be a matrix of real numbers: {error}") from error
+
+
+def _matrix(vectors: ArrayLike, words: int, copy: bool) -> Floats:
+    matrix = real_matrix(vectors, copy)
     if matrix.ndim != 2 or matrix.size == 0:
         raise RotcoreError(f"The vectors must be one row per word, not of shape {matrix.shape}.")
     if len(matrix) != words:

@@ -11,7 +11,8 @@ from rotcore.comparison.retraining import TRAINERS, Training
 from rotcore.errors import RotcoreError
 from rotcore.export import EXPORTS
 from rotcore.reading import PARTS, TITLES
-from rotcore.rotations import THRESHOLD, TOP
+from rotcore.rotations import TOP
+from rotcore.rotations.dimensions import AUTO, Dims
 from rotcore.rotations.methods import METHODS
 from rotcore.sources.source import Default
 
@@ -20,6 +21,16 @@ def _words(text: str) -> int | None:
     if text != "all" and not text.isdecimal():
         raise argparse.ArgumentTypeError(f"give a whole number or 'all', not {text!r}")
     return None if text == "all" else int(text)
+
+
+def _dims(text: str) -> Dims:
+    return AUTO if text == AUTO else _words(text)
+
+
+def _numbers(text: str) -> list[int]:
+    if not all(part.strip().isdecimal() for part in text.split(",")):
+        raise argparse.ArgumentTypeError(f"give numbers with commas between, not {text!r}")
+    return list(dict.fromkeys(map(int, text.split(","))))
 
 
 def _parsers() -> dict[str, argparse.ArgumentParser]:
@@ -49,13 +60,17 @@ def _parsers() -> dict[str, argparse.ArgumentParser]:
         "--words", type=_words, default=Default.WORDS, help="a number or 'all' (10000)"
     )
     model.add_argument("--method", choices=METHODS, default="svd")
-    model.add_argument("--dims", type=int, help="keep only the first singular directions")
+    model.add_argument(
+        "--dims",
+        type=_dims,
+        default=AUTO,
+        help="singular directions to keep: a number, 'all' or 'auto' (auto)",
+    )
     model.add_argument("--top", type=int, default=TOP, help="words in a pole (%(default)s)")
     model.add_argument(
         "--threshold",
         type=float,
-        default=THRESHOLD,
-        help="cosine for joining a cluster (%(default)s)",
+        help="cosine for joining a cluster (0.6, or more where all words are alike)",
     )
     model.add_argument("--stability", action="store_true", help="measure stability too")
     model.add_argument("--member", help="which model in an archive or folder")
@@ -75,7 +90,9 @@ def _parsers() -> dict[str, argparse.ArgumentParser]:
     )
     app.add_argument("paths", nargs="*", metavar="MODEL", help="files, folders or names to open")
     show = parser("show", "Print a model's components.", model)
-    show.add_argument("-k", type=int, help="one component (default: the first ten)")
+    which = show.add_mutually_exclusive_group()
+    which.add_argument("-k", type=int, help="one component (default: the first ten)")
+    which.add_argument("--find", metavar="TOPIC", help="the components about a word or topic")
     show.add_argument("--json", action="store_true")
     export = parser("export", "Write a model's components or rotated vectors to a file.", model)
     export.add_argument(
@@ -86,7 +103,9 @@ def _parsers() -> dict[str, argparse.ArgumentParser]:
         action="store_true",
         help="CSV with semicolons, for Excel where a comma is the decimal mark",
     )
-    export.add_argument("-k", type=int, help="one component (default: all)")
+    which = export.add_mutually_exclusive_group()
+    which.add_argument("-k", type=int, help="one component (default: all)")
+    which.add_argument("--pick", type=_numbers, metavar="K,K", help="these, in a short LaTeX table")
     retrain = parser(
         "retrain", "Train two models that differ in seed, and compare them.", server, text
     )

@@ -4,6 +4,7 @@ import argparse
 import json
 import re
 import sys
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,20 +12,24 @@ from typing import Any
 from rotcore import launch, sources
 from rotcore.comparison.retraining import Training
 from rotcore.components import Component, annotations
-from rotcore.components.descriptions import describe
+from rotcore.components.clusters import usual_threshold
 from rotcore.errors import RotcoreError
 from rotcore.export import EXPORTS
 from rotcore.export.report import Report
 from rotcore.export.spreadsheet import poles_csv
 from rotcore.formats import File
+from rotcore.naming.overview import survey
 from rotcore.progress import Progress, silent
 from rotcore.reading import TITLES, Reading, written
-from rotcore.rotations import Rotation, rotate
+from rotcore.rotations import Rotation, chance, rotate
+from rotcore.rotations.dimensions import AUTO, choose
+from rotcore.rotations.methods import METHODS
 from rotcore.sources import intake, local
 from rotcore.sources.source import Source
 from rotcore.sources.uploaded import Files, Sent, Uploaded
 from rotcore.store import Store, disk
 from rotcore.store.modes import OWN, OWNER
+from rotcore.wording import quoted
 
 
 def _printable(text: str) -> str:
@@ -79,25 +84,37 @@ def _rotate(arguments: argparse.Namespace) -> Rotation:
         say(f"Read {TITLES[key]} with {' '.join(parts)}.")
     for note in model.notes:
         say(note)
-    return rotate(model, arguments.method, arguments.dims, progress=_bar("Rotating"))
+    dims, reason = arguments.dims, ""
+    if dims == AUTO:
+        choice = choose(model, METHODS[arguments.method], _bar("Choosing the dimensions"))
+        dims, reason = choice.dims, choice.reason
+    rotation = rotate(model, arguments.method, dims, progress=_bar("Rotating"))
+    if dims and reason:
+        say(f"{rotation.kept} {reason}")
+    return rotation
 
 
 def show(arguments: argparse.Namespace) -> None:
     rotation = _rotate(arguments)
-    numbers = range(min(len(rotation), 10)) if arguments.k is None else [arguments.k]
+    numbers: Sequence[int] = range(min(len(rotation), 10)) if arguments.k is None else [arguments.k]
+    if arguments.find is not None and not (numbers := rotation.find(arguments.find)):
+        say(f"No component is about {quoted(arguments.find)}.")
     components = [rotation.component(k, arguments.top, arguments.threshold) for k in numbers]
     records = [_record(component, arguments.stability) for component in components]
     if arguments.json:
         print(json.dumps(records if arguments.k is None else records[0], indent=2))
         return
+    by_chance = chance(rotation.model)["coherence"]
     for component, record in zip(components, records, strict=True):
-        scores = (
-            f"{name} {record[name]:.2f}" for name in ("coherence", "stability") if name in record
-        )
+        scores = [f"coherence {record['coherence']:.2f}", f"by chance {by_chance:.2f}"]
+        if arguments.stability:
+            scores.append(f"stability {record['stability']:.2f}")
+            scores += ["stable"] if record["is_stable"] else []
         lines = [f"Component {component.k}: {component.title} ({', '.join(scores)})"]
         for mark, pole in zip("-+", component.poles, strict=True):
+            words = f"(noise) {pole}" if pole.is_noise else str(pole)
             lines += [
-                f"  {mark} {str(pole) or '(no words)'}",
+                f"  {mark} {words if pole.words else '(no words)'}",
                 *(f"      {label}" for label in pole.labels),
             ]
         encoding = sys.stdout.encoding
@@ -111,12 +128,17 @@ def _record(component: Component, with_stability: bool) -> dict[str, Any]:
     scores = ["interpretability", "normalized_interpretability", "coherence"]
     scores += ["stability"] if with_stability else []
     record: dict[str, Any] = {"k": component.k, "title": component.title}
+    record |= {name: getattr(component, name) for name in ("name", "theme", "evidence", "is_noise")}
+    if with_stability:
+        record["is_stable"] = bool(component.rotation.is_stable[component.k])
     record |= {name: float(getattr(component.rotation, name)[component.k]) for name in scores}
     for pole in component.poles:
         record[pole.name] = {
             "words": pole.words,
             "values": pole.values.tolist(),
             "clusters": pole.clusters,
+            "is_noise": pole.is_noise,
+            "keywords": pole.keywords,
             "labels": [asdict(label) for label in pole.labels],
         }
     return record
@@ -136,15 +158,17 @@ def export(arguments: argparse.Namespace) -> None:
         raise RotcoreError(f"{output} is the model itself. Choose another name.")
     rotation = _rotate(arguments)
     written, fault = store.annotations.read(source.annotations_key)
+    shown = arguments.pick if arguments.k is None else [arguments.k]
     report = Report(
         source.about,
         rotation,
-        [] if EXPORTS[kind].is_vectors else describe(rotation, _bar("Labelling")),
+        lambda: survey(rotation, _bar("Naming")),
         arguments.top,
-        arguments.threshold,
+        usual_threshold(rotation.model) if arguments.threshold is None else arguments.threshold,
         annotations.by_component(written, annotations.places(written, rotation)),
-        rotation.stability if arguments.stability else None,
-        None if arguments.k is None else [rotation.component(arguments.k).k],
+        rotation.refits if arguments.stability else None,
+        shown and [rotation.component(k).k for k in shown],
+        is_picked=bool(arguments.pick),
     )
     is_local_csv = kind == "csv" and arguments.decimal_comma
     content = poles_csv(report, decimal_comma=True) if is_local_csv else EXPORTS[kind].write(report)

@@ -1,6 +1,7 @@
 """Two models, component against component."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +12,8 @@ from rotcore.comparison.vocabulary import restrict
 from rotcore.embedding import Embedding
 from rotcore.progress import Progress, part, silent
 from rotcore.rotations import Rotation, check_settings, rotate
+from rotcore.rotations.dimensions import AUTO, Choice, Dims, choose
+from rotcore.rotations.methods import METHODS
 from rotcore.rotations.stability import correlations
 
 
@@ -50,7 +53,7 @@ def compare(
     model_a: Embedding,
     model_b: Embedding,
     method: str = "svd",
-    dims: int | None = None,
+    dims: Dims = AUTO,
     *,
     loose: bool = False,
     progress: Progress | None = None,
@@ -62,11 +65,20 @@ def compare(
     progress = progress or silent
     check_settings(method, dims, model_a, model_b)
     common_a, common_b, notes = restrict(model_a, model_b, loose)
+    if dims == AUTO:
+        dims = choose_for_both(common_a, common_b, method).dims
     a = rotate(common_a, method, dims, progress=part(progress, 0, 0.45))
     b = rotate(common_b, method, dims, progress=part(progress, 0.45, 0.9))
     pair = pair_of(a, b, notes)
     progress(1)
     return pair
+
+
+def choose_for_both(a: Embedding, b: Embedding, method: str) -> Choice:
+    """The fewer of their automatic dimensions."""
+    choices = (choose(model, METHODS[method]) for model in (a, b))
+    fewer = min(choices, key=lambda choice: choice.dims or math.inf)
+    return replace(fewer, dims=fewer.dims and min(fewer.dims, a.dimensions, b.dimensions))
 
 
 def pair_of(a: Rotation, b: Rotation, notes: list[str]) -> Pair:

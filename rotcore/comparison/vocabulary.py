@@ -8,10 +8,9 @@ from itertools import repeat
 import numpy as np
 
 from rotcore.arrays import Ints
-from rotcore.components.features import split_tag
-from rotcore.components.search import fold
 from rotcore.embedding import Embedding
 from rotcore.errors import RotcoreError
+from rotcore.naming.spelling import fold, split_tag
 from rotcore.wording import counted
 
 FEW = 0.5

@@ -2,28 +2,24 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 
 import numpy as np
 
-from rotcore.arrays import Floats, Ints, largest
-from rotcore.components.clusters import greedy_clusters
-from rotcore.components.labels import LABEL_WORDS, Label, labeller
+from rotcore.arrays import Floats, Ints
+from rotcore.components.clusters import greedy_clusters, usual_threshold
 from rotcore.embedding import Embedding
+from rotcore.naming.descriptions import Description, PoleDescription, describe_pole
+from rotcore.naming.labels import Label
+from rotcore.naming.vocabulary import vocabulary_of
 from rotcore.rotations import Rotation
-from rotcore.rotations.scores import COHERENCE_WORDS, mean_cosine, pole_rows
-from rotcore.wording import legible, shortened, visible
-
-TITLE_WORD_CHARACTERS = 40
+from rotcore.rotations.scores import pole_rows
+from rotcore.wording import legible
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Pole:
-    model: Embedding
-    coordinates: Floats
+    component: "Component"
     sign: int
-    top: int
-    threshold: float
 
     def __repr__(self) -> str:
         return f"<Pole: {self}>"
@@ -33,15 +29,16 @@ class Pole:
         return "; ".join(", ".join(map(legible, cluster)) for cluster in self.clusters)
 
     @property
+    def model(self) -> Embedding:
+        return self.component.rotation.model
+
+    @property
     def name(self) -> str:
         return "positive" if self.sign > 0 else "negative"
 
-    def top_rows(self, count: int) -> Ints:
-        return pole_rows(self.coordinates, self.sign, count)
-
     @cached_property
     def rows(self) -> Ints:
-        return self.top_rows(self.top)
+        return pole_rows(self.component.coordinates, self.sign, self.component.top)
 
     @property
     def words(self) -> list[str]:
@@ -49,37 +46,41 @@ class Pole:
         return [self.model.words[row] for row in self.rows]
 
     @property
+    def glosses(self) -> list[str]:
+        """The words in English, or "" where that is unknown or needless."""
+        return list(map(vocabulary_of(self.model).gloss, self.rows.tolist()))
+
+    @property
     def values(self) -> Floats:
-        return self.coordinates[self.rows]
+        return self.component.coordinates[self.rows]
 
     @cached_property
     def clusters(self) -> list[list[str]]:
         """Formed, and listed, in order of frequency."""
-        model, rows = self.model, np.sort(self.rows)
-        found = greedy_clusters(model.unit(rows), self.threshold)
+        model, rows, threshold = self.model, np.sort(self.rows), self.component.threshold
+        threshold = usual_threshold(model) if threshold is None else threshold
+        found = greedy_clusters(model.unit(rows), threshold)
         return [[model.words[rows[member]] for member in cluster] for cluster in found]
 
-    @cached_property
-    def labels(self) -> list[Label]:
-        return labeller(self.model).labels(self.top_rows(LABEL_WORDS).tolist())
+    @property
+    def is_noise(self) -> bool:
+        return bool(self.component.rotation.noisy_poles[self.component.k, int(self.sign > 0)])
 
     @cached_property
+    def description(self) -> PoleDescription:
+        return describe_pole(self.component.rotation, self.component.k, self.sign, self.is_noise)
+
+    @property
+    def labels(self) -> list[Label]:
+        return self.description.labels
+
+    @property
+    def keywords(self) -> list[str]:
+        return self.description.keywords
+
+    @property
     def title(self) -> str:
-        """Its surest labels, and its most central words."""
-        best_of_kind = [next(labels) for _, labels in groupby(self.labels, lambda each: each.kind)]
-        surest = sorted(best_of_kind, key=lambda label: label.p)[:2]
-        labels = [label for label in best_of_kind if label in surest]
-        # The words shown must bear the labels out.
-        rows = self.top_rows(COHERENCE_WORDS)
-        if labels:
-            has = labeller(self.model).has
-            bearing = [row for row in self.top_rows(LABEL_WORDS) if has(row, labels)]
-            rows = np.array(bearing[:COHERENCE_WORDS] or rows)
-        vectors = self.model.unit(rows)
-        central = [self.model.words[row] for row in rows[largest(vectors @ vectors.sum(axis=0), 3)]]
-        words = [visible(shortened(word, TITLE_WORD_CHARACTERS)) for word in central]
-        parts = [label.name for label in labels], words
-        return ": ".join(", ".join(part) for part in parts if part)
+        return self.description.title
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,7 +88,7 @@ class Component:
     rotation: Rotation
     k: int
     top: int
-    threshold: float
+    threshold: float | None
 
     def __repr__(self) -> str:
         return f"<Component {self.k}\n  − {self.negative}\n  + {self.positive}>"
@@ -106,18 +107,28 @@ class Component:
 
     @cached_property
     def poles(self) -> tuple[Pole, Pole]:
-        negative, positive = (
-            Pole(self.rotation.model, self.coordinates, sign, self.top, self.threshold)
-            for sign in (-1, 1)
-        )
-        return negative, positive
+        return Pole(self, -1), Pole(self, 1)
 
-    @cached_property
+    @property
+    def description(self) -> Description:
+        return Description(self.negative.description, self.positive.description)
+
+    @property
+    def is_noise(self) -> bool:
+        return self.description.is_noise
+
+    @property
+    def name(self) -> str | None:
+        return self.description.leading.name
+
+    @property
+    def theme(self) -> str | None:
+        return self.description.leading.theme
+
+    @property
+    def evidence(self) -> str | None:
+        return self.description.leading.evidence
+
+    @property
     def title(self) -> str:
-        """That of the more coherent pole."""
-
-        def coherence(pole: Pole) -> tuple[int, float]:
-            rows = pole.top_rows(COHERENCE_WORDS)
-            return min(len(rows), 2), mean_cosine(pole.model.unit(rows))
-
-        return max(reversed(self.poles), key=coherence).title
+        return self.description.title

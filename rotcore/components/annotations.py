@@ -5,7 +5,7 @@ written elsewhere meanwhile stays, and all those on one component are shown as o
 """
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from rotcore.components.anchors import lasting_anchor, locate
@@ -95,3 +95,7 @@ def news(
         if index >= len(annotations) and said[place] != before:
             fresh.append(each)
     return fresh
+
+
+def own_names(attached: Mapping[int, Annotation]) -> dict[int, str]:
+    return {k: each.name.strip() for k, each in attached.items() if each.name.strip()}

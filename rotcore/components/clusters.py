@@ -3,6 +3,11 @@
 import numpy as np
 
 from rotcore.arrays import Floats
+from rotcore.embedding import Embedding
+
+THRESHOLD = 0.6
+USUAL_MEAN_COSINE = 0.25
+"""That of word2vec, GloVe and their like stays below it."""
 
 
 def greedy_clusters(vectors: Floats, threshold: float) -> list[list[int]]:
@@ -22,3 +27,10 @@ def greedy_clusters(vectors: Floats, threshold: float) -> list[list[int]]:
         squares[home] += 2 * products[home, row] + cosines[row, row]
         products[home] += cosines[row]
     return clusters
+
+
+def usual_threshold(model: Embedding) -> float:
+    """0.6, raised by as much as a common direction raises every cosine."""
+    excess = max(model.mean_cosine - USUAL_MEAN_COSINE, 0) / (1 - USUAL_MEAN_COSINE)
+    gap = max(1 - np.sqrt(excess + (1 - excess) * THRESHOLD**2), 1e-5)
+    return round(1 - float(f"{gap:.2g}"), 6)

@@ -2,24 +2,15 @@
 
 import difflib
 import re
-import unicodedata
 from collections.abc import Sequence
 from itertools import islice
 
-from rotcore.components.features import split_tag
+from rotcore.naming.spelling import fold
 
 SUGGESTION_WORDS = 100_000
 AROUND_A_WORD = " \"'“”„‘’«»[](){}.,;:!?…¿¡。、，\u200b\u200e\u200f\ufeff"
 """What comes along when a word is copied from a sentence."""
 BULLET = re.compile(r"^\s*([-–•*]|\d+[.)])\s+(?=\S)")
-
-
-def fold(word: str) -> str:
-    """Without the differences of case, Unicode form, ё and tag that a search forgives."""
-    text = unicodedata.normalize(
-        "NFKC", split_tag(word)[0].lstrip("▁").removesuffix("</w>") or word
-    )
-    return text.casefold().replace("ё", "е").replace("\u0301", "")  # a stress mark
 
 
 class Search:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rotcore.export import vectors
 from rotcore.export.latex import latex, latex_notes
 from rotcore.export.page import html_page
+from rotcore.export.pictures import picture
 from rotcore.export.report import Report
 from rotcore.export.spreadsheet import poles_csv
 from rotcore.formats import npy
@@ -21,6 +22,7 @@ class Export:
 
 
 EXPORTS = {
+    "svg": Export("Picture, SVG", "image/svg+xml", picture),
     "html": Export("Web page with plots", "text/html", html_page),
     "csv": Export("CSV of poles and scores", "text/csv", poles_csv),
     "tex": Export("LaTeX table", "application/x-tex", latex, caveats=latex_notes),

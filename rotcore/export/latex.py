@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from string import Template
 
 from rotcore.export.report import Report
@@ -36,20 +37,28 @@ $stand_ins\else
     \IfFontExistsTF{cmunrm.otf}{\setmainfont{cmunrm.otf}}{}}
   \newcommand{\cyr}[1]{#1}
 \fi
-\newcolumntype{W}{>{\raggedright\arraybackslash}p{0.43\linewidth}}
+\newcolumntype{W}[1]{>{\raggedright\arraybackslash}p{#1\linewidth}}
 \setlength{\LTcapwidth}{\linewidth}
 \begin{document}
 \small
-\begin{longtable}{rWW}
+$table
+\end{document}
+""")
+WHOLE = Template(r"""\begin{longtable}{rW{0.43}W{0.43}}
 \caption{$caption} \\
 \toprule $$k$$ & Negative & Positive \\ \midrule
 \endfirsthead
 \toprule $$k$$ & Negative & Positive \\ \midrule
 \endhead
 $rows
-\end{longtable}
-\end{document}
-""")
+\end{longtable}""")
+PICKED = Template(r"""\begin{longtable}{rW{0.24}W{0.62}}
+\caption{$caption} \\
+\toprule $$k$$ & Name & Top words \\ \midrule
+\endhead
+$rows
+\bottomrule
+\end{longtable}""")
 
 
 def escape(text: str) -> str:
@@ -65,30 +74,53 @@ def _code(character: str) -> str:
     return f"{{[U+{ord(character):04X}]}}"
 
 
-def latex(report: Report) -> bytes:
-    rows = []
-    for component, _, annotation in report.entries():
-        negative, positive = (escape(str(pole)) for pole in component.poles)
-        rows.append(rf"{component.k} & {negative} & {positive} \\")
+def _whole_rows(report: Report) -> Iterator[str]:
+    def across(text: str) -> str:
+        return rf"\multicolumn{{2}}{{p{{0.86\linewidth}}}}{{{text}}}"
+
+    for component, description, annotation in report.entries():
+        yield f"{component.k} & " + across(rf"\bfseries {escape(description.title)}") + r" \\*"
+        yield "& {} & {} ".format(*(escape(str(pole)) for pole in component.poles)) + r"\\"
         if remark := ". ".join(filter(None, [annotation.name, annotation.text])):
-            rows.append(
-                rf"& \multicolumn{{2}}{{p{{0.86\linewidth}}}}{{\itshape {escape(remark)}}} \\"
-            )
-        rows.append(r"\midrule")
-    body, caption = "\n".join(rows), escape(f"{report.title}. {report.caption}")
+            yield "& " + across(rf"\itshape {escape(remark)}") + r" \\"
+        yield r"\midrule"
+
+
+def _picked_rows(report: Report) -> Iterator[str]:
+    """One for each real pole. A person's own name replaces that of the leading one."""
+    for component, description, annotation in report.entries():
+        poles = [
+            pole
+            for pole in reversed(component.poles)
+            if not description.of(pole.sign).is_noise
+            or description.of(pole.sign) is description.leading
+        ]
+        for pole in poles:
+            about = description.of(pole.sign)
+            name = (about is description.leading and annotation.name) or about.name or about.title
+            sign = "" if len(poles) == 1 else "$^+$" if pole.sign > 0 else "$^-$"
+            yield rf"{component.k}{sign} & {escape(name)} & {escape(str(pole))} \\"
+
+
+def _table(report: Report) -> str:
+    table, rows = (PICKED, _picked_rows) if report.is_picked else (WHOLE, _whole_rows)
+    caption = escape(f"{report.title}. {report.caption}")
+    return table.substitute(caption=caption, rows="\n".join(rows(report)))
+
+
+def latex(report: Report) -> bytes:
+    table = _table(report)
     # pdfLaTeX stops at a character that it lacks, so there its code point stands in.
-    lacking = sorted(c for c in set(body + caption) if not IN_PDFTEX.match(c))
+    lacking = sorted(c for c in set(table) if not IN_PDFTEX.match(c))
     stand_ins = "".join(
         f"  \\DeclareUnicodeCharacter{{{ord(c):04X}}}{{{_code(c)}}}\n" for c in lacking
     )
-    encodings = "T2A,T1" if CYRILLIC.search(body + caption) else "T1"
-    return DOCUMENT.substitute(
-        encodings=encodings, stand_ins=stand_ins, caption=caption, rows=body
-    ).encode()
+    encodings = "T2A,T1" if CYRILLIC.search(table) else "T1"
+    return DOCUMENT.substitute(encodings=encodings, stand_ins=stand_ins, table=table).encode()
 
 
 def latex_notes(report: Report) -> list[str]:
-    text = "".join(str(pole) for component, _, _ in report.entries() for pole in component.poles)
+    text = _table(report)
     if lacking := sorted({character for character in text if not IN_PDFTEX.match(character)}):
         return [
             f"pdfLaTeX prints {' '.join(lacking[:5])} and the like as code points. To set them, "

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rotcore.export import charts
 from rotcore.export.report import Report
-from rotcore.rotations import rotate
+from rotcore.rotations import chance, rotate
 from rotcore.wording import legible
 
 PAGE = Path(__file__).with_name("page.html")
@@ -16,7 +16,13 @@ def html_page(report: Report) -> bytes:
     template = Template(
         PAGE.read_text("utf-8"), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
-    page: str = template.render(report=report, plots=_plots(report), charts=charts, legible=legible)
+    page: str = template.render(
+        report=report,
+        plots=_plots(report),
+        chance=chance(report.rotation.model),
+        charts=charts,
+        legible=legible,
+    )
     return page.encode()
 
 

@@ -1,14 +1,16 @@
 """Everything that an export says about one rotation."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from rotcore.arrays import Floats
 from rotcore.components import Component
 from rotcore.components.annotations import Annotation
-from rotcore.components.descriptions import Description
+from rotcore.naming.descriptions import Description
+from rotcore.naming.overview import Overview
 from rotcore.rotations import Rotation
 from rotcore.rotations.methods import METHODS
+from rotcore.rotations.stability import Refits
 from rotcore.sources.source import About
 
 UNANNOTATED = Annotation("", 0, [])
@@ -18,13 +20,21 @@ UNANNOTATED = Annotation("", 0, [])
 class Report:
     about: About
     rotation: Rotation
-    descriptions: Sequence[Description]
+    survey: Callable[[], Overview]
+    """Called only by the exports that name components."""
     top: int
     threshold: float
     annotations: Mapping[int, Annotation] = field(default_factory=dict)
-    stability: Floats | None = None
+    refits: Refits | None = None
     shown: Sequence[int] | None = None
     """The components to include, in order; None for all."""
+    is_picked: bool = False
+    """Whether a person chose them one by one."""
+    with_glosses: bool = True
+
+    @cached_property
+    def overview(self) -> Overview:
+        return self.survey()
 
     @property
     def title(self) -> str:
@@ -43,13 +53,13 @@ class Report:
     def entries(self) -> Iterator[tuple[Component, Description, Annotation]]:
         for k in range(len(self.rotation)) if self.shown is None else self.shown:
             component = self.rotation.component(k, self.top, self.threshold)
-            yield component, self.descriptions[k], self.annotations.get(k, UNANNOTATED)
+            yield component, self.overview.descriptions[k], self.annotations.get(k, UNANNOTATED)
 
     def scores(self, k: int) -> dict[str, float]:
         scores = {
             "interpretability": self.rotation.interpretability,
             "normalized_interpretability": self.rotation.normalized_interpretability,
             "coherence": self.rotation.coherence,
-            "stability": self.stability,
+            "stability": self.refits.stability if self.refits else None,
         }
         return {name: float(values[k]) for name, values in scores.items() if values is not None}

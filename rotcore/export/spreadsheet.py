@@ -49,7 +49,7 @@ def poles_csv(report: Report, decimal_comma: bool = False) -> bytes:
 
     def rows() -> Iterator[Row]:
         columns = ["component", "pole", "rank", "word", "value", "cluster", "clusters", "labels"]
-        yield [*columns, "title", *report.scores(0), "name", "note"]
+        yield [*columns, "title", *report.scores(0), "name", "note", "pole_name", "theme", "noise"]
         for component, description, annotation in report.entries():
             shared: Row = [
                 description.title,
@@ -58,13 +58,15 @@ def poles_csv(report: Report, decimal_comma: bool = False) -> bytes:
                 annotation.text,
             ]
             for pole in component.poles:
-                labels = ", ".join(label.name for label in description.of(pole.sign))
+                about = description.of(pole.sign)
+                labels = ", ".join(label.name for label in about.labels)
+                naming = [about.name or "", about.theme or "", "yes" if about.is_noise else "no"]
                 cluster = {word: i for i, words in enumerate(pole.clusters, 1) for word in words}
                 for rank, (word, value) in enumerate(
                     zip(pole.words, pole.values.tolist(), strict=True), 1
                 ):
                     own: Row = [rank, word, value, cluster[word], len(pole.clusters), labels]
-                    yield [component.k, pole.name, *own, *shared]
+                    yield [component.k, pole.name, *own, *shared, *naming]
 
     return to_csv(rows(), decimal_comma)
 

@@ -5,22 +5,26 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from rotcore.arrays import Floats, polar, row_lengths
-from rotcore.embedding import Embedding
+from rotcore.arrays import Floats, Mask, row_lengths
+from rotcore.embedding import Embedding, real_matrix
 from rotcore.errors import RotcoreError, require_count, require_type
 from rotcore.progress import Progress, part, silent
 from rotcore.rotations import scores
+from rotcore.rotations.dimensions import AUTO, Dims, choose
 from rotcore.rotations.fitting import fit_axes, project
 from rotcore.rotations.methods import METHODS, method_named
-from rotcore.rotations.stability import stability
-from rotcore.rotations.svd import Spectrum, mean_vector, spectrum
+from rotcore.rotations.noise import noisy_poles
+from rotcore.rotations.stability import Refits, refits
+from rotcore.rotations.svd import Spectrum, spectrum
 
 if TYPE_CHECKING:
     from rotcore.components import Component
+    from rotcore.naming.descriptions import Description
 
 TOP = 15
-THRESHOLD = 0.6
+RANDOM_DIRECTIONS = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,16 +54,75 @@ class Rotation:
     def orthogonal(self) -> bool:
         return METHODS[self.method].orthogonal
 
-    def component(self, k: int, top: int = TOP, threshold: float = THRESHOLD) -> "Component":
-        from rotcore.components import Component  # the one import against the flow
+    def component(self, k: int, top: int = TOP, threshold: float | None = None) -> "Component":
+        """Without a `threshold`, it follows the model."""
+        from rotcore.components import Component  # against the flow, as are the two below
 
         require_count("k", k, least=0)
         require_count("top", top)
         if k >= len(self):
             raise RotcoreError(f"There is no component {k}: they run from 0 to {len(self) - 1}.")
-        if not -1 <= threshold <= 1:
+        if threshold is not None and not -1 <= threshold <= 1:
             raise RotcoreError(f"threshold is a cosine, from -1 to 1, not {threshold!r}.")
         return Component(self, int(k), int(top), threshold)
+
+    def find(self, query: str) -> list[int]:
+        """The components about a word, a topic or a kind of word, best first."""
+        from rotcore.naming.search import find
+
+        require_type(query, str, "a word in quotes")
+        return find(self, self.descriptions, query)
+
+    @cached_property
+    def descriptions(self) -> "list[Description]":
+        from rotcore.naming.descriptions import describe
+
+        return describe(self, self.noisy_poles)
+
+    def transform(self, vectors: ArrayLike) -> Floats:
+        """The coordinates of new rows, or of one vector. A row of zeros gives NaN."""
+        rows = real_matrix(vectors)
+        if rows.ndim not in (1, 2) or rows.shape[-1] != self.model.dimensions:
+            raise RotcoreError(
+                f"The vectors must have {self.model.dimensions} dimensions, not the shape "
+                f"{rows.shape}."
+            )
+        with np.errstate(all="ignore"):
+            unit = rows / row_lengths(np.atleast_2d(rows)).reshape(*rows.shape[:-1], 1)
+            centre = 0 if self.orthogonal else self.model.mean
+            return np.asarray((unit - centre) @ self.axes, np.float32)
+
+    @property
+    def variance_kept(self) -> float:
+        """The share of the words' variance that lies within the axes."""
+        model, basis = self.model, np.linalg.qr(self.axes)[0]
+        whole = 1 - float(model.mean @ model.mean)
+        if self.dims is None or whole < 1e-9:
+            return 1
+        squares = self.norms if self.method == "source" else self.singular_values[: self.dims]
+        kept = np.sum(squares**2.0) / len(model) - np.sum((model.mean @ basis) ** 2)
+        return float(np.clip(kept / whole, 0, 1))
+
+    @property
+    def kept(self) -> str:
+        """A sentence on the dimensions."""
+        total = self.model.dimensions
+        if not self.dims or self.dims == total:
+            return f"All {total:,} dimensions are kept."
+        share = f"{self.variance_kept:.0%} of the variance"
+        return f"{self.dims:,} of {total:,} dimensions are kept, with {share}."
+
+    @cached_property
+    def noisy_poles(self) -> Mask:
+        """r × 2: the negative pole, then the positive."""
+        return self.test_for_noise()
+
+    def test_for_noise(self, progress: Progress = silent) -> Mask:
+        return noisy_poles(self.model, self.axes, METHODS[self.method], progress)
+
+    @property
+    def is_noise(self) -> Mask:
+        return np.asarray(self.noisy_poles.all(axis=1))
 
     @cached_property
     def norms(self) -> Floats:
@@ -75,32 +138,46 @@ class Rotation:
         return scores.coherence(self.model, self.coordinates)
 
     @cached_property
-    def stability(self) -> Floats:
-        return self.measure_stability()
+    def refits(self) -> Refits:
+        return self.refit()
 
-    def measure_stability(self, progress: Progress = silent) -> Floats:
-        return stability(self.model, self.axes, METHODS[self.method], self.dims, progress)
+    def refit(self, progress: Progress = silent) -> Refits:
+        method = METHODS[self.method]
+        return refits(self.model, self.axes, self.coordinates, method, self.dims, progress)
+
+    @property
+    def stability(self) -> Floats:
+        return self.refits.stability
+
+    @property
+    def is_stable(self) -> Mask:
+        return self.refits.is_stable
 
 
 def rotate(
     model: Embedding,
     method: str = "svd",
-    dims: int | None = None,
+    dims: Dims = AUTO,
     *,
     progress: Progress | None = None,
 ) -> Rotation:
-    """Turn a model by "source", "svd", "varimax" or "ica", within `dims` directions."""
+    """Turn a model by "source", "svd", "varimax" or "ica", within `dims` directions.
+
+    None keeps all. "auto" does too, unless varimax or ICA has too few rows for so many.
+    """
     progress = progress or silent
     check_settings(method, dims, model)
-    found = spectrum(model, part(progress, 0, 0.1))
+    if dims == AUTO:
+        dims = choose(model, METHODS[method], part(progress, 0, 0.05)).dims
+    found = spectrum(model, part(progress, 0.05, 0.1))
     return rotate_with(found, model, method, dims, part(progress, 0.1, 1))
 
 
-def check_settings(method: str, dims: int | None, *models: Embedding) -> None:
+def check_settings(method: str, dims: Dims, *models: Embedding) -> None:
     for model in models:
         require_type(model, Embedding, "rotcore.load")
     method_named(method)
-    if dims is not None:
+    if dims not in (None, AUTO):
         require_count("dims", dims)
 
 
@@ -111,7 +188,7 @@ def rotate_with(
     if dims is not None and dims > model.dimensions:
         raise RotcoreError(f"dims is {dims}, but the model has {model.dimensions} dimensions.")
     axes, stopped = fit_axes(model, found, method, dims, part(progress, 0, 0.8))
-    centre = None if method.orthogonal else mean_vector(model)
+    centre = None if method.orthogonal else model.mean
     columns, cubes = project(model, axes, centre, part(progress, 0.8, 1))
     if method.from_svd:  # the heavier tail is the positive pole
         axes = axes * np.where(cubes < 0, -1, 1)
@@ -123,7 +200,10 @@ def rotate_with(
     return Rotation(model, name, dims, axes, columns.T, found.values, interpretability, stopped)
 
 
-def random_coherence(model: Embedding) -> float:
-    """The mean coherence of a seeded random rotation: what chance alone gives."""
-    axes = polar(np.random.default_rng(0).standard_normal((model.dimensions,) * 2))
-    return float(scores.coherence(model, project(model, axes, None, silent)[0].T).mean())
+def chance(model: Embedding) -> dict[str, float]:
+    """The mean scores of seeded random directions: what chance alone gives."""
+    count = min(model.dimensions, RANDOM_DIRECTIONS)
+    axes = np.linalg.qr(np.random.default_rng(0).standard_normal((model.dimensions, count)))[0]
+    coordinates = project(model, axes, None, silent)[0].T
+    measures = scores.coherence, scores.normalized_interpretability
+    return {each.__name__: float(each(model, coordinates).mean()) for each in measures}

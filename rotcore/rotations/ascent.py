@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rotcore.arrays import Floats, polar
+from rotcore.arrays import Floats, polar, spread_evenly
 from rotcore.embedding import Embedding
 from rotcore.progress import Progress
 
@@ -12,12 +12,18 @@ FIT_WORDS = 20_000
 MOST_STEPS = 200
 PATIENCE = 3
 MOMENTUM = 0.8
+ROUGH = 3e-3
+"""The tolerance for a fit that is only measured, and never shown."""
 
 
 def fitting_rows(model: Embedding) -> Floats:
     """Rows of W spread evenly over the vocabulary, few enough to bound the cost of a step."""
-    count = min(len(model), max(FIT_WORDS, 20 * model.dimensions))
-    return model.unit(np.linspace(0, len(model) - 1, count).round().astype(np.intp))
+    return model.unit(spread_evenly(len(model), max(FIT_WORDS, 20 * model.dimensions)))
+
+
+def tightened(tolerance: float, dimensions: int) -> float:
+    """A step is cheap in few dimensions, so there the search can afford to go all the way."""
+    return tolerance * min(dimensions / 300, 1) ** 2
 
 
 def ascend(
@@ -30,8 +36,6 @@ def ascend(
 
     Both objectives are homogeneous polynomials, so ⟨turn, gradient⟩ is proportional to them.
     """
-    # A step is cheap in few dimensions, so there the search can afford to go all the way.
-    tolerance *= min(len(start) / 300, 1) ** 2
     turn = ahead = best = start
     scores: list[float] = []
     for step in range(1, MOST_STEPS + 1):

@@ -5,27 +5,30 @@ import numpy as np
 from rotcore.arrays import Floats, blocks, polar
 from rotcore.embedding import Embedding
 from rotcore.errors import RotcoreError
-from rotcore.progress import Progress
-from rotcore.rotations.ascent import ascend, fitting_rows
-from rotcore.rotations.svd import covariance, mean_vector
+from rotcore.progress import Progress, silent
+from rotcore.rotations.ascent import ROUGH, ascend, fitting_rows, tightened
+from rotcore.rotations.svd import covariance
 
 TOLERANCE = 4e-4
 LEAST_VARIANCE = 1e-8
 """Of unit vectors; below it, whitening would magnify float32's rounding error."""
 
 
-def fit(model: Embedding, gram: Floats, basis: Floats, progress: Progress) -> tuple[Floats, str]:
-    mean = mean_vector(model)
-    variances, directions = np.linalg.eigh(basis.T @ covariance(model, gram, mean) @ basis)
+def whitening(spread: Floats) -> Floats:
+    """From a covariance, the columns along which the rows are uncorrelated, with variance 1."""
+    variances, directions = np.linalg.eigh(spread)
     varies = variances > LEAST_VARIANCE
-    if not varies.any():
-        raise RotcoreError("ICA needs at least two words that point in different directions.")
-    whitening = basis @ directions[:, varies] / np.sqrt(variances[varies])
+    return np.asarray(directions[:, varies] / np.sqrt(variances[varies]))
 
-    def whiten(rows: Floats) -> Floats:
-        return np.asarray((rows - mean.astype(np.float32)) @ whitening.astype(np.float32))
 
-    white = whiten(fitting_rows(model))
+def whitened(rows: Floats) -> Floats:
+    centred = rows - rows.mean(axis=0)
+    spread = (centred.T @ centred).astype(np.float64) / len(rows)
+    return np.asarray(centred @ whitening(spread).astype(np.float32))
+
+
+def unmix(white: Floats, tolerance: float, progress: Progress = silent) -> tuple[Floats, str]:
+    """The turn that makes whitened float32 rows most skewed, and why the search stopped."""
     sources = np.empty_like(white)
 
     def gradient(turn: Floats) -> Floats:
@@ -36,11 +39,28 @@ def fit(model: Embedding, gram: Floats, basis: Floats, progress: Progress) -> tu
 
     # Starting each axis at a word reaches the same coherence in about half the steps.
     seeds = np.linspace(0, len(white) - 1, white.shape[1]).astype(np.intp)
-    turn, stopped = ascend(gradient, polar(white[seeds].T), TOLERANCE, progress)
+    return ascend(gradient, polar(white[seeds].T), tolerance, progress)
+
+
+def roughly(rows: Floats, progress: Progress) -> Floats:
+    white = whitened(rows)
+    return white @ unmix(white, ROUGH, progress)[0].astype(np.float32)
+
+
+def fit(model: Embedding, gram: Floats, basis: Floats, progress: Progress) -> tuple[Floats, str]:
+    to_white = basis @ whitening(basis.T @ covariance(model, gram) @ basis)
+    if not to_white.size:
+        raise RotcoreError("ICA needs at least two words that point in different directions.")
+
+    def whiten(rows: Floats) -> Floats:
+        return np.asarray((rows - model.mean.astype(np.float32)) @ to_white.astype(np.float32))
+
+    tolerance = tightened(TOLERANCE, to_white.shape[1])
+    turn, stopped = unmix(whiten(fitting_rows(model)), tolerance, progress)
 
     skewness = np.zeros(len(turn))
     for block in blocks(*model.vectors.shape):
         found = whiten(model.unit(block)) @ turn.astype(np.float32)
         skewness += np.einsum("ij,ij,ij->j", found, found, found)
-    axes = whitening @ turn[:, np.argsort(-np.abs(skewness), kind="stable")]
+    axes = to_white @ turn[:, np.argsort(-np.abs(skewness), kind="stable")]
     return axes / np.linalg.norm(axes, axis=0), stopped

@@ -1,5 +1,6 @@
 """The table of methods."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -19,6 +20,12 @@ class Method:
     good_for: str
     turn: Fit | None = None
     """None keeps the basis as it is."""
+    roughly: Callable[[Floats, Progress], Floats] = lambda rows, _: rows
+    """The coordinates that a quick fit gives to bare rows."""
+    stable_from: float = math.inf
+    """Of the share of top words that refits keep, plus their centred coherence."""
+    most_stable: float = math.inf
+    """Later SVD components can outlast a refit, but training's own noise still mixes them."""
     from_svd: bool = True
     orthogonal: bool = True
     """If not, the words are centred too, and cosines change."""
@@ -34,16 +41,22 @@ METHODS = {
         "SVD",
         "Gathers the broadest contrasts into the first few dozen components, which survive "
         "retraining; the rest read worse than chance.",
+        stable_from=0.85,
+        most_stable=19,
     ),
     "varimax": Method(
         "Varimax",
         "Makes most components readable, and like SVD only turns the space.",
         varimax.fit,
+        varimax.roughly,
+        stable_from=0.96,
     ),
     "ica": Method(
         "ICA",
         "Finds the sharpest topics, one pole each. Its axes are not orthogonal, so cosines change.",
         ica.fit,
+        ica.roughly,
+        stable_from=1.02,
         orthogonal=False,
     ),
 }

@@ -1,8 +1,10 @@
 """The extreme words of each axis, and the scores that depend only on them."""
 
+from functools import partial
+
 import numpy as np
 
-from rotcore.arrays import Floats, Ints, largest
+from rotcore.arrays import Floats, Ints, largest, unit_rows
 from rotcore.embedding import Embedding
 
 SET_WORDS = 50
@@ -42,11 +44,17 @@ def mean_cosine(vectors: Floats) -> float:
     return float(np.sum(vectors.sum(axis=0, dtype=np.float64) ** 2) - count) / (count * (count - 1))
 
 
-def coherence(model: Embedding, coordinates: Floats) -> Floats:
+def centred(model: Embedding, rows: Ints | list[int]) -> Floats:
+    """Unit rows without the mean, which makes all words look alike."""
+    return unit_rows(model.unit(rows) - model.mean.astype(np.float32))
+
+
+def coherence(model: Embedding, coordinates: Floats, without_mean: bool = False) -> Floats:
     """The mean cosine among a pole's words, for the better of the two poles."""
+    vectors = partial(centred, model) if without_mean else model.unit
 
     def score(column: Floats) -> float:
         poles = [pole_rows(column, sign, COHERENCE_WORDS) for sign in (1, -1)]
-        return max((mean_cosine(model.unit(rows)) for rows in poles if len(rows) > 1), default=0)
+        return max((mean_cosine(vectors(rows)) for rows in poles if len(rows) > 1), default=0)
 
     return np.array([score(column) for column in coordinates.T], np.float64)

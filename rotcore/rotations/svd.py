@@ -43,12 +43,5 @@ def _decompose(model: Embedding, precision: type[np.floating], progress: Progres
     return Spectrum(gram, np.sqrt(squares[::-1][:rank]), directions[:, ::-1][:, :rank])
 
 
-def mean_vector(model: Embedding) -> Floats:
-    parts = [
-        model.unit(block).sum(axis=0, dtype=np.float64) for block in blocks(*model.vectors.shape)
-    ]
-    return np.asarray(np.sum(parts, axis=0) / len(model))
-
-
-def covariance(model: Embedding, gram: Floats, mean: Floats) -> Floats:
-    return gram / len(model) - np.outer(mean, mean)
+def covariance(model: Embedding, gram: Floats) -> Floats:
+    return gram / len(model) - np.outer(model.mean, model.mean)

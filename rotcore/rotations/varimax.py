@@ -5,13 +5,16 @@ import numpy as np
 from rotcore.arrays import Floats
 from rotcore.embedding import Embedding
 from rotcore.progress import Progress, silent
-from rotcore.rotations.ascent import ascend, fitting_rows
+from rotcore.rotations.ascent import ROUGH, ascend, fitting_rows, tightened
 
 TOLERANCE = 5e-4
 
 
-def varimax(loadings: Floats, progress: Progress = silent) -> tuple[Floats, str]:
+def varimax(
+    loadings: Floats, progress: Progress = silent, tolerance: float | None = None
+) -> tuple[Floats, str]:
     """The turn for an n × r float32 matrix, and why the search stopped."""
+    tolerance = tolerance or tightened(TOLERANCE, loadings.shape[1])
     turned, squares = np.empty_like(loadings), np.empty_like(loadings)
 
     def gradient(turn: Floats) -> Floats:
@@ -19,7 +22,11 @@ def varimax(loadings: Floats, progress: Progress = silent) -> tuple[Floats, str]
         np.subtract(squares, squares.mean(axis=0), out=squares)
         return loadings.T @ np.multiply(turned, squares, out=turned)
 
-    return ascend(gradient, np.eye(loadings.shape[1]), TOLERANCE, progress)
+    return ascend(gradient, np.eye(loadings.shape[1]), tolerance, progress)
+
+
+def roughly(rows: Floats, progress: Progress) -> Floats:
+    return rows @ varimax(rows, progress, ROUGH)[0].astype(np.float32)
 
 
 def fit(model: Embedding, gram: Floats, basis: Floats, progress: Progress) -> tuple[Floats, str]:

@@ -6,7 +6,7 @@ class Code(str):
 
 
 def call(function: str, *arguments: object, **named: object) -> Code:
-    """Settings that are None are left out, except `words`, where None means all."""
+    """Settings that are None are left out, except `words` and `dims`, where None means all."""
 
     def written(value: object) -> str:
         return value if isinstance(value, Code) else repr(value)
@@ -14,6 +14,6 @@ def call(function: str, *arguments: object, **named: object) -> Code:
     settings = [
         f"{name}={written(value)}"
         for name, value in named.items()
-        if value is not None or name == "words"
+        if value is not None or name in ("words", "dims")
     ]
     return Code(f"{function}({', '.join([*map(written, arguments), *settings])})")

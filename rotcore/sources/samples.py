@@ -9,7 +9,7 @@ from rotcore.formats import File, Options
 from rotcore.sources.source import About, Source
 
 DATA = Path(__file__).parent / "data"
-DEFAULT_MODEL = "navec-news-10k"
+DEFAULT_MODEL = "spacy-en-10k"
 RETRAINED_PAIR = ("wordnet-seed-1", "wordnet-seed-2")
 VOCABULARY = 1000
 """Of a corpus's bigrams."""
@@ -19,17 +19,17 @@ WORDNET_LICENCE = "WordNet 3.0 licence"
 _MODELS = (
     About(
         DEFAULT_MODEL,
-        "Navec news",
-        "The 10,000 most frequent words of Navec news, by the Natasha project",
-        "MIT",
-        "Russian",
-    ),
-    About(
-        "spacy-en-10k",
         "spaCy English",
         "The 10,000 most frequent words of en_core_web_lg, by Explosion, ranked by wordfreq",
         "CC0",
         "English",
+    ),
+    About(
+        "navec-news-10k",
+        "Navec news",
+        "The 10,000 most frequent words of Navec news, by the Natasha project",
+        "MIT",
+        "Russian",
     ),
     *(
         About(

@@ -5,17 +5,19 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from rotcore.arrays import Floats
-from rotcore.comparison import Pair, pair_of
+from rotcore.comparison import Pair, choose_for_both, pair_of
 from rotcore.comparison.vocabulary import restrict
 from rotcore.components import annotations, words
 from rotcore.components.annotations import Annotation
-from rotcore.components.descriptions import Description, describe
 from rotcore.components.search import Search
 from rotcore.embedding import Embedding
+from rotcore.naming.overview import Overview, survey
+from rotcore.naming.search import find
 from rotcore.progress import Progress, part
-from rotcore.rotations import Rotation, random_coherence, rotate
+from rotcore.rotations import Rotation, chance, rotate
+from rotcore.rotations.dimensions import Choice, choose, without_search
 from rotcore.rotations.methods import METHODS
-from rotcore.rotations.stability import HALVES
+from rotcore.rotations.stability import HALVES, Refits
 from rotcore.store import Store
 from rotcore.store.bundles import WORD_BYTES, size_of
 from rotcore.store.cache import Task
@@ -59,6 +61,30 @@ class Model:
         fit = (min(rows, 20_000) + 5 * turned) * turned**2 / 5e8 if METHODS[method].turn else 0
         return float((rows * (size + 300) + 5 * size**2) * size / 2e10 + fit)
 
+    def automatic_dims(
+        self, method: str, other: "Model | None" = None, loose: bool = False
+    ) -> Task[Choice]:
+        """With `other`, for a comparison of the two."""
+
+        def compute(progress: Progress) -> Bundle:
+            if other is None:
+                return asdict(choose(self.embedding, METHODS[method], progress))
+            a, b, _ = restrict(self.embedding, other.embedding, loose)
+            return asdict(choose_for_both(a, b, method))
+
+        task = self._cached(
+            "Choosing the number of dimensions",
+            ["dims", other and other.embedding.fingerprint, loose],
+            compute,
+            restore=lambda bundle: Choice(**bundle),
+            seconds=1
+            + self.seconds(method, min(self.embedding.dimensions, len(self.embedding) // 10)),
+        )
+        is_plain = other is None or METHODS[method].turn is None
+        if is_plain and (choice := without_search(self.embedding, METHODS[method])):
+            return replace(task, ready=choice, seconds=0)
+        return task
+
     def rotation(self, method: str, dims: int | None) -> Task[Rotation]:
         def compute(progress: Progress) -> Bundle:
             found = rotate(self.embedding, method, dims, progress=progress)
@@ -83,13 +109,13 @@ class Model:
         title, seconds = "Scoring the source axes", self.seconds("source")
         return self._cached(title, ["scores", dims], compute, restore=dict, seconds=seconds)
 
-    def chance(self) -> Task[float]:
+    def chance(self) -> Task[dict[str, float]]:
         return self._cached(
-            "Scoring a random rotation",
+            "Scoring random directions",
             ["chance"],
-            lambda _: {"coherence": random_coherence(self.embedding)},
-            restore=lambda bundle: float(bundle["coherence"]),
-            seconds=self.seconds("source"),
+            lambda _: dict(chance(self.embedding)),
+            restore=dict,
+            seconds=self.seconds("source") / 3,
         )
 
     def search(self) -> Task[Search]:
@@ -98,20 +124,28 @@ class Model:
             "Indexing", ["search"], lambda _: Search(words), size=lambda _: WORD_BYTES * len(words)
         )
 
-    def descriptions(self, rotation: Rotation) -> Task[list[Description]]:
+    def overview(self, rotation: Rotation) -> Task[Overview]:
         return self._about(
             rotation,
-            "Labelling",
-            lambda progress: {"all": list(map(asdict, describe(rotation, progress)))},
-            restore=lambda bundle: list(map(Description.from_dict, bundle["all"])),
+            "Telling topics from noise, and naming them",
+            lambda progress: asdict(survey(rotation, progress)),
+            restore=Overview.from_dict,
+            seconds=min(len(self.embedding) / 5000, 2)
+            + self.seconds(rotation.method, rotation.dims),
+            size=lambda _: 10_000 * len(rotation),
         )
 
-    def stability(self, rotation: Rotation) -> Task[Floats]:
+    def found(self, rotation: Rotation, overview: Overview, query: str) -> Task[list[int]]:
+        return self._about(
+            rotation, "Searching", lambda _: find(rotation, overview.descriptions, query), query
+        )
+
+    def refits(self, rotation: Rotation) -> Task[Refits]:
         return self._about(
             rotation,
             "Refitting on five halves of the words",
-            lambda progress: {"stability": rotation.measure_stability(progress)},
-            restore=lambda bundle: bundle["stability"],
+            lambda progress: asdict(rotation.refit(progress)),
+            restore=lambda bundle: Refits(**bundle),
             seconds=HALVES * self.seconds(rotation.method, rotation.dims),
         )
 

@@ -1,4 +1,4 @@
-// Links that keep the session, arrow keys, "Copy link", and plots that can be clicked.
+// Links that keep the session, arrow keys, "Copy link", pictures as PNG, and plots that can be clicked.
 
 async function copy(link) {
   const address = new URL(publicAddress(link.href));
@@ -54,6 +54,19 @@ document.addEventListener("click", (event) => {
   if (!link) return;
   event.preventDefault();
   if (!(pressed && event.detail)) open(link, link.href);
+});
+
+document.addEventListener("click", async ({ target }) => {
+  const button = target.closest("[data-png]");
+  if (!button) return;
+  const picture = new Image();
+  picture.src = `data:image/svg+xml;base64,${button.dataset.svg}`;
+  await picture.decode();
+  const canvas = new OffscreenCanvas(2 * picture.width, 2 * picture.height);
+  canvas.getContext("2d").drawImage(picture, 0, 0, canvas.width, canvas.height);
+  const href = URL.createObjectURL(await canvas.convertToBlob());
+  Object.assign(document.createElement("a"), { href, download: button.dataset.png }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 });
 
 // Counted from the address, which is ahead of the page when steps come quickly.

@@ -14,13 +14,24 @@ from rotcore.ui.markup import tag
 
 SCREENS = {
     "choose": "Model",
-    "rotation": "Rotation",
-    "components": "Components",
+    "overview": "Overview",
     "component": "Component",
+    "components": "Components",
+    "rotation": "Rotation",
     "word": "Word",
     "compare": "Compare",
     "coclusters": "Co-clusters",
 }
+GROUPS = {
+    "Model": ["choose"],
+    "Overview": ["overview"],
+    "Components": ["component", "components", "rotation"],
+    "Word": ["word"],
+    "Compare": ["compare"],
+    "Co-clusters": ["coclusters"],
+}
+"""The navigation. An entry leads to its first screen, and there the others show beside it."""
+WITHIN_GROUPS = {"component": "One by one", "components": "Table", "rotation": "Rotation"}
 ALLOWED = {
     "words": "words",
     "vocabulary": "words",
@@ -78,9 +89,14 @@ def _navigation(screen: str) -> Markup:
     addresses = {
         name: navigation(name, visited, st.session_state.get("carried", {})) for name in SCREENS
     }
-    links = [
-        tag("a", title, href=addresses[name], aria_current="page" if name == screen else None)
-        for name, title in SCREENS.items()
-    ]
+
+    def entry(title: str, screens: list[str]) -> Markup:
+        is_open = screen in screens
+        address = addresses[screen if is_open else screens[0]]
+        return tag("a", title, href=address, aria_current="page" if is_open else None)
+
     brand = tag("a.brand", tag("i"), "rotcore", href=addresses["choose"])
-    return tag("nav.top", brand, tag("div", *links))
+    top = tag("nav.top", brand, tag("div", *(entry(*group) for group in GROUPS.items())))
+    [group] = [screens for screens in GROUPS.values() if screen in screens]
+    within = [entry(WITHIN_GROUPS[name], [name]) for name in group if len(group) > 1]
+    return tag("div.navigation", top, tag("div.within", *within) if within else "")

@@ -7,6 +7,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from rotcore.export import charts
+from rotcore.rotations.dimensions import AUTO
 from rotcore.rotations.methods import METHODS
 from rotcore.store.results import Model
 from rotcore.ui import session
@@ -14,6 +15,7 @@ from rotcore.ui.address import Address
 from rotcore.ui.links import LONGEST_TITLE, MOST_TOP
 from rotcore.ui.markup import tag
 from rotcore.ui.opening import View
+from rotcore.ui.waiting import result
 
 SIZES = (1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000, 500_000, 1_000_000)
 DIMENSIONS = (10, 20, 50, 100, 200, 300, 500)
@@ -36,7 +38,7 @@ def _count(
 
     st.selectbox(
         label,
-        [*options, ALL],
+        [*([AUTO] if name == "dims" else []), *options, ALL],
         accept_new_options=True,
         help=meaning,
         width=112,
@@ -72,7 +74,7 @@ def rotation(link: Address, *opened: Model) -> None:
         "Dimensions",
         [size for size in DIMENSIONS if size < dimensions],
         "Keep only the first singular directions (or source axes). Varimax and ICA turn within "
-        "them.",
+        "them. Auto keeps all, unless there are too few rows for so many.",
     )
 
 
@@ -95,6 +97,25 @@ def poles(link: Address) -> None:
         help="A word joins the first cluster whose mean is nearer than this cosine.",
         **link.bound("threshold", to_setting=lambda value: round(value, 6)),
     )
+
+
+def glosses(link: Address) -> None:
+    setting = link.bound("gloss", not link["gloss"], lambda is_on: "" if is_on else "off")
+    st.toggle(
+        "In English", help="A dictionary's first guess for each word, out of context.", **setting
+    )
+
+
+def dimensions_kept(view: View) -> str:
+    """With the reason, if they are the automatic choice."""
+    rotation, task = view.rotation, view.model.automatic_dims(view.rotation.method)
+    kept = rotation.kept
+    if not METHODS[rotation.method].turn:
+        return kept
+    choice = result(task)
+    if choice.dims == rotation.dims:
+        return f"{kept} {choice.reason}"
+    return f"{kept} The automatic choice is {choice.dims or 'all'}. {choice.reason}"
 
 
 def model_name(view: View) -> None:

@@ -1,5 +1,6 @@
 """Downloads of a view, and the Python that reproduces it."""
 
+import base64
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -15,6 +16,7 @@ from rotcore.export.spreadsheet import poles_csv
 from rotcore.sources.python import Code, call
 from rotcore.ui import markup, session, waiting
 from rotcore.ui.annotations import Annotated
+from rotcore.ui.markup import tag
 from rotcore.ui.opening import View
 
 
@@ -33,7 +35,7 @@ def download(title: str, write: Callable[[], bytes], name: str, mime: str) -> No
     st.download_button(
         title,
         one_at_a_time,
-        re.sub(r"[^\w.-]+", "-", name),
+        _file_name(name),
         mime,
         on_click="ignore",
         width="stretch",
@@ -52,7 +54,9 @@ def rotation_code(view: View) -> list[str]:
     return [f"model = {view.source.python(link['words'])}", f"rotation = {rotate}"]
 
 
-def of_rotation(view: View, *code: str, shown: Sequence[int] | None = None) -> None:
+def of_rotation(
+    view: View, *code: str, shown: Sequence[int] | None = None, is_picked: bool = False
+) -> None:
     popover = menu()
     if not popover.open:
         return
@@ -62,14 +66,24 @@ def of_rotation(view: View, *code: str, shown: Sequence[int] | None = None) -> N
         stem += f"-{shown[0]}"
         if link.values.get("title"):
             written.setdefault(shown[0], replace(UNANNOTATED, name=link["title"]))
-    descriptions = waiting.at_hand(view.model.descriptions(rotation))
-    stability = waiting.at_hand(view.model.stability(rotation)) if link["stability"] else None
-    settings = link["top"], link["threshold"]
-    report = Report(view.source.about, rotation, descriptions, *settings, written, stability, shown)
+    overview = waiting.at_hand(view.overview)
+    report = Report(
+        view.source.about,
+        rotation,
+        lambda: overview,
+        link["top"],
+        link["threshold"],
+        written,
+        waiting.at_hand(view.model.refits(rotation)) if link["stability"] else None,
+        shown,
+        is_picked,
+        with_glosses=not link["gloss"],
+    )
     with popover:
         count = len(rotation if shown is None else shown)
-        held = "this component" if count == 1 else f"{count:,} components"
-        markup.caption(f"Tables hold {held}, with your notes.")
+        held = f"{count:,} picked" if is_picked else f"{count:,}"
+        held = "this component" if count == 1 else f"{held} components"
+        markup.caption(f"Tables and pictures hold {held}, with your notes.")
         for extension, export in EXPORTS.items():
             try:
                 if export.is_vectors:
@@ -79,6 +93,8 @@ def of_rotation(view: View, *code: str, shown: Sequence[int] | None = None) -> N
                 markup.caption(f"{export.title}: {error}")
                 continue
             name = f"{stem}.{extension}"
+            if extension == "svg":
+                _png(export.write(report), f"{stem}.png")
             download(export.title, partial(export.write, report), name, export.mime)
             if extension == "csv":
                 local = partial(poles_csv, report, decimal_comma=True)
@@ -88,5 +104,15 @@ def of_rotation(view: View, *code: str, shown: Sequence[int] | None = None) -> N
         python(
             *rotation_code(view),
             *code,
-            *(["print(rotation.stability)"] if link["stability"] else []),
+            *(["print(rotation.stability, rotation.is_stable)"] if link["stability"] else []),
         )
+
+
+def _png(svg: bytes, name: str) -> None:
+    """app.js paints it, since the browser has the fonts for the visitor's scripts."""
+    drawing = base64.b64encode(svg).decode()
+    st.html(tag("button.button.wide", "Picture, PNG", data_png=_file_name(name), data_svg=drawing))
+
+
+def _file_name(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", name)

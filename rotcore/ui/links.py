@@ -1,5 +1,6 @@
 """The rules of links. An address is the whole state of a view."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -8,7 +9,8 @@ from urllib.parse import urlencode
 
 from rotcore.components.anchors import LINK_WORDS
 from rotcore.errors import RotcoreError
-from rotcore.rotations import THRESHOLD, TOP
+from rotcore.rotations import TOP
+from rotcore.rotations.dimensions import AUTO, Dims
 from rotcore.rotations.methods import METHODS
 from rotcore.sources.samples import BIGRAMS, DEFAULT_MODEL, RETRAINED_PAIR, VOCABULARY
 from rotcore.sources.source import Default
@@ -20,6 +22,8 @@ MOST_TOP = 100
 LONGEST_TEXT = 1000
 LONGEST_TITLE = 120
 LONGEST_LIST = 4000
+MOST_PICKS = 100
+PICKS = re.compile(rf"[0-9]{{1,5}}(,[0-9]{{1,5}}){{0,{MOST_PICKS - 1}}}")
 SORTS = ("number", "coherence", "interpretability", "clusters", "stability")
 
 
@@ -61,6 +65,16 @@ def _whole(default: Any, least: int, most: int | None = None, or_all: bool = Fal
     )
 
 
+def _or_auto(setting: Setting) -> Setting:
+    """Its default depends on the model, and is written into the address once that is open."""
+    return Setting(
+        AUTO,
+        f"{setting.expected}, or auto",
+        lambda text: AUTO if text == AUTO else setting.parse(text),
+        lambda value: value == AUTO or setting.is_valid(value),
+    )
+
+
 def _one_of(*choices: str) -> Setting:
     return Setting(choices[0], f"one of {', '.join(choices)}", str, lambda value: value in choices)
 
@@ -77,16 +91,25 @@ SETTINGS = {
     "b": _text(RETRAINED_PAIR[1]),
     "words": _whole(Default.WORDS, 1, or_all=True),
     "method": _one_of("svd", *(name for name in METHODS if name != "svd")),
-    "dims": _whole(None, 1, or_all=True),
+    "dims": _or_auto(_whole(None, 1, or_all=True)),
     "k": _whole(0, 0),
     "top": _whole(TOP, 1, MOST_TOP),
-    "threshold": Setting(THRESHOLD, "a cosine from -1 to 1", float, lambda value: -1 <= value <= 1),
+    "threshold": _or_auto(
+        Setting(None, "a cosine from -1 to 1", float, lambda value: -1 <= value <= 1)
+    ),
+    "gloss": Setting("", "off", str, lambda value: value == "off"),
     "stability": Setting("", "on", str, lambda value: value == "on"),
     "title": _text(longest=LONGEST_LIST),
     "scale": _one_of("linear", "log"),
     "sort": _one_of(*SORTS),
     "q": _text(),
     "label": _text(),
+    "pick": Setting(
+        "",
+        f"up to {MOST_PICKS} numbers of components, with commas between",
+        str,
+        lambda text: bool(PICKS.fullmatch(text)),
+    ),
     "page": _whole(1, 1),
     "word": _text(),
     "other": _text(),
@@ -102,17 +125,19 @@ SETTINGS = {
     "column": _whole(0, 0),
 }
 ROTATION = ("model", "words", "method", "dims")
-CARRIED = (*ROTATION, "top", "threshold", "stability")
+CARRIED = (*ROTATION, "top", "threshold", "stability", "gloss")
 """They follow the visitor from screen to screen."""
 # A change to one of these makes the settings that name a place meaningless.
 RENUMBERING = {*ROTATION, "a", "b", "match", "data", "vocabulary", "rows", "columns"}
+OVERVIEW_METHOD = "ica"
+"""SVD has a few dozen contrasts, and little to name."""
 STANDALONE = ("compare", "coclusters")
 """They have models of their own, so the open model is not carried into them."""
-PLACES = ("k", "row", "column", "page", "label")
+PLACES = ("k", "row", "column", "page", "label", "pick")
 
 
 def href(screen: str, values: Mapping[str, Any]) -> str:
-    query = urlencode(written(values), doseq=True, safe=":/@")
+    query = urlencode(written(values), doseq=True, safe=":/@,")
     return ("./" if screen == "choose" else screen) + (f"?{query}" if query else "")
 
 
@@ -121,8 +146,13 @@ def written(values: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: value if isinstance(value, list) else "all" if value is None else str(value)
         for name, value in ordered.items()
-        if value not in ("", []) and not isinstance(value, Default)
+        if value not in ("", []) and not _is_open(name, value)
     }
+
+
+def _is_open(name: str, value: object) -> bool:
+    """Whether the model is still to decide it."""
+    return isinstance(value, Default) or (name in ("dims", "threshold") and value == AUTO)
 
 
 class Link:
@@ -134,6 +164,10 @@ class Link:
             if meant := get_close_matches(name, SETTINGS, 1, 0.8):
                 raise BadSettingError(name, query[name][-1], f"spelled {meant[0]}")
         self.values = {name: _read(name, query.get(name, [])) for name in names}
+        if screen == "overview" and "method" not in query:
+            self.values["method"] = OVERVIEW_METHOD
+        self.automatic: dict[str, Dims] = {}
+        """Each method's own choice of dimensions, as far as it is known."""
         if "title" in self.values:
             self.values["anchor"] = query.get("anchor", [])[:LINK_WORDS]
 
@@ -143,6 +177,11 @@ class Link:
 
     def __getitem__(self, name: str) -> Any:
         return self.values[name]
+
+    @property
+    def is_automatic(self) -> bool:
+        """Then the dimensions are chosen anew when the method or the words change."""
+        return self["method"] in self.automatic and self.automatic[self["method"]] == self["dims"]
 
     def below(self, name: str, count: int) -> int:
         """A setting that must number one of `count` things, from 0."""
@@ -164,7 +203,11 @@ class Link:
         if (RENUMBERING | {"k"}) & changes.keys():
             values |= {"title": "", "anchor": []}
         if {"model", "a", "b"} & changes.keys():
-            values |= {"words": Default.WORDS, "dims": None, "stability": ""}
+            values |= {"words": Default.WORDS, "dims": AUTO, "threshold": AUTO, "stability": ""}
+        elif "dims" in values and self.is_automatic:
+            method = changes.get("method", self["method"])
+            is_recounted = bool({"words", "match"} & changes.keys()) and METHODS[method].turn
+            values["dims"] = AUTO if is_recounted else self.automatic[method]
         if "data" in changes:  # the numbers of classes start from the table's size
             values = {}
         if {"sort", "q", "label"} & changes.keys():
@@ -195,5 +238,8 @@ def navigation(screen: str, visited: Mapping[str, Query], carried: Query) -> str
     last = visited.get(screen, {})
     if screen in STANDALONE:
         return href(screen, last)
+    if screen == "overview" and carried.get("method", ["svd"])[-1] in ("svd", "source"):
+        carried = {name: value for name, value in carried.items() if name != "dims"}
+        carried["method"] = [OVERVIEW_METHOD]
     is_same = all(last.get(name) == carried.get(name) for name in ROTATION)
     return href(screen, {**last, **carried} if is_same else carried)

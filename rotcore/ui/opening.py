@@ -1,17 +1,23 @@
 """From a link to the model and rotation that it names."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import streamlit as st
 
+from rotcore.components.clusters import usual_threshold
 from rotcore.errors import FormatError, GoneError, WordOrderError
 from rotcore.formats import DEFAULT_WORDS
 from rotcore.limits import MB
+from rotcore.naming.overview import Overview
+from rotcore.naming.vocabulary import vocabulary_of
 from rotcore.rotations import Rotation
+from rotcore.rotations.dimensions import AUTO, Choice
 from rotcore.rotations.methods import METHODS
 from rotcore.sources.published import LARGE_DOWNLOAD
 from rotcore.sources.source import Default, Source
 from rotcore.sources.uploaded import Uploaded
+from rotcore.store.cache import Task
 from rotcore.store.migration import EARLIER
 from rotcore.store.results import Model
 from rotcore.ui import markup, session, uploading
@@ -19,6 +25,11 @@ from rotcore.ui.address import Address
 from rotcore.ui.links import BadSettingError
 from rotcore.ui.markup import tag
 from rotcore.ui.waiting import result
+
+CHOOSING = (
+    "With few rows for its dimensions, a model gives spikes instead of topics. This looks for the "
+    "number at which two halves of the rows give the same components."
+)
 
 
 @dataclass(frozen=True)
@@ -28,10 +39,22 @@ class View:
     model: Model
     rotation: Rotation
 
+    @property
+    def overview(self) -> Task[Overview]:
+        return self.model.overview(self.rotation)
+
+    def glosses(self, rows: Iterable[int]) -> dict[str, str]:
+        """By word, unless they are turned off."""
+        if self.link["gloss"]:
+            return {}
+        vocabulary = vocabulary_of(self.model.embedding)
+        return {vocabulary.words[row]: vocabulary.gloss(int(row)) for row in rows}
+
 
 def open_view(link: Address) -> View:
     source, model = open_model(link, "model")
     settle(link, model)
+    settle_dims(link, model.automatic_dims)
     rotation = result(
         model.rotation(link["method"], link["dims"]),
         st.empty(),
@@ -43,16 +66,31 @@ def open_view(link: Address) -> View:
 
 
 def settle(link: Address, *opened: Model) -> None:
-    """The default number of words depends on the model, so it is written only once that is open."""
+    """Defaults that depend on the model are written only once it is open."""
     words = link["words"]
     if isinstance(words, Default):
         longest = max(len(model.embedding) for model in opened)
         is_whole = all(model.embedding.left_out == 0 for model in opened)
         words = DEFAULT_WORDS if longest <= DEFAULT_WORDS else None if is_whole else longest
-    pinned = {name: link[name] for name in ("model", "a", "b") if name in link.values}
+    pinned: dict[str, object] = {
+        name: link[name] for name in ("model", "a", "b") if name in link.values
+    }
+    if link["threshold"] == AUTO:
+        pinned["threshold"] = max(usual_threshold(model.embedding) for model in opened)
     link.settle(words=words, **pinned)
-    if (link["dims"] or 0) > (most := min(model.embedding.dimensions for model in opened)):
+    most = min(model.embedding.dimensions for model in opened)
+    if link["dims"] not in (None, AUTO) and link["dims"] > most:
         raise BadSettingError("dims", link["dims"], f"at most {most}")
+
+
+def settle_dims(link: Address, automatic: Callable[[str], Task[Choice]]) -> None:
+    """A link that has its dimensions never waits for the automatic choice."""
+    if link["dims"] == AUTO:
+        chosen = result(automatic(link["method"]), st.empty(), CHOOSING)
+        link.settle(dims=chosen.dims)
+    for method in METHODS:
+        task = automatic(method)
+        link.automatic[method] = AUTO if task.seconds else result(task).dims
 
 
 def open_model(link: Address, setting: str) -> tuple[Source, Model]:

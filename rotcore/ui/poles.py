@@ -1,25 +1,28 @@
 """Poles, as clusters of words."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from markupsafe import Markup
 
 from rotcore.components import Component, Pole
-from rotcore.components.descriptions import Description
-from rotcore.components.labels import Label
+from rotcore.naming.descriptions import Description, PoleDescription
+from rotcore.naming.overview import Entry
 from rotcore.ui import markup
-from rotcore.ui.links import LONGEST_TEXT
+from rotcore.ui.links import LONGEST_TEXT, Link
 from rotcore.ui.markup import number, tag
 from rotcore.wording import counted, legible
 
 WordAddress = Callable[[str], str]
 
 
-def chip(word: str, address: str | None, value: str = "", marked: bool = False) -> Markup:
+def chip(
+    word: str, address: str | None, value: str = "", marked: bool = False, gloss: str = ""
+) -> Markup:
     return tag(
         "a.word.shared" if marked else "a.word",
         markup.word(word),
         tag("small", value) if value else "",
+        tag("i", gloss) if gloss else "",
         href=address if len(word) <= LONGEST_TEXT else None,
     )
 
@@ -27,7 +30,8 @@ def chip(word: str, address: str | None, value: str = "", marked: bool = False) 
 def panel(
     pole: Pole,
     address: WordAddress,
-    labels: Sequence[Label] = (),
+    description: PoleDescription | None = None,
+    glosses: Mapping[str, str] | None = None,
     shared: Collection[str] = (),
     sign: int = 1,
     owner: str = "",
@@ -35,41 +39,73 @@ def panel(
     """With `sign` −1, as it would be if its axis pointed the other way."""
     side = "positive" if pole.sign * sign > 0 else "negative"
     values = dict(zip(pole.words, pole.values.tolist(), strict=True))
-    by_strength = [[word for word in values if word in cluster] for cluster in pole.clusters]
-    clusters = [
-        tag(
-            "div.cluster",
-            *(
-                chip(word, address(word), number(sign * values[word]), word in shared)
-                for word in cluster
-            ),
+    is_noise = bool(description and description.is_noise and values)
+
+    def cluster(words: list[str]) -> Markup:
+        chips = (
+            chip(
+                word,
+                address(word),
+                number(sign * value),
+                word in shared,
+                (glosses or {}).get(word, ""),
+            )
+            for word, value in values.items()
+            if word in words
         )
-        for cluster in by_strength
-    ]
-    size = (
-        f"{counted(len(values), 'word')} in {counted(len(clusters), 'cluster')}" if values else ""
-    )
-    evidence = (tag("li", tag("b", label.name), f": {label.evidence}") for label in labels[:5])
+        return tag("div.cluster", *chips)
+
+    size = f"{counted(len(values), 'word')} in {counted(len(pole.clusters), 'cluster')}"
+    name = owner or (description.name if description else "")
     return tag(
-        f"section.pole.{side}",
+        f"section.pole.{side}" + (".noise" if is_noise else ""),
         tag(
             "h3",
-            tag("span", f"{side.title()} pole", " · " if owner else "", tag("bdi", owner)),
-            tag("span.muted", size),
+            tag("span", f"{side.title()} pole", " · " if name else "", tag("bdi", name or "")),
+            tag("span.tag", "noise") if is_noise else tag("span.muted", size if values else ""),
         ),
-        tag("div.clusters", *clusters)
+        tag("div.clusters", *map(cluster, pole.clusters))
         if values
         else tag("p.muted", "No word lies on this side of zero."),
-        tag("ul.labels", *evidence),
+        tag("ul.labels", *(_evidence(description) if description and values else ())),
     )
 
 
-def both(component: Component, address: WordAddress, description: Description | None) -> Markup:
+def _evidence(description: PoleDescription) -> Iterator[Markup]:
+    if description.is_noise:
+        yield tag("li", "Random vectors give poles like this one.")
+    if description.name:
+        yield tag("li", tag("b", tag("bdi", description.name)), f": {description.evidence}")
+    for label in description.labels[:4]:
+        if label.name != description.name:
+            yield tag("li", tag("b", label.name), f": {label.evidence}")
+
+
+def both(
+    component: Component,
+    address: WordAddress,
+    description: Description | None,
+    glosses: Mapping[str, str],
+) -> Markup:
     panels = (
-        panel(pole, address, description.of(pole.sign) if description else ())
+        panel(pole, address, description.of(pole.sign) if description else None, glosses)
         for pole in component.poles
     )
     return tag("div.poles", *panels)
+
+
+def entry(link: Link, shown: Entry) -> Markup:
+    """A pole by name, leading to its component."""
+    pole = shown.pole
+    in_english = pole.sample_in_english
+    return tag(
+        "a.entry" if pole.name else "a.entry.unnamed",
+        tag("bdi", shown.text),
+        tag("small", tag("bdi", shown.hint)) if shown.hint else "",
+        href=link.to("component", k=shown.k),
+        title=f"{shown.k} · {pole.title}"
+        + (f" ({in_english})" if in_english != pole.sample else ""),
+    )
 
 
 def in_line(clusters: Sequence[list[str]], found: Collection[str] = ()) -> Markup:

@@ -1,35 +1,29 @@
 """Stability is measured on request, after the words are on the screen."""
 
-from rotcore.arrays import Floats
-from rotcore.rotations.stability import STABLE
+from rotcore.rotations.stability import Refits
 from rotcore.ui import waiting
 from rotcore.ui.markup import number, tag
 from rotcore.ui.opening import View
 
 
-def known(view: View) -> Floats | None:
-    return waiting.known(view.model.stability(view.rotation)) if view.link["stability"] else None
+def known(view: View) -> Refits | None:
+    return waiting.known(view.model.refits(view.rotation)) if view.link["stability"] else None
 
 
 def meaning(view: View) -> str:
     if view.rotation.method == "source":
         return "always 1, since source axes are not fitted; they do not survive a retraining"
-    return f"its likeness to refits on half the words; stable from {STABLE}"
+    return "its likeness to refits on half the words; a stable one is likely to survive retraining"
 
 
-def is_stable(view: View, stability: float) -> bool:
-    return view.rotation.method != "source" and stability >= STABLE
-
-
-def verdict(view: View, stability: Floats | None, k: int) -> str:
-    if stability is not None:
-        score = number(stability[k], 3)
-        return f"{score} stable" if is_stable(view, float(stability[k])) else score
+def verdict(view: View, refits: Refits | None, k: int) -> str:
+    if refits is not None:
+        return number(refits.stability[k], 3) + (" stable" if refits.is_stable[k] else "")
     if view.link["stability"]:
         return "measuring…"
     return tag("a", "Measure", href=view.link.to(stability="on"))
 
 
-def finish(view: View, drawn: Floats | None) -> None:
+def finish(view: View, drawn: Refits | None) -> None:
     if view.link["stability"] and drawn is None:
-        waiting.finish(view.model.stability(view.rotation))
+        waiting.finish(view.model.refits(view.rotation))

@@ -1,14 +1,16 @@
 """The table of components."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
 from rotcore.arrays import Floats
 from rotcore.components.annotations import Annotation
-from rotcore.components.descriptions import Description
+from rotcore.naming.descriptions import Description
+from rotcore.rotations.stability import Refits
 from rotcore.ui import poles, stability
+from rotcore.ui.links import MOST_PICKS, BadSettingError
 from rotcore.ui.markup import bar, number, tag
 from rotcore.ui.opening import View
 
@@ -28,15 +30,32 @@ def fewest_clusters(poles: Sequence[Sequence[object]]) -> int:
     return min((len(clusters) for clusters in poles if clusters), default=0)
 
 
+def labels(description: Description) -> set[str]:
+    """What the table can be filtered by: themes, too."""
+    themes = {description.negative.theme, description.positive.theme}
+    return description.label_names | {theme for theme in themes if theme}
+
+
+def picked(view: View) -> list[int]:
+    """In the order of picking."""
+    numbers = [int(k) for k in view.link["pick"].split(",") if k]
+    if max(numbers, default=0) >= len(view.rotation):
+        raise BadSettingError("pick", view.link["pick"], f"numbers below {len(view.rotation)}")
+    return list(dict.fromkeys(numbers))
+
+
 @dataclass(frozen=True)
 class Table:
     view: View
     clusters: Mapping[int, Sequence[Sequence[list[str]]]]
     """The components to choose from, each with its two poles."""
-    descriptions: Sequence[Description] | None = None
+    descriptions: Sequence[Description] = ()
+    """Without them, it shows only the words."""
     annotations: Mapping[int, Annotation] = field(default_factory=dict)
-    stability: Floats | None = None
-    found: Collection[str] = ()
+    refits: Refits | None = None
+    found_words: Collection[str] = ()
+    by_meaning: Sequence[int] = ()
+    """The components that the query finds, best first."""
 
     @property
     def meanings(self) -> dict[str, str]:
@@ -48,88 +67,109 @@ class Table:
             "coherence": rotation.coherence,
             "interpretability": rotation.normalized_interpretability,
         }
-        return scores if self.stability is None else scores | {"stability": self.stability}
+        return scores | {"stability": self.refits.stability} if self.refits else scores
 
     def matching(self, label: str, query: str, sort: str) -> list[int]:
-        chosen = [k for k in self.clusters if not label or label in self._labels(k)]
-        chosen = [k for k in chosen if not query or self._mentions(k, query.casefold())]
+        chosen = list(self.clusters)
+        if query:
+            own = [k for k in chosen if self._in_annotation(k, query.casefold())]
+            chosen = [*own, *self.by_meaning, *filter(self._has_found_word, chosen)]
+        chosen = [
+            k for k in dict.fromkeys(chosen) if not label or label in labels(self.descriptions[k])
+        ]
         if sort == "clusters":
             return sorted(chosen, key=lambda k: fewest_clusters(self.clusters[k]))
         scores = self.scores().get(sort)
         return chosen if scores is None else sorted(chosen, key=lambda k: -scores[k])
 
-    def _labels(self, k: int) -> set[str]:
-        return self.descriptions[k].names if self.descriptions else set()
-
-    def _mentions(self, k: int, query: str) -> bool:
-        words = (word for pole in self.clusters[k] for cluster in pole for word in cluster)
+    def _in_annotation(self, k: int, query: str) -> bool:
         annotation = self.annotations.get(k)
-        own = [annotation.name, annotation.text] if annotation else []
-        in_label = any(f" {query} " in f" {label.casefold()} " for label in self._labels(k))
-        return (
-            in_label
-            or query in " ".join(own).casefold()
-            or any(word in self.found for word in words)
-        )
+        return bool(annotation and query in f"{annotation.name} {annotation.text}".casefold())
 
-    def html(self, shown: Sequence[int], with_scores: bool = True) -> Markup:
-        scores = self.scores() if with_scores else {}
+    def _has_found_word(self, k: int) -> bool:
+        words = (word for pole in self.clusters[k] for cluster in pole for word in cluster)
+        return any(word in self.found_words for word in words)
+
+    def html(self, shown: Sequence[int]) -> Markup:
+        scores = self.scores() if self.descriptions else {}
         link = self.view.link
         headings = [
             tag("th", "#"),
+            *([tag("th", "Title")] if self.descriptions else []),
             tag("th.negative", "Negative pole"),
             tag("th.positive", "Positive pole"),
         ]
-        for name in ["clusters", *scores] if with_scores else ():
+        for name in ["clusters", *scores] if scores else ():
             sorter = tag(
                 "a", TITLES[name], " ↓" if link["sort"] == name else "", href=link.to(sort=name)
             )
             headings.append(tag("th.score", sorter, title=self.meanings[name]))
+        if self.descriptions:
+            headings.append(tag("th.score", "Pick"))
         rows = (self._rows(k, scores, len(headings)) for k in shown)
-        return tag("table.components", tag("thead", tag("tr", *headings)), *rows)
+        noisy = sum(each.negative.is_noise for each in self.descriptions)
+        kind = ".one-sided" if noisy > 0.95 * len(self.clusters) else ""
+        return tag(f"table.components{kind}", tag("thead", tag("tr", *headings)), *rows)
 
     def _rows(self, k: int, scores: Mapping[str, Floats], columns: int) -> Markup:
-        description = self.descriptions[k] if self.descriptions else None
-        annotation = self.annotations.get(k)
         cells = [tag("th", tag("a.row", str(k), href=self.view.link.to("component", k=k)))]
-        for sign, clusters in zip((-1, 1), self.clusters[k], strict=True):
-            labels = (
-                tag("span.tag", label.name, title=label.evidence)
-                for label in (description.of(sign) if description else [])[:4]
-            )
-            cells.append(
-                tag(
-                    "td.positive" if sign > 0 else "td.negative",
-                    poles.in_line(clusters, self.found),
-                    tag("div", *labels),
-                )
-            )
-        if scores:
-            cells.append(
-                tag(
-                    "td.score",
-                    " · ".join(str(len(pole)) for pole in self.clusters[k]),
-                    data_name="clusters",
-                )
-            )
-        for name, values in scores.items():
-            is_stable = name == "stability" and stability.is_stable(self.view, float(values[k]))
-            cells.append(
-                tag(
-                    "td.score",
-                    number(values[k], 3 if name == "stability" else 2),
-                    " ✓" if is_stable else "",
-                    bar(values[k]),
-                    data_name=name,
-                )
-            )
-        remark = (
-            tag(
-                "tr.note",
-                tag("th"),
-                tag("td", tag("b", annotation.name), " ", annotation.text, colspan=columns - 1),
-            )
-            if annotation
-            else ""
-        )
+        if self.descriptions:
+            cells += [self._title(k), self._pole(k, -1), self._pole(k, 1)]
+            cells += [*self._scores(k, scores), self._pick(k)]
+        else:
+            cells += [self._pole(k, -1), self._pole(k, 1)]
+        remark = ""
+        if annotation := self.annotations.get(k):
+            text = tag("td", tag("b", annotation.name), " ", annotation.text, colspan=columns - 1)
+            remark = tag("tr.note", tag("th"), text)
         return tag("tbody", tag("tr", *cells), remark)
+
+    def _title(self, k: int) -> Markup:
+        pole = self.descriptions[k].leading
+        if pole.is_noise:
+            return tag("td.name", tag("span.muted", pole.title))
+        in_english = "" if self.view.link["gloss"] else pole.sample_in_english
+        return tag(
+            "td.name",
+            Markup("{}: ").format(tag("b", tag("bdi", pole.name))) if pole.name else "",
+            tag("bdi", pole.sample),
+            tag("p.muted", tag("i", in_english)) if in_english not in ("", pole.sample) else "",
+        )
+
+    def _pole(self, k: int, sign: int) -> Markup:
+        side = "positive" if sign > 0 else "negative"
+        words = poles.in_line(self.clusters[k][sign > 0], self.found_words)
+        if not self.descriptions:
+            return tag(f"td.{side}", words)
+        pole = self.descriptions[k].of(sign)
+        if pole.is_noise:
+            return tag(f"td.{side}.noise", tag("div", words), title="Noise")
+        tags = [tag("span.tag", label.name, title=label.evidence) for label in pole.labels[:3]]
+        if pole.name and pole is not self.descriptions[k].leading:
+            tags.insert(0, tag("b.tag", tag("bdi", pole.name), title=pole.evidence))
+        return tag(f"td.{side}", words, tag("div", *tags))
+
+    def _scores(self, k: int, scores: Mapping[str, Floats]) -> Iterator[Markup]:
+        counts = " · ".join(str(len(pole)) for pole in self.clusters[k])
+        yield tag("td.score", counts, data_name="clusters")
+        for name, values in scores.items():
+            is_stable = name == "stability" and self.refits and self.refits.is_stable[k]
+            yield tag(
+                "td.score",
+                number(values[k], 3 if name == "stability" else 2),
+                " ✓" if is_stable else "",
+                bar(values[k]),
+                data_name=name,
+            )
+
+    def _pick(self, k: int) -> Markup:
+        now = picked(self.view)
+        after = [each for each in now if each != k] if k in now else [*now, k][-MOST_PICKS:]
+        toggle = tag(
+            "a.pick",
+            "✓" if k in now else "+",
+            href=self.view.link.to(pick=",".join(map(str, after))),
+            aria_label=f"Pick component {k}",
+            aria_current="true" if k in now else None,
+        )
+        return tag("td.score", toggle)

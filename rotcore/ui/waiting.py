@@ -50,9 +50,9 @@ def known(task: Task[T]) -> T | None:
     return value if key == task.key else task.ready
 
 
-def at_hand(task: Task[T]) -> T:
+def at_hand(task: Task[T], place: Any = None) -> T:
     if (value := known(task)) is None:
-        value = result(task)
+        value = result(task, place)
         # The cache may not keep it, and the page would then start over for ever.
         st.session_state[f"latest {task.title}"] = (task.key, value)
     return value

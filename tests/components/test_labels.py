@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rotcore.components.features import spelling
 from scipy.stats import hypergeom
 
 import rotcore
 from rotcore.components import russian as grammar
-from rotcore.components.features import spelling
-from rotcore.components.labels import Labeller, hypergeometric_tail, labeller
+from rotcore.naming.labels import Labeller, hypergeometric_tail, labeller
 
 
 @given(st.integers(0, 30), st.integers(30, 5000), st.integers(5000, 100_000))

@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 
 import rotcore
 from rotcore.components.annotations import Annotation
-from rotcore.components.descriptions import describe
 from rotcore.export import EXPORTS, vectors
 from rotcore.export.annotations import annotations_csv, read_annotations
 from rotcore.export.report import Report
 from rotcore.export.spreadsheet import guard, poles_csv, unguard
 from rotcore.formats import File, npy
+from rotcore.naming.descriptions import describe
 from rotcore.sources.source import About
 from tests.made import AWKWARD, random_model
 

@@ -33,7 +33,8 @@ async function sendText() {
 const pushState = history.pushState.bind(history);
 history.pushState = (state, title, url) => {
   const now = new URLSearchParams(location.search);
-  const isPassing = now.has("training") || !(now.has("words") || now.has("rows"));
+  const isSettled = now.has("rows") || ["words", "dims", "threshold"].every((name) => now.has(name));
+  const isPassing = now.has("training") || !isSettled;
   const isSameScreen = new URL(url, location.href).pathname === location.pathname;
   if (isSameScreen && (isPassing || new URL(url, location.href).href === location.href)) history.replaceState(state, title, url);
   else pushState(state, title, url);

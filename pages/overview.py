@@ -1,0 +1,184 @@
+"""The whole model on one screen: its components by name and theme, beside what stands out."""
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
+
+import streamlit as st
+from markupsafe import Markup
+
+from rotcore.components.annotations import own_names
+from rotcore.components.clusters import USUAL_MEAN_COSINE
+from rotcore.export.charts import ACCENT, GREY
+from rotcore.export.palette import theme_colour
+from rotcore.naming.concepts import THEMES
+from rotcore.naming.overview import UNNAMED, Entry, Overview
+from rotcore.rotations.methods import METHODS
+from rotcore.ui import controls, exports, markup, poles
+from rotcore.ui.address import Address
+from rotcore.ui.annotations import Annotated
+from rotcore.ui.app import main
+from rotcore.ui.links import CARRIED, OVERVIEW_METHOD
+from rotcore.ui.markup import listed, number, tag
+from rotcore.ui.opening import View, open_view
+from rotcore.ui.waiting import at_hand, result
+from rotcore.wording import counted, quoted
+
+LONG_THEME = 30
+FEW_NAMES = 20
+MOST_HITS = 12
+CODE = (
+    "for component in map(rotation.component, range(len(rotation))):",
+    "    print(component.k, component.theme, component.title)",
+)
+
+
+def render() -> None:
+    view = open_view(Address("overview", [*CARRIED, "q"]))
+    link, query = view.link, view.link["q"].strip()
+    with controls.row():
+        controls.model_name(view)
+        controls.rotation(link, view.model)
+        st.text_input("Search", placeholder="sport, medicine, verbs…", **link.bound("q"))
+        exports.of_rotation(view, *CODE)
+        st.html(controls.copy_link(link.to()), width="content")
+    link.show_refusals("q")
+    overview = at_hand(view.overview, st.empty())
+    found = result(view.model.found(view.rotation, overview, query)) if query else []
+    themes = overview.themes(own_names(Annotated.of(view).attached))
+    unnamed = themes.pop(UNNAMED, [])
+    heading = tag(
+        "header",
+        tag("h1", "What ", tag("bdi", view.source.about.title), " knows"),
+        tag("p.muted", overview.summary, *advice(link)),
+    )
+    cards = (card(link, theme, entries, found) for theme, entries in themes.items())
+    body = tag(
+        "div",
+        heading,
+        hits(link, chain(unnamed, *themes.values()), found) if query else "",
+        tag("div.themes", *cards),
+        folded(
+            f"{counted(len(unnamed), 'real component')} with no sure name",
+            [poles.entry(link, entry) for entry in unnamed],
+            is_open=overview.named < FEW_NAMES,
+        ),
+        folded(
+            f"{counted(len(overview.noise), 'component')} of noise, which random vectors give too",
+            [tag("a", str(k), href=link.to("component", k=k)) for k in overview.noise],
+        ),
+    )
+    st.html(
+        tag("div.overview", body, tag("aside", facts(view, overview), *findings(link, overview)))
+    )
+
+
+def advice(link: Address) -> list[str]:
+    if METHODS[link["method"]].turn:
+        return []
+    return [" ", tag("a", "ICA finds far more topics.", href=link.to(method=OVERVIEW_METHOD))]
+
+
+def card(link: Address, theme: str, entries: list[Entry], found: Collection[int]) -> Markup:
+    title = tag("a", theme, href=link.to("components", label=theme)) if theme in THEMES else theme
+    lines = (
+        tag("div.found" if each.k in found else "div", poles.entry(link, each)) for each in entries
+    )
+    return tag(
+        "section.theme.long" if len(entries) > LONG_THEME else "section.theme",
+        tag("h2", title),
+        *lines,
+        style=f"--side:{theme_colour(theme)}",
+    )
+
+
+def hits(link: Address, entries: Iterable[Entry], found: list[int]) -> Markup:
+    query = link["q"].strip()
+    if not found:
+        elsewhere = tag("a", "Look it up as a word", href=link.to("word", word=query))
+        return tag("p.hits", f"No component is about {quoted(query)}. ", elsewhere)
+    by_number = {entry.k: entry for entry in entries}
+    links = (poles.entry(link, by_number[k]) for k in found[:MOST_HITS] if k in by_number)
+    rest = tag("a", f"All {len(found)} in the table", href=link.to("components", q=query))
+    return tag("div.related.hits", *links, rest)
+
+
+def folded(summary: str, links: list[Markup], is_open: bool = False) -> str:
+    if not links:
+        return ""
+    content = tag("summary.muted", summary), tag("div.rest", *links)
+    return tag("details", *content, open="" if is_open else None)
+
+
+def facts(view: View, overview: Overview) -> Markup:
+    model = view.model.embedding
+    unit = "text" if model.holds_texts else "word"
+    language = f", in {overview.language}" if overview.language else ""
+    parts = {
+        ACCENT: overview.named,
+        f"{ACCENT}66": overview.real - overview.named,
+        f"{GREY}55": len(overview.noise),
+    }
+    shares = (
+        tag("i", style=f"flex:{count};background:{colour}")
+        for colour, count in parts.items()
+        if count
+    )
+    cosine = model.mean_cosine
+    spread = "it is anisotropic" if cosine > USUAL_MEAN_COSINE else "they spread out well"
+    return tag(
+        "section",
+        tag("h2", "The model"),
+        tag(
+            "p",
+            f"{counted(len(model), unit)} × {counted(model.dimensions, 'dimension')}{language}.",
+        ),
+        tag("div.share", *shares, role="img", aria_label=overview.summary),
+        tag(
+            "p",
+            f"{overview.named:,} named, {overview.real - overview.named:,} real but unnamed, "
+            f"{len(overview.noise):,} noise.",
+        ),
+        tag("p", f"Two {unit}s have a mean cosine of {number(cosine)}: {spread}."),
+        *(
+            tag("p", f"{counted(each.count, 'outlier')} {each.how}: ", listed(each.examples), ".")
+            for each in overview.outliers
+        ),
+        tag(
+            "p.muted",
+            "" if overview.outliers else f"No {unit} is an outlier. ",
+            controls.dimensions_kept(view),
+        ),
+    )
+
+
+def findings(link: Address, overview: Overview) -> Iterator[Markup]:
+    def sum_of(places: list[int]) -> Markup:
+        return Markup(" + ").join(poles.entry(link, overview.entries[place]) for place in places)
+
+    words = [
+        tag(
+            "p",
+            tag("b", tag("a", markup.word(each.word), href=link.to("word", word=each.word))),
+            f" ({each.gloss})" if each.gloss else "",
+            " = ",
+            sum_of(each.meanings),
+        )
+        for each in overview.ambiguous
+    ]
+    if words:
+        yield tag("section", tag("h2", "Words with several meanings"), *words)
+    pairs = [
+        tag("p", poles.entry(link, first), " and ", poles.entry(link, second))
+        for first, second in overview.bridges
+    ]
+    if pairs:
+        yield tag("section", tag("h2", "Close across themes"), *pairs)
+    yield tag(
+        "p.muted",
+        "Names come from a model-labelled word list and can be wrong. Each component shows its "
+        "evidence.",
+    )
+
+
+if __name__ == "__main__":
+    main()

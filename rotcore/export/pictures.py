@@ -1,0 +1,250 @@
+"""A component, or a whole overview, as an SVG picture to post or print."""
+
+import math
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from markupsafe import Markup, escape
+
+from rotcore.components import Pole
+from rotcore.components.annotations import own_names
+from rotcore.export.charts import GREY, NEGATIVE, POSITIVE
+from rotcore.export.palette import theme_colour
+from rotcore.export.report import Report
+from rotcore.naming.descriptions import PoleDescription
+from rotcore.naming.overview import UNNAMED, Entry
+from rotcore.rotations.methods import METHODS
+from rotcore.wording import counted, legible, visible
+
+INK, FAINT, PAPER = "#22232a", "#666a73", "#fcfbf9"
+SANS = "'Source Sans 3', 'Helvetica Neue', Arial, sans-serif"
+SERIF = "'Source Serif 4', Georgia, 'Times New Roman', serif"
+MARGIN, GAP, PADDING = 40, 10, 10
+COLUMN, LINE, NAME_SIZE = 196, 19, 14
+MOST_UNNAMED = 30
+
+
+def _width(text: str, size: float) -> float:
+    """A generous guess, since the font is the viewer's."""
+
+    def ems(character: str) -> float:
+        if unicodedata.east_asian_width(character) in "WF" or character in "@▁—…mwMWжшщюЖШЩЮ":
+            return 1
+        if character in " .,;:!'|ijlftr()“”-":
+            return 0.33
+        return 0.72 if character.isupper() else 0.58
+
+    return size * sum(map(ems, text))
+
+
+def _fitted(text: str, size: float, room: float) -> str:
+    if _width(text[:400], size) <= room:
+        return text
+    text = text[:400]
+    while text and _width(f"{text}…", size) > room:
+        text = text[:-1]
+    return f"{text}…"
+
+
+def _lines(items: list[str], size: float, room: float) -> Iterator[str]:
+    line = ""
+    for item in (_fitted(item, size, room) for item in items):
+        if line and _width(f"{line} {item}", size) > room:
+            yield line
+            line = ""
+        line = f"{line} {item}" if line else item
+    if line:
+        yield line
+
+
+@dataclass
+class Canvas:
+    width: int
+    shapes: list[str] = field(default_factory=list)
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        size: float,
+        colour: str = INK,
+        bold: bool = False,
+        after: str = "",
+    ) -> None:
+        """`after` follows it in smaller, fainter type."""
+        font = f' font-family="{SERIF}" font-weight="600"' if bold else ""
+        tail = (
+            f'<tspan fill="{FAINT}" font-size="{0.85 * size:g}"> {_xml(after)}</tspan>'
+            if after
+            else ""
+        )
+        self.shapes.append(
+            f'<text x="{x:g}" y="{y:g}" font-size="{size}" fill="{colour}"{font}>'
+            f"{_xml(text)}{tail}</text>"
+        )
+
+    def box(
+        self, x: float, y: float, width: float, height: float, colour: str, opacity: float
+    ) -> None:
+        self.shapes.append(
+            f'<rect x="{x:g}" y="{y:g}" width="{width:g}" height="{height:g}" '
+            f'rx="{min(8, height / 2):g}" fill="{colour}" fill-opacity="{opacity}"/>'
+        )
+
+    def paragraph(self, x: float, y: float, text: str, size: float, room: float) -> float:
+        """Gives the height below it."""
+        for line in _lines(text.split(), size, room):
+            y += 1.4 * size
+            self.text(x, y, line, size, FAINT)
+        return y
+
+    def svg(self, top: float, title: str, credit: str) -> bytes:
+        foot = f"{credit} Drawn by rotcore.".strip()
+        height = math.ceil(
+            self.paragraph(MARGIN, top + GAP, foot, 12, self.width - 2 * MARGIN) + 28
+        )
+        size = f'width="{self.width}" height="{height}"'
+        return "\n".join(
+            [
+                f'<svg xmlns="http://www.w3.org/2000/svg" {size} '
+                f'viewBox="0 0 {self.width} {height}" font-family="{SANS}">',
+                f'<title>{_xml(title)}</title><rect {size} fill="{PAPER}"/>',
+                *self.shapes,
+                "</svg>\n",
+            ]
+        ).encode()
+
+
+def _xml(text: str) -> Markup:
+    """XML has no way to write a control character or a noncharacter."""
+    return escape(
+        "".join(each if each.isprintable() or each in "\u200c\u200d" else " " for each in text)
+    )
+
+
+def picture(report: Report) -> bytes:
+    return _component(report) if report.shown and len(report.shown) == 1 else _overview(report)
+
+
+def _component(report: Report) -> bytes:
+    [(component, description, annotation)] = report.entries()
+    canvas, room = Canvas(1000), 1000 - 2 * MARGIN
+    method = METHODS[report.rotation.method].title
+    place = [report.about.title, f"{method} component {component.k}", description.leading.theme]
+    canvas.text(MARGIN, 48, _fitted(visible(" · ".join(filter(None, place))), 15, room), 15, FAINT)
+    title = visible(annotation.name.strip() or description.title)
+    canvas.text(MARGIN, 88, _fitted(title, 30, room), 30, bold=True)
+    weights = [1 if description.of(pole.sign).is_noise else 2.4 for pole in component.poles]
+    left, bottom = float(MARGIN), 0.0
+    for pole, weight in zip(component.poles, weights, strict=True):
+        width = (room - 24) * weight / sum(weights)
+        glosses = pole.glosses if report.with_glosses else []
+        bottom = max(bottom, _pole(canvas, pole, description.of(pole.sign), glosses, left, width))
+        left += width + 24
+    clusters = f"A box is a cluster of words, at a cosine of {report.threshold:g}."
+    return canvas.svg(bottom, title, f"{clusters} {report.about.acknowledgement}")
+
+
+def _pole(
+    canvas: Canvas,
+    pole: Pole,
+    about: PoleDescription,
+    glosses: list[str],
+    left: float,
+    width: float,
+) -> float:
+    colour = GREY if about.is_noise else POSITIVE if pole.sign > 0 else NEGATIVE
+    size, ink = (13, FAINT) if about.is_noise else (19, INK)
+    heading = " · ".join(
+        filter(None, [f"{pole.name.title()} pole", "noise" if about.is_noise else about.name])
+    )
+    canvas.box(left, 112, width, 3, colour, 1)
+    canvas.text(left, 140, _fitted(heading, 17, width), 17, ink, bold=True)
+    in_english = {} if about.is_noise else dict(zip(pole.words, glosses, strict=False))
+    x, y, row_height = left, 154.0, 0.0
+    # Noise has no clusters worth a box each.
+    for cluster in [pole.words] if about.is_noise and pole.words else pole.clusters:
+        words = [word for word in pole.words if word in cluster]
+        items = [
+            legible(word) + (f" ({in_english[word]})" if in_english.get(word) else "")
+            for word in words
+        ]
+        items = [f"{item}," for item in items[:-1]] + items[-1:]
+        lines = list(_lines(items, size, width - 2 * PADDING))
+        box = max(_width(line, size) for line in lines) + 2 * PADDING, 1.5 * size * len(lines) + 10
+        if x > left and x + box[0] > left + width:
+            x, y, row_height = left, y + row_height + 7, 0
+        canvas.box(x, y, *box, colour, 0.13)
+        for number, line in enumerate(lines):
+            canvas.text(x + PADDING, y + 5 + size * (1.08 + 1.5 * number), line, size, ink)
+        x, row_height = x + box[0] + 7, max(row_height, box[1])
+    return canvas.paragraph(left, y + row_height + 6, about.evidence or "", 13, width)
+
+
+def _overview(report: Report) -> bytes:
+    overview, model = report.overview, report.rotation.model
+    shown = set(range(len(report.rotation)) if report.shown is None else report.shown)
+    themes = {
+        theme: [entry for entry in entries if entry.k in shown]
+        for theme, entries in overview.themes(own_names(report.annotations)).items()
+    }
+    if sum(map(len, themes.values())) > len(themes.get(UNNAMED, [])) + MOST_UNNAMED:
+        themes.pop(UNNAMED, None)
+    columns = _columns({theme: entries for theme, entries in themes.items() if entries})
+    canvas = Canvas(2 * MARGIN + max(len(columns), 4) * (COLUMN + GAP) - GAP)
+    title, room = visible(f"What {report.about.title} knows"), canvas.width - 2 * MARGIN
+    canvas.text(MARGIN, 62, _fitted(title, 34, room), 34, bold=True)
+    facts = (
+        f"{counted(len(model), 'word')} × {counted(model.dimensions, 'dimension')}, rotated by "
+        f"{METHODS[report.rotation.method].title}. {overview.summary}"
+    )
+    facts += "" if len(shown) == len(report.rotation) else f" Only {len(shown):,} are shown."
+    top = bottom = canvas.paragraph(MARGIN, 70, facts, 16, room) + 22
+    for number, column in enumerate(columns):
+        y = top
+        for theme, entries in column:
+            y = _theme(canvas, MARGIN + number * (COLUMN + GAP), y, theme, entries) + GAP
+        bottom = max(bottom, y)
+    return canvas.svg(bottom - GAP, title, report.about.acknowledgement)
+
+
+def _columns(themes: dict[str, list[Entry]]) -> list[list[tuple[str, list[Entry]]]]:
+    """In order, in columns that make the picture about 16 by 10. A long theme runs on."""
+    heading = 2.4  # in lines, with the gaps
+    total = sum(len(entries) + heading for entries in themes.values())
+    count = max(round(math.sqrt(total / 6.5)), 1)
+    height = total / count
+    while True:
+        columns: list[list[tuple[str, list[Entry]]]] = [[]]
+        used = 0.0
+        for theme, entries in themes.items():
+            while entries:
+                fits = int(height - used - heading)
+                if used and fits < len(entries) and min(fits, len(entries) - fits) < 3:
+                    fits = len(entries) - 3 if fits >= 3 and len(entries) >= 6 else 0
+                if fits > 0:
+                    columns[-1].append((theme, entries[:fits]))
+                    used += len(entries[:fits]) + heading
+                    entries = entries[fits:]
+                if entries:
+                    columns.append([])
+                    used = 0
+        if len(columns) <= count:
+            return columns
+        height += 0.5
+
+
+def _theme(canvas: Canvas, x: float, y: float, theme: str, entries: list[Entry]) -> float:
+    height = LINE * len(entries) + 36
+    canvas.box(x, y, COLUMN, height, theme_colour(theme), 0.13)
+    canvas.text(x + PADDING, y + 22, theme, 16, theme_colour(theme, 0.3), bold=True)
+    for number, entry in enumerate(entries):
+        name, hint = entry.text, entry.hint
+        room = COLUMN - PADDING
+        size = NAME_SIZE if _width(name, NAME_SIZE) <= room else 12
+        name = _fitted(name, size, room)
+        has_room = _width(f"{name} ", size) + _width(hint, 0.85 * size) <= room
+        canvas.text(x + PADDING, y + 42 + LINE * number, name, size, after=hint if has_room else "")
+    return y + height

@@ -1,0 +1,1 @@
+"""What poles are about: labels, names and themes, and search by meaning."""

@@ -1,0 +1,48 @@
+"""The names that a pole can get, each with example words. data/LICENSES.md has their origin."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+DATA = Path(__file__).parent / "data"
+GRAMMAR, SPELLING, FAMILIES = "Grammar", "Spelling", "Word families"
+TOPICS = (
+    "Sport", "Games", "Music", "Arts", "Media", "Web", "Technology", "Science", "Education",
+    "Medicine", "Animals", "Plants", "Earth", "Food", "Home", "Fashion", "Transport", "Industry",
+    "Business", "Politics", "Law", "War", "Religion", "People", "Names", "Places", "Languages",
+    "Time", "Quantity", "Qualities", "Mind", "Speech", "Actions",
+)  # fmt: skip
+"""Each has a file in data/concepts. Neighbours are related."""
+THEMES = (*TOPICS, GRAMMAR, FAMILIES, SPELLING)
+
+
+@dataclass(frozen=True)
+class Concept:
+    name: str
+    theme: str
+    lines: tuple[str, ...]
+    """A language's code, then its words. A capitalised word stands as written in any language."""
+
+    @property
+    def is_literal(self) -> bool:
+        """Whether it lists another language's words, whatever the model's language."""
+        return self.theme == "Languages" and self.name.endswith(" words")
+
+    @cached_property
+    def forms(self) -> frozenset[str]:
+        """In all its languages."""
+        return frozenset(word for line in self.lines for word in line.lower().split()[1:])
+
+    def words(self, code: str) -> list[str]:
+        return next(line.split()[1:] for line in self.lines if line.startswith(code))
+
+
+@cache
+def concepts() -> list[Concept]:
+    found = []
+    for theme in TOPICS:
+        text = (DATA / "concepts" / f"{theme.lower()}.txt").read_text("utf-8")
+        for block in text.split("\n\n"):
+            name, *lines = block.splitlines()
+            found.append(Concept(name, theme, tuple(lines)))
+    return found

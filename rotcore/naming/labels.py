@@ -1,0 +1,70 @@
+"""Features that a pole's words share far more often than chance allows."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rotcore.naming.lexicon import Feature
+from rotcore.naming.vocabulary import Vocabulary
+
+LABEL_WORDS = 30
+SIGNIFICANCE = 0.01
+TELLING_FIRST = [
+    "name", "tag", "part of speech", "script", "piece", "shape",
+    "inflection", "case", "tense", "number", "gender", "beginning", "ending", "frequency",
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Label:
+    kind: str
+    name: str
+    count: int
+    words: int
+    share: float
+    """Of the vocabulary."""
+    p: float
+    """Corrected for the number of features that were tested."""
+
+    @property
+    def feature(self) -> Feature:
+        return self.kind, self.name
+
+    @property
+    def evidence(self) -> str:
+        share = f"{self.share:.0%}" if self.share >= 0.01 else "under 1%"
+        return f"{self.count} of {self.words} words, {share} of the vocabulary"
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.evidence}"
+
+
+def hypergeometric_tail(hits: int, drawn: int, marked: int, population: int) -> float:
+    """The chance of at least `hits` marked items among `drawn`."""
+    ways = sum(
+        math.comb(marked, count) * math.comb(population - marked, drawn - count)
+        for count in range(hits, drawn + 1)
+    )
+    return ways / math.comb(population, drawn)
+
+
+def labels_of(vocabulary: Vocabulary, rows: Sequence[int]) -> list[Label]:
+    """For a set of words, the most telling first."""
+    population, found = len(vocabulary.words), []
+    counts = Counter(feature for row in rows for feature in vocabulary.word(row).features)
+    for (kind, name), count in counts.items():
+        if 2 * count < len(rows):
+            continue
+        marked = round(vocabulary.shares.get((kind, name), 0) * population)
+        marked = min(max(marked, count), population - len(rows) + count)
+        # Corrected within the kind and across kinds, so that 1% bounds a pole's chance of any.
+        tests = max(vocabulary.features_of_kind[kind], 1) * len(vocabulary.features_of_kind)
+        p = hypergeometric_tail(count, len(rows), marked, population) * tests
+        if p < SIGNIFICANCE:
+            found.append(Label(kind, name, count, len(rows), marked / population, p))
+    found.sort(key=lambda label: (TELLING_FIRST.index(label.kind), label.p, label.name))
+    for kind in ("beginning", "ending"):  # -ing implies -ng
+        for implied in [label for label in found if label.kind == kind][1:]:
+            found.remove(implied)
+    return found

@@ -1,0 +1,59 @@
+"""The word lists of each language, which tools/build_lexicon.py writes."""
+
+import lzma
+import unicodedata
+from collections.abc import Container
+from dataclasses import dataclass
+from functools import cache
+
+from rotcore.naming.concepts import DATA
+
+LANGUAGES = DATA / "languages"
+ENGLISH, RUSSIAN = "eng", "rus"
+NAMES = {
+    "arb": "Arabic", "bel": "Belarusian", "bul": "Bulgarian", "cat": "Catalan", "ces": "Czech",
+    "cmn": "Chinese", "dan": "Danish", "deu": "German", "ell": "Greek", "eng": "English",
+    "epo": "Esperanto", "est": "Estonian", "fas": "Persian", "fin": "Finnish", "fra": "French",
+    "gla": "Gaelic", "gle": "Irish", "hbs": "Serbo-Croatian", "heb": "Hebrew", "hin": "Hindi",
+    "hun": "Hungarian", "hye": "Armenian", "isl": "Icelandic", "ita": "Italian", "jpn": "Japanese",
+    "kat": "Georgian", "khm": "Khmer", "kor": "Korean", "lat": "Latin", "lav": "Latvian",
+    "lit": "Lithuanian", "mkd": "Macedonian", "nld": "Dutch", "nob": "Norwegian", "pol": "Polish",
+    "por": "Portuguese", "ron": "Romanian", "rus": "Russian", "slk": "Slovak", "slv": "Slovene",
+    "spa": "Spanish", "swa": "Swahili", "swe": "Swedish", "tel": "Telugu", "tha": "Thai",
+    "tur": "Turkish", "ukr": "Ukrainian", "vie": "Vietnamese", "vol": "Volapük", "zsm": "Malay",
+}  # fmt: skip
+FEWEST_PROBES = 10
+
+Feature = tuple[str, str]
+"""Its kind, and a phrase that describes words that have it."""
+
+
+@dataclass(frozen=True)
+class Analysis:
+    lemma: str
+    grammar: frozenset[Feature] = frozenset()
+
+
+def normal(text: str) -> str:
+    """Without the differences of case, Unicode form, ё and stress marks."""
+    return unicodedata.normalize("NFKC", text).casefold().replace("ё", "е").replace("\u0301", "")
+
+
+def read(name: str) -> dict[str, str]:
+    """Each line's first field, and the rest of the line."""
+    text = lzma.decompress((LANGUAGES / f"{name}.tsv.xz").read_bytes()).decode()
+    return dict(line.split("\t", 1) for line in text.split("\n")[:-1])
+
+
+entries = cache(read)
+"""For a language other than English: a lemma's gloss, and then its concepts."""
+
+
+def language_of(words: Container[str]) -> str:
+    """The one with most of its everyday words among these. English wins unless far behind."""
+    found = {
+        code: sum(word in words for word in probes.split("\t"))
+        for code, probes in entries("probes").items()
+    }
+    best = max(found, key=found.__getitem__)
+    return best if found[best] >= max(1.5 * found[ENGLISH], FEWEST_PROBES) else ENGLISH

@@ -1,0 +1,106 @@
+"""How near a pole is to each concept, by the concept's words and by the model's own cosines."""
+
+from collections import Counter
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from rotcore.arrays import Floats, unit_rows
+from rotcore.embedding import Embedding
+from rotcore.naming import lexicon
+from rotcore.naming.concepts import Concept, concepts
+from rotcore.naming.lexicon import ENGLISH, normal
+from rotcore.naming.vocabulary import Vocabulary, vocabulary_of
+from rotcore.rotations.scores import centred
+
+
+@dataclass(frozen=True)
+class Match:
+    concept: Concept
+    listed: list[int]
+    """The pole's rows that the concept lists, in some form."""
+    share: float
+    """Theirs, of the pole's weight."""
+    cosine: float
+    """Between the pole's words and all the concept's."""
+
+    @property
+    def score(self) -> float:
+        return self.cosine + self.share / 2
+
+
+def _examples(vocabulary: Vocabulary) -> list[set[str]]:
+    """Each concept's words in the languages that this model has."""
+    own_name = lexicon.NAMES[vocabulary.language]
+    examples = []
+    for concept in concepts():
+        words = set(concept.words("en"))
+        if concept.is_literal:
+            words = set() if own_name in concept.name else words
+        elif vocabulary.language != ENGLISH:
+            words = {word for word in words if not word.islower()}
+        examples.append(words | set(concept.words("ru") if vocabulary.has_russian else ()))
+    if vocabulary.foreign:
+        by_name = {each.name: words for each, words in zip(concepts(), examples, strict=True)}
+        for lemma, entry in lexicon.entries(vocabulary.foreign).items():
+            for name in entry.split("\t")[1:]:
+                by_name[name].add(lemma)
+    return examples
+
+
+class Matcher:
+    def __init__(self, model: Embedding) -> None:
+        self._vocabulary = vocabulary = vocabulary_of(model)
+        self._concepts_by_form: dict[str, list[tuple[int, bool]]] = {}
+        for number, words in enumerate(_examples(vocabulary)):
+            for word in words:
+                is_name = word[0].isupper()
+                self._concepts_by_form.setdefault(normal(word), []).append((number, is_name))
+        self.members: list[list[int]] = [[] for _ in concepts()]
+        for row in sorted(set().union(*map(vocabulary.rows_of, self._concepts_by_form))):
+            for number in self.concepts_of(row):
+                self.members[number].append(row)
+        self._centres = np.zeros((len(concepts()), model.dimensions), np.float32)
+        for number, rows in enumerate(self.members):
+            lemmas = [vocabulary.word(row).lemma for row in rows]
+            forms = Counter(lemmas)
+            weights = np.array([1 / forms[lemma] for lemma in lemmas], np.float32)
+            # A concept with two words in the model is near any pole that has one of them.
+            trust = np.sqrt(len(forms) / (len(forms) + 1))
+            self._centres[number] = trust * unit_rows(weights @ centred(model, rows))
+
+    def concepts_of(self, row: int) -> set[int]:
+        word = self._vocabulary.word(row)
+        return {
+            number
+            for form in ({word.text, word.lemma} if word.is_whole else ())
+            for number, is_name in self._concepts_by_form.get(form, ())
+            if (word.may_be_name or not is_name)
+            and (form == word.text or not concepts()[number].is_literal)
+        }
+
+    def matches(self, rows: list[int], weights: Floats, centre: Floats) -> list[Match]:
+        """Every concept that lists some of these rows."""
+        places: dict[int, list[int]] = {}
+        for place, row in enumerate(rows):
+            for number in self.concepts_of(row):
+                places.setdefault(number, []).append(place)
+        return [
+            Match(
+                concepts()[number],
+                [rows[place] for place in listed],
+                float(weights[listed].sum() / weights.sum()),
+                float(self._centres[number] @ centre),
+            )
+            for number, listed in sorted(places.items())
+        ]
+
+
+_matchers: WeakKeyDictionary[Embedding, Matcher] = WeakKeyDictionary()
+
+
+def matcher_of(model: Embedding) -> Matcher:
+    if model not in _matchers:
+        _matchers[model] = Matcher(model)
+    return _matchers[model]

@@ -1,0 +1,177 @@
+"""A whole rotation at a glance: its poles by theme, which are related, and what stands out."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rotcore.arrays import Floats, Ints, largest
+from rotcore.naming import findings, lexicon
+from rotcore.naming.concepts import THEMES, TOPICS
+from rotcore.naming.descriptions import Description, PoleDescription, describe
+from rotcore.naming.findings import Ambiguous, Outliers
+from rotcore.naming.topics import Top
+from rotcore.naming.vocabulary import vocabulary_of
+from rotcore.progress import Progress, part, silent
+from rotcore.rotations import Rotation
+from rotcore.wording import counted, shortened, visible
+
+OWN, UNNAMED = "Your names", "Unnamed"
+BRIDGES = 3
+RELATED, RELATED_COSINE = 6, 0.3
+LONGEST_HINT, LONGEST_NAME = 16, 60
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A real pole."""
+
+    k: int
+    sign: int
+    pole: PoleDescription
+    is_repeated: bool
+    """Whether another has the same name."""
+
+    @property
+    def text(self) -> str:
+        return self.pole.name or self.pole.sample_in_english
+
+    @property
+    def hint(self) -> str:
+        """A word that tells it from its namesakes."""
+        if not self.is_repeated:
+            return ""
+        words = [*filter(None, self.pole.glosses), *self.pole.keywords]
+        fresh = (word for word in words if word.lower().lstrip("▁")[:4] not in self.text.lower())
+        return visible(shortened(next(fresh, words[0]), LONGEST_HINT))
+
+
+@dataclass(frozen=True)
+class Overview:
+    descriptions: list[Description]
+    order: list[tuple[int, int]]
+    """The real poles, as component and sign, with related ones next to each other."""
+    neighbours: list[list[tuple[int, float]]]
+    """For each of those, the places of the nearest others, and their cosines."""
+    ambiguous: list[Ambiguous]
+    outliers: list[Outliers]
+    language: str
+    has_glosses: bool
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Overview":
+        parts: dict[str, Any] = {
+            "descriptions": list(map(Description.from_dict, stored["descriptions"])),
+            "ambiguous": [Ambiguous(**each) for each in stored["ambiguous"]],
+            "outliers": [Outliers(**each) for each in stored["outliers"]],
+        }
+        return cls(**stored | parts)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        poles = [(k, sign, self.descriptions[k].of(sign)) for k, sign in self.order]
+        names = Counter(pole.name for *_, pole in poles if pole.name)
+        return [Entry(k, sign, pole, names[pole.name or ""] > 1) for k, sign, pole in poles]
+
+    def themes(self, own_names: Mapping[int, str]) -> dict[str, list[Entry]]:
+        """Those that have entries. A person's name for a component replaces its leading pole's."""
+        themes: dict[str, list[Entry]] = {theme: [] for theme in (*THEMES, OWN, UNNAMED)}
+        for entry in self.entries:
+            is_leading = entry.pole is self.descriptions[entry.k].leading
+            if is_leading and entry.k in own_names:
+                name = visible(shortened(own_names[entry.k], LONGEST_NAME))
+                entry = Entry(entry.k, entry.sign, replace(entry.pole, name=name), False)
+            if entry.pole.name or is_leading:
+                themes[entry.pole.theme or (OWN if entry.pole.name else UNNAMED)].append(entry)
+        return {theme: entries for theme, entries in themes.items() if entries}
+
+    @property
+    def bridges(self) -> list[tuple[Entry, Entry]]:
+        """The nearest pairs of topics from different themes."""
+        pairs = [
+            (cosine, place, other)
+            for place, near in enumerate(self.neighbours)
+            for other, cosine in near
+            if place < other
+        ]
+        found, used = [], set[str | None]()
+        for _, place, other in sorted(pairs, reverse=True):
+            first, second = self.entries[place], self.entries[other]
+            themes = {first.pole.theme, second.pole.theme}
+            if len(themes) == 2 and themes <= set(TOPICS) - used:
+                found.append((first, second))
+                used |= themes
+        return found[:BRIDGES]
+
+    @property
+    def summary(self) -> str:
+        count = counted(len(self.descriptions), "component")
+        return f"Of {count}, {self.real:,} are more than noise, and {self.named:,} have a name."
+
+    @property
+    def noise(self) -> list[int]:
+        return [k for k, description in enumerate(self.descriptions) if description.is_noise]
+
+    @property
+    def real(self) -> int:
+        return len(self.descriptions) - len(self.noise)
+
+    @property
+    def named(self) -> int:
+        return sum(bool(description.leading.name) for description in self.descriptions)
+
+    def related(self, k: int) -> list[Entry]:
+        """To either pole of a component, nearest first."""
+        own = (near for (at, _), near in zip(self.order, self.neighbours, strict=True) if at == k)
+        nearest = sorted((each for near in own for each in near), key=lambda each: -each[1])
+        return [self.entries[place] for place in dict(nearest)][:RELATED]
+
+
+def survey(rotation: Rotation, progress: Progress = silent) -> Overview:
+    noisy_poles = rotation.test_for_noise(part(progress, 0, 0.6))
+    descriptions = describe(rotation, noisy_poles, part(progress, 0.6, 0.95))
+    model = rotation.model
+    poles = [(int(k), 1 if side else -1) for k, side in np.argwhere(~noisy_poles)]
+    tops = [Top(model, rotation.coordinates[:, k], sign) for k, sign in poles]
+    centres = np.array([top.centre for top in tops]).reshape(len(tops), model.dimensions)
+    themes = [descriptions[k].of(sign).theme for k, sign in poles]
+    places = _side_by_side(centres, themes)
+    order, cosines = [poles[place] for place in places], centres[places] @ centres[places].T
+    vocabulary = vocabulary_of(model)
+    return Overview(
+        descriptions,
+        order,
+        _neighbours(cosines, np.array([k for k, _ in order])),
+        findings.ambiguous([tops[at] for at in places], [themes[at] for at in places], cosines),
+        findings.outliers(model),
+        lexicon.NAMES[vocabulary.language] if vocabulary.is_known else "",
+        bool(vocabulary.foreign),
+    )
+
+
+def _side_by_side(centres: Floats, themes: list[str | None]) -> list[int]:
+    """Within each theme, a path that goes on to the nearest pole not yet seen."""
+    path = []
+    for theme in (*THEMES, None):
+        left = [place for place, each in enumerate(themes) if each == theme]
+        # From the edge, or the path would have to come back for it.
+        nearness = -centres[left] @ centres[left].sum(axis=0)
+        while left:
+            path.append(left.pop(int(np.argmax(nearness))))
+            nearness = centres[left] @ centres[path[-1]]
+    return path
+
+
+def _neighbours(cosines: Floats, components: Ints) -> list[list[tuple[int, float]]]:
+    others = np.where(components[:, None] == components, -1, cosines)
+    return [
+        [
+            (int(at), round(float(row[at]), 3))
+            for at in largest(row, RELATED)
+            if row[at] > RELATED_COSINE
+        ]
+        for row in others
+    ]

@@ -1,0 +1,81 @@
+"""Finding components by meaning: by theme, name, grammar, or the words on their poles."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from rotcore.naming import english, lexicon
+from rotcore.naming.concepts import concepts
+from rotcore.naming.descriptions import Description, PoleDescription
+from rotcore.naming.lexicon import normal
+from rotcore.naming.matching import matcher_of
+from rotcore.naming.topics import Top
+from rotcore.naming.vocabulary import Vocabulary, vocabulary_of
+from rotcore.rotations import Rotation
+
+FILLERS = {"a", "an", "and", "in", "of", "the", "with", "form", "word"}
+LEAST_SHARE = 0.2
+"""Of a pole, for the words of a topic to count as found on it."""
+
+
+def _lemma(word: str) -> str:
+    found = english.analyse(word)
+    return found.lemma if found else word.removesuffix("s") or word
+
+
+@cache
+def _terms(phrase: str) -> frozenset[str]:
+    words = re.findall(r"\w+", normal(phrase))
+    return frozenset({_lemma(word) for word in words} - FILLERS or words)
+
+
+def _meanings(vocabulary: Vocabulary, query: str) -> list[frozenset[str]]:
+    """The query's English lemmas: as typed, and translated from the model's language."""
+    meanings = [_terms(query)]
+    if vocabulary.foreign:
+        entry = lexicon.entries(vocabulary.foreign).get(vocabulary.analysis(query).lemma, "")
+        meanings.append(_terms(entry.partition("\t")[0]))
+    return [terms for terms in meanings if terms]
+
+
+def find(rotation: Rotation, descriptions: Sequence[Description], query: str) -> list[int]:
+    model, query = rotation.model, normal(query).strip(" .,;:!?\"'“”«»")
+    vocabulary, matcher = vocabulary_of(model), matcher_of(model)
+    meanings = _meanings(vocabulary, query)
+    forms = {query, query.replace(" ", "_"), vocabulary.analysis(query).lemma, _lemma(query)}
+
+    def says(phrase: str | None) -> float:
+        """1 for the query itself, and less for a phrase that holds more."""
+        terms = _terms(phrase or "")
+        return max((len(each) / len(terms) for each in meanings if each <= terms), default=0)
+
+    named = {number for number, concept in enumerate(concepts()) if says(concept.name)}
+    listing = {concept.name for concept in concepts() if not forms.isdisjoint(concept.forms)}
+
+    def is_the_word(row: int) -> bool:
+        word = vocabulary.word(row)
+        return bool({word.text, word.lemma} & forms) or says(vocabulary.gloss(row)) == 1
+
+    def score(k: int, sign: int, pole: PoleDescription) -> float:
+        top = Top(model, rotation.coordinates[:, k], sign)
+        if pole.is_noise or not top.rows:
+            return 0
+        of_topic = top.share([row for row in top.rows if matcher.concepts_of(row) & named])
+        labelled = max(
+            (says(each.name) * each.count / each.words for each in pole.labels), default=0
+        )
+        itself = top.share(list(filter(is_the_word, top.rows)))
+        return (
+            (1.5 + 2 * says(pole.name) if says(pole.name) else 0)
+            + 2 * (says(pole.theme) == 1)
+            + labelled
+            + (of_topic if of_topic >= LEAST_SHARE else 0)
+            + 0.5 * (pole.name in listing)
+            + (0.1 + 3 * itself if itself else 0)
+        )
+
+    scores = [
+        max(score(k, sign, description.of(sign)) for sign in (-1, 1))
+        for k, description in enumerate(descriptions)
+    ]
+    return sorted((k for k, found in enumerate(scores) if found > 0), key=lambda k: -scores[k])

@@ -1,0 +1,89 @@
+"""What can be said of a word from its spelling alone."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from rotcore.naming.lexicon import Feature, normal
+
+TAG = re.compile(r"(.+)_([A-Z]{1,6})")
+# A token table writes these as escapes, which are notation and not the token's own letters.
+BYTE = re.compile(r"\\x[89a-f][0-9a-f]|\ufffd|^<0x[0-9A-F]{2}>$")
+CONTROL = re.compile(r"\\x[01][0-9a-f]|\\x7f|\\[nrt](?![a-z])|[\x00-\x1f\x7f-\x9f]")
+SCRIPTS = {"CJK": "Chinese"}
+
+
+def split_tag(word: str) -> tuple[str, str | None]:
+    """RusVectōrēs writes the part of speech after the lemma: слово_NOUN."""
+    match = TAG.fullmatch(word)
+    return (match[1], match[2]) if match else (word, None)
+
+
+def bare(word: str) -> str:
+    """Without a tag or a tokenizer's marks."""
+    return split_tag(word)[0].removeprefix("##").removesuffix("</w>").lstrip("▁") or word
+
+
+def fold(word: str) -> str:
+    """Without the differences of case, Unicode form, ё and tag that a search forgives."""
+    return normal(split_tag(word)[0].lstrip("▁").removesuffix("</w>") or word)
+
+
+def is_continuation(word: str, marks_starts: bool) -> bool:
+    return (word.startswith("##") and word[2:3].isalnum()) or (marks_starts and word[0].isalpha())
+
+
+def spelling(word: str, marks_starts: bool) -> Iterator[Feature]:
+    """`marks_starts` says that this vocabulary begins whole words with ▁."""
+    if tag := split_tag(word)[1]:
+        yield "tag", f"tagged {tag}"
+    if is_continuation(word, marks_starts):
+        yield "piece", "word continuations"
+    text = bare(word)
+    if BYTE.search(text):
+        yield "shape", "byte tokens"
+        return
+    if CONTROL.search(text):
+        yield "shape", "control characters"
+        return
+    letters = "".join(filter(str.isalpha, text))
+    if letters:
+        script = unicodedata.name(letters[0], "OTHER").split()[0]
+        yield "script", f"{SCRIPTS.get(script, script.title())} script"
+    if len(letters) > 1 and letters.isupper():
+        yield "shape", "all capitals"
+    elif letters[:1].isupper():
+        yield "shape", "capitalised"
+    if letters != text:
+        yield from _non_letters(text, bool(letters))
+    elif len(text) <= 3 and script in ("LATIN", "CYRILLIC", "GREEK"):
+        yield "shape", "three letters or fewer"
+    for size in range(1, min(3, len(text)) + 1):
+        if text[:size].isalpha():
+            yield "beginning", f"starting with {text[:size].lower()}-"
+    for size in range(1, min(4, len(text) - 3) + 1):
+        if text[-size:].isalpha():
+            yield "ending", f"ending in -{text[-size:].lower()}"
+
+
+def _non_letters(text: str, has_letters: bool) -> Iterator[Feature]:
+    categories = {unicodedata.category(character) for character in text}
+    if categories == {"Nd"}:
+        yield "shape", "digits only"
+    if "Nd" in categories:
+        yield "shape", "with digits"
+    if re.search(r"\w['’]\w", text):
+        yield "shape", "with an apostrophe"
+    elif re.search(r"\w-\w", text):
+        yield "shape", "hyphenated"
+    elif any(category[0] in "PS" for category in categories):
+        yield "shape", "with punctuation" if has_letters or "Nd" in categories else "punctuation"
+    if any(character.isspace() and character != " " for character in text):
+        yield "shape", "with odd spaces"
+
+
+def frequency_band(row: int, words: int) -> Iterator[Feature]:
+    if row < words / 20:
+        yield "frequency", "very frequent words"
+    elif row >= words * 3 / 4:
+        yield "frequency", "rare words"

@@ -1,0 +1,275 @@
+"""A pole's name. A namer that is unsure stays silent, since a wrong name is worse than none."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rotcore.arrays import Floats, unit_rows
+from rotcore.embedding import Embedding
+from rotcore.naming.concepts import FAMILIES, GRAMMAR, SPELLING
+from rotcore.naming.english import CLOSED_CLASSES, DEGREES
+from rotcore.naming.labels import LABEL_WORDS, Label, labels_of
+from rotcore.naming.lexicon import Feature
+from rotcore.naming.matching import Match, matcher_of
+from rotcore.naming.russian import PEOPLE
+from rotcore.naming.vocabulary import Vocabulary, vocabulary_of
+from rotcore.rotations.scores import centred, pole_rows
+from rotcore.wording import quoted
+
+SURE_SCORE, FAIR_SCORE = 0.92, 0.79
+LEAST_COSINE, LEAST_SHARE = 0.55, 0.14
+LEADING_WORDS = 8
+FAMILY_COSINE = 0.7
+FAMILY_SHARE, CLOSE_FAMILY_SHARE, DEGREE_SHARE, SPELLING_SHARE = 0.4, 0.5, 0.4, 0.65
+"""Of a pole's weight."""
+FEWEST_BEARERS = 6
+FEWEST_LEMMAS = 18
+COMMON = 1 / 3
+"""A feature that more of the vocabulary has says too little to be a name."""
+OTHER_FORMS = 0.2
+"""How high the other forms of a pole's words may stand, if the pole is about the form."""
+DEEP_WORDS = 100
+IN_A_NAME = ("gender", "case", "tense", "number", "inflection", "name", "part of speech")
+"""The kinds of grammar labels, in the order of an English phrase."""
+IN_A_PHRASE = {
+    "prepositional case": "prepositional-case",
+    "past tense": "past-tense",
+    "present tense": "present-tense",
+    "future tense": "future-tense",
+    "finite verbs": "verbs",
+    PEOPLE: "names",
+}
+PHRASES = {
+    "plural nouns": "plurals",
+    "past forms verbs": "past forms of verbs",
+    "-ing forms verbs": "-ing forms",
+    "third person verbs": "third-person verbs",
+}
+SHAPES = {
+    "byte tokens": "byte tokens",
+    "control characters": "control characters",
+    "punctuation": "punctuation",
+    "digits only": "numbers",
+    "with digits": "tokens with digits",
+    "with an apostrophe": "contractions",
+    "hyphenated": "hyphenated words",
+    "all capitals": "all capitals",
+}
+"""Those that can name a pole. Shortness and rarity go with too many topics."""
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    theme: str
+    evidence: str
+    bearers: list[int]
+    """The pole's rows that bear the name out."""
+
+
+@dataclass(frozen=True)
+class Top:
+    """The top of a pole."""
+
+    model: Embedding
+    column: Floats
+    sign: int
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return vocabulary_of(self.model)
+
+    @cached_property
+    def rows(self) -> list[int]:
+        return list(pole_rows(self.column, self.sign, LABEL_WORDS).tolist())
+
+    @cached_property
+    def weights(self) -> Floats:
+        return np.asarray(np.square(self.column[self.rows] - self.column.mean()) + 1e-12)
+
+    @cached_property
+    def vectors(self) -> Floats:
+        return centred(self.model, self.rows)
+
+    @cached_property
+    def centre(self) -> Floats:
+        return unit_rows(self.weights @ self.vectors)
+
+    @cached_property
+    def labels(self) -> list[Label]:
+        return labels_of(self.vocabulary, self.rows)
+
+    @cached_property
+    def match(self) -> Match | None:
+        """The nearest concept, if it lists some of the very first words."""
+        matches = matcher_of(self.model).matches(self.rows, self.weights, self.centre)
+        leading = [each for each in matches if each.listed[0] in self.rows[:LEADING_WORDS]]
+        return max(leading, key=lambda match: match.score, default=None)
+
+    def lemmas(self, rows: list[int]) -> set[str]:
+        return {self.vocabulary.word(row).lemma for row in rows}
+
+    def having(self, *features: Feature, among: list[int] | None = None) -> list[int]:
+        word = self.vocabulary.word
+        return [row for row in among or self.rows if word(row).features.issuperset(features)]
+
+    def share(self, rows: list[int]) -> float:
+        """Of the weight."""
+        return float(self.weights[[row in rows for row in self.rows]].sum() / self.weights.sum())
+
+    def topic(self, name: str, theme: str, bearers: list[int], more: str = "") -> Topic:
+        count = f"{len(bearers)} of its top {len(self.rows)} words"
+        return Topic(name, theme, f"{count} {more or 'are such'}.", bearers)
+
+
+def _concept(top: Top, least_score: float) -> Topic | None:
+    match = top.match
+    if not match or match.score < least_score or len(top.lemmas(match.listed)) < 2:
+        return None
+    if match.cosine < LEAST_COSINE or match.share < LEAST_SHARE or len(match.listed) < 3:
+        return None
+    more = f"are listed under this name, and the two sets have a cosine of {match.cosine:.2f}"
+    return top.topic(match.concept.name, match.concept.theme, match.listed, more)
+
+
+def sure_concept(top: Top) -> Topic | None:
+    """A pole of one word's forms is on many lists, so for that the cosine must be high too."""
+    if top.match and top.match.cosine < FAMILY_COSINE and family(top, CLOSE_FAMILY_SHARE):
+        return None
+    return _concept(top, SURE_SCORE)
+
+
+def fair_concept(top: Top) -> Topic | None:
+    return _concept(top, FAIR_SCORE)
+
+
+def _weighty(top: Top, feature: Feature, share: float) -> list[int]:
+    """The words with a rare feature, if they carry this share of the pole."""
+    if not 0 < top.vocabulary.shares.get(feature, 0) < COMMON:
+        return []
+    bearers = top.having(feature)
+    return bearers if len(bearers) >= FEWEST_BEARERS and top.share(bearers) >= share else []
+
+
+def degree(top: Top) -> Topic | None:
+    for name in DEGREES:
+        if bearers := _weighty(top, ("inflection", name), DEGREE_SHARE):
+            return top.topic(name, GRAMMAR, bearers)
+    return None
+
+
+def closed_class(top: Top) -> Topic | None:
+    for name in CLOSED_CLASSES:
+        if bearers := _weighty(top, ("part of speech", name), SPELLING_SHARE):
+            return top.topic(name, GRAMMAR, bearers)
+    return None
+
+
+def grammar(top: Top) -> Topic | None:
+    """Many different words share a form, and it is the form that puts them on the pole."""
+    shared: dict[str, Label] = {}
+    for label in sorted(top.labels, key=lambda label: label.p):
+        if label.kind in IN_A_NAME and label.kind not in shared:
+            bearers = top.having(label.feature, *(each.feature for each in shared.values()))
+            if len(top.lemmas(bearers)) >= FEWEST_LEMMAS:
+                shared[label.kind] = label
+    if not any(label.share < COMMON and label.kind != "number" for label in shared.values()):
+        return None
+    features = [label.feature for label in shared.values()]
+    if features == [("part of speech", "nouns")]:  # as nearly every topic's words are
+        return None
+    bearers = top.having(*features)
+    forms = sorted(set().union(*map(top.vocabulary.rows_of, top.lemmas(bearers))))
+    others = sorted(set(forms) - set(top.having(*features, among=forms)))
+    if len(others) >= FEWEST_BEARERS:
+        mean = top.column.mean()
+        if (top.column[others].mean() - mean) / (top.column[bearers].mean() - mean) > OTHER_FORMS:
+            return None
+        more = "are such, and their other forms do not stand out"
+    else:  # a topic runs out of words, and a part of speech does not
+        deep = pole_rows(top.column, top.sign, DEEP_WORDS).tolist()
+        if (count := len(top.having(*features, among=deep))) < 2 / 3 * DEEP_WORDS:
+            return None
+        more = f"are such, as are {count} of its top {DEEP_WORDS}"
+    names = {kind: shared[kind].name for kind in IN_A_NAME if kind in shared}
+    return top.topic(_phrase(names), GRAMMAR, bearers, more)
+
+
+def _phrase(names: dict[str, str]) -> str:
+    # Only the feminine singular has forms of its own in every case.
+    is_oblique = names.get("case", "nominative case") != "nominative case"
+    if names.get("number") == "plural" or (is_oblique and names.get("gender") != "feminine"):
+        names.pop("gender", None)
+    if "gender" in names:
+        names.pop("number", None)
+    if "name" in names:
+        names.pop("part of speech", None)
+    else:
+        names.setdefault("part of speech", "forms")
+    phrase = " ".join(IN_A_PHRASE.get(name, name) for name in names.values())
+    return PHRASES.get(phrase, phrase).replace(" case", "")
+
+
+def family(top: Top, share: float = FAMILY_SHARE) -> Topic | None:
+    """One word, in its forms and derivatives."""
+    words = {row: top.vocabulary.word(row) for row in top.rows}
+
+    def kin(lemma: str) -> list[int]:
+        stem = lemma[: max(5, len(lemma) - 2)]
+        return [
+            row
+            for row, word in words.items()
+            if word.lemma == lemma or (len(stem) > 4 and word.text.startswith(stem))
+        ]
+
+    leading = [row for row in top.rows[:LEADING_WORDS] if top.vocabulary.is_listed(row)]
+    if not leading:
+        return None
+    row = max(leading, key=lambda row: (top.share(kin(words[row].lemma)), -len(words[row].lemma)))
+    bearers = kin(words[row].lemma)
+    if len(bearers) < 4 or top.share(bearers) < share:
+        return None
+    gloss = top.vocabulary.gloss(row)
+    name = f"forms of {quoted(words[row].lemma)}" + (f" ({gloss})" if gloss else "")
+    return top.topic(
+        name, FAMILIES, bearers, f"are such, with {top.share(bearers):.0%} of its weight"
+    )
+
+
+def spelling(top: Top) -> Topic | None:
+    present = sorted(
+        top.vocabulary.word(top.rows[0]).features | top.vocabulary.word(top.rows[1]).features
+    )
+    # "ending in -s" is nearer to a guess at grammar than to a finding.
+    affixes = [
+        each for each in present if each[0] in ("beginning", "ending") and each[1][-2:-1] != "-"
+    ]
+    candidates = [
+        *(each for name in SHAPES for each in present if each == ("shape", name)),
+        *(each for each in present if each[0] == "script"),
+        *sorted(affixes, key=lambda each: (each[0], -len(each[1]))),
+        *(each for each in present if each[0] == "piece"),
+    ]
+    for feature in candidates:
+        if bearers := _weighty(top, feature, SPELLING_SHARE):
+            return top.topic(SHAPES.get(feature[1], feature[1]), SPELLING, bearers)
+    return None
+
+
+NAMERS: tuple[Callable[[Top], Topic | None], ...] = (
+    degree,
+    sure_concept,
+    grammar,
+    family,
+    fair_concept,
+    closed_class,
+    spelling,
+)
+
+
+def topic_of(top: Top) -> Topic | None:
+    if len(top.rows) < LEADING_WORDS or top.model.holds_texts:
+        return None
+    return next(filter(None, (namer(top) for namer in NAMERS)), None)

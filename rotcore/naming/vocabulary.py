@@ -1,0 +1,146 @@
+"""What is known of each of a model's words: its lemma, its features and its English gloss."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from rotcore.arrays import spread_evenly
+from rotcore.embedding import Embedding
+from rotcore.naming import english, lexicon, russian
+from rotcore.naming.lexicon import ENGLISH, RUSSIAN, Analysis, Feature, normal
+from rotcore.naming.spelling import bare, frequency_band, is_continuation, spelling, split_tag
+
+COUNTED_WORDS = 10_000
+"""In a larger vocabulary, a feature's share is estimated from this many, evenly spread."""
+OF_WORD_FORMS = ("case", "tense", "number", "inflection")
+"""A tagged word is a lemma, for which these are only a convention."""
+SHORTEST_STEM, LONGEST_ENDING = 4, 3
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    """Without marks or case."""
+    lemma: str
+    features: frozenset[Feature]
+    is_whole: bool
+    """Not a short piece from inside a word."""
+    may_be_name: bool
+
+    @property
+    def is_short(self) -> bool:
+        """Too short to tell from an abbreviation. Chinese, Japanese and Korean words never are."""
+        return len(self.text) < 3 and self.text < "\u3000"
+
+
+class Vocabulary:
+    def __init__(self, model: Embedding) -> None:
+        self.words, self._by_frequency = model.words, model.by_frequency
+        self.counted: list[int] = spread_evenly(len(model), COUNTED_WORDS).tolist()
+        sample = [self.words[row] for row in self.counted]
+        self._marks_starts = 10 * sum(word.startswith("▁") for word in sample) > len(sample)
+        self._is_cased = 50 * sum(bare(word).istitle() for word in sample) > len(sample)
+        self.rows_by_text: dict[str, list[int]] = {}
+        for row, word in enumerate(self.words):
+            self.rows_by_text.setdefault(normal(bare(word)), []).append(row)
+        self.language = lexicon.language_of(self.rows_by_text)
+        self.has_russian = russian.is_russian(
+            [normal(bare(word)) for word in sample if not word.startswith("##")]
+        )
+        self._analysed: dict[int, Word] = {}
+
+    def word(self, row: int) -> Word:
+        if row not in self._analysed:
+            self._analysed[row] = self._analyse(row)
+        return self._analysed[row]
+
+    def _analyse(self, row: int) -> Word:
+        token = self.words[row]
+        written = bare(token)
+        text, is_capitalised = normal(written), written[0].isupper()
+        is_piece = is_continuation(token, self._marks_starts)
+        # A line's first word has no mark either.
+        is_whole = not is_piece or (self._marks_starts and len(text) > 5 - 2 * is_capitalised)
+        found = self.analysis(text) if is_whole else Analysis(text)
+        features = {*spelling(token, self._marks_starts), *found.grammar}
+        if split_tag(token)[1]:
+            features = {feature for feature in features if feature[0] not in OF_WORD_FORMS}
+        if self._by_frequency:
+            features.update(frequency_band(row, len(self.words)))
+        may_be_name = is_capitalised or not self._is_cased
+        return Word(text, found.lemma, frozenset(features), is_whole, may_be_name)
+
+    def analysis(self, text: str) -> Analysis:
+        if self.has_russian and (found := russian.analyse(text)):
+            return found
+        if self.language == ENGLISH:
+            return english.analyse(text) or Analysis(text)
+        return Analysis(self._listed_form(text))
+
+    def _listed_form(self, text: str) -> str:
+        """With no grammar of the language: the listed word that is this one less a short ending."""
+        listed = lexicon.entries(self.language)
+        ends = range(len(text), max(len(text) - LONGEST_ENDING, SHORTEST_STEM + 1), -1)
+        return next((text[:end] for end in ends if text[:end] in listed), text)
+
+    @cached_property
+    def shares(self) -> dict[Feature, float]:
+        counts = Counter(feature for row in self.counted for feature in self.word(row).features)
+        return {feature: count / len(self.counted) for feature, count in counts.items()}
+
+    @cached_property
+    def features_of_kind(self) -> Counter[str]:
+        return Counter(kind for kind, _ in self.shares)
+
+    @cached_property
+    def rows_by_lemma(self) -> dict[str, list[int]]:
+        """Among the counted words."""
+        rows: dict[str, list[int]] = {}
+        for row in self.counted:
+            rows.setdefault(self.word(row).lemma, []).append(row)
+        return rows
+
+    def rows_of(self, lemma: str) -> set[int]:
+        return {*self.rows_by_text.get(lemma, ()), *self.rows_by_lemma.get(lemma, ())}
+
+    def is_listed(self, row: int) -> bool:
+        """Whether it is a word of the language, and not a fragment or a code."""
+        word = self.word(row)
+        has_grammar = any(kind == "part of speech" for kind, _ in word.features)
+        return word.is_whole and len(word.lemma) > 2 and (has_grammar or bool(self.gloss(row)))
+
+    @property
+    def is_known(self) -> bool:
+        """Whether the language was found, and not just assumed."""
+        sample = self.counted[::10]
+        return 10 * sum(map(self.is_listed, sample)) > len(sample)
+
+    @property
+    def foreign(self) -> str | None:
+        """The language whose words are glossed."""
+        if self.language != ENGLISH:
+            return self.language
+        return RUSSIAN if self.has_russian else None
+
+    def gloss(self, row: int) -> str:
+        """In English; empty if there is none."""
+        if not self.foreign or not (word := self.word(row)).is_whole or word.is_short:
+            return ""
+        listed = lexicon.entries(self.foreign)
+        forms = word.lemma, word.text, word.lemma.removesuffix("ся")  # a Russian passive
+        gloss = next(filter(None, map(listed.get, forms)), "").partition("\t")[0]
+        is_name = not word.features.isdisjoint(russian.SPOKEN_NAMES)
+        if is_name and not gloss[:1].isupper():
+            return russian.romanised(word.lemma)
+        return "" if gloss.lower() == word.text else gloss
+
+
+_vocabularies: WeakKeyDictionary[Embedding, Vocabulary] = WeakKeyDictionary()
+
+
+def vocabulary_of(model: Embedding) -> Vocabulary:
+    """One for each model, since analysing its words takes a second."""
+    if model not in _vocabularies:
+        _vocabularies[model] = Vocabulary(model)
+    return _vocabularies[model]

@@ -1,0 +1,123 @@
+"""Which poles are more than the method would find where there is nothing to find."""
+
+import math
+
+import numpy as np
+
+from rotcore.arrays import Floats, Mask, largest, spread_evenly, unit_rows
+from rotcore.embedding import Embedding
+from rotcore.progress import Progress, part
+from rotcore.rotations.ascent import fitting_rows
+from rotcore.rotations.ica import whitening
+from rotcore.rotations.methods import Method
+from rotcore.rotations.scores import COHERENCE_WORDS, mean_cosine
+
+NULL_DRAWS = 100
+"""Of components, directions or sets of words. Few dimensions take several fits to give so many."""
+MOST_FITS = 10
+FEWEST_UNSEEN, MOST_UNSEEN = 1000, 30_000
+SPIKE = 5
+"""Any one word can be given an axis of its own, so no word counts for more than the fifth."""
+GAUSSIAN_TAIL = math.sqrt(2 / math.pi)
+MARGIN = 0.3
+"""On top of the null's gain over a Gaussian: its fit is quick, and the real one goes further."""
+
+
+def noisy_poles(model: Embedding, axes: Floats, method: Method, progress: Progress) -> Mask:
+    """r × 2: the negative pole, then the positive. A real pole is sharp, or else broad.
+
+    The test runs on the rows that the fit saw, so that it has had the same chance to overfit them.
+    """
+    rows = fitting_rows(model)
+    mean = rows.mean(axis=0)
+    rows -= mean
+    axes = axes.astype(np.float32)
+    columns = axes.T @ rows.T
+    if len(rows) < 2 * COHERENCE_WORDS or not whitening(np.atleast_2d(np.cov(columns))).size:
+        return np.ones((len(columns), 2), bool)
+    random = np.random.default_rng(0)
+    at_random = random.standard_normal((NULL_DRAWS, model.dimensions), np.float32) @ rows.T
+
+    bound = _bound(_tails_in_noise(columns.T, mean @ axes, method, random, progress))
+    sharp = tails(columns) > max(bound, float(np.quantile(tails(at_random), 0.99)))
+    if method.turn and len(model) >= len(rows) + FEWEST_UNSEEN:
+        sharp |= _is_sharp_unseen(model, len(rows), axes, random)
+    return ~(sharp | _is_broad(rows, columns, random))
+
+
+def tails(columns: Floats) -> Floats:
+    """For r × n, the weight of each side: its part of the third moment."""
+    weights = []
+    for column in columns:
+        scores = (column - column.mean()) / max(column.std(), 1e-6)
+        ends = np.partition(scores, (SPIKE - 1, -SPIKE))
+        scores = scores.clip(ends[SPIKE - 1], ends[-SPIKE])
+        squares = np.square(scores)
+        weights.append([-np.minimum(scores, 0) @ squares, np.maximum(scores, 0) @ squares])
+    return np.asarray(np.array(weights) / columns.shape[1])
+
+
+def _bound(null: Floats) -> float:
+    return float(null.max() + MARGIN * (null.max() - min(null.min(), GAUSSIAN_TAIL)))
+
+
+def _is_sharp_unseen(
+    model: Embedding, seen: int, axes: Floats, random: np.random.Generator
+) -> Mask:
+    """A small topic may have too few words among those fitted, and show itself in the others."""
+    unseen = np.setdiff1d(np.arange(len(model)), spread_evenly(len(model), seen))
+    columns = axes.T @ model.unit(unseen[spread_evenly(len(unseen), MOST_UNSEEN)]).T
+    columns /= columns.std(axis=1, keepdims=True).clip(1e-6)
+    mixed = random.standard_normal((NULL_DRAWS, len(columns)), np.float32) @ columns
+    return tails(columns) > _bound(tails(mixed).max(axis=1))
+
+
+def _tails_in_noise(
+    centred: Floats, mean: Floats, method: Method, random: np.random.Generator, progress: Progress
+) -> Floats:
+    """Once each word is sent in a random direction, as far from the mean as it was."""
+    spread = (centred.T @ centred).astype(np.float64) / len(centred)
+    to_white = whitening(spread)
+    distances = np.linalg.norm(centred @ to_white.astype(np.float32), axis=1, keepdims=True)
+    from_white = (to_white.T @ spread).astype(np.float32)
+    fits = min(math.ceil(NULL_DRAWS / len(from_white)), MOST_FITS)
+    found = []
+    for fit in range(fits):
+        directions = unit_rows(random.standard_normal((len(centred), len(from_white)), np.float32))
+        null = (distances * directions) @ from_white + mean
+        turned = method.roughly(null, part(progress, fit / fits, (fit + 1) / fits))
+        found.append(tails(np.ascontiguousarray(turned.T)).max(axis=1))
+    return np.concatenate(found)
+
+
+def _is_broad(rows: Floats, columns: Floats, random: np.random.Generator) -> Mask:
+    """SVD's contrasts have no heavy tail. They show in their variance, and in their top words."""
+
+    def tops(column: Floats) -> list[Floats]:
+        return [rows[largest(sign * column, COHERENCE_WORDS)] for sign in (-1, 1)]
+
+    def likeness(words: Floats) -> float:
+        return mean_cosine(unit_rows(words))
+
+    count, dimensions = rows.shape
+    # Marchenko and Pastur's edge: the most variance that a direction has in isotropic noise.
+    # It holds in the limit, hence the tenth more.
+    edge = 1.1 * np.vdot(rows, rows) / rows.size * (1 + math.sqrt(dimensions / count)) ** 2
+    to_white = whitening((rows.T @ rows).astype(np.float64) / count).astype(np.float32)
+    at_random = (
+        random.standard_normal((NULL_DRAWS, to_white.shape[1]), np.float32) @ to_white.T @ rows.T
+    )
+    typical = np.median([likeness(words) for column in at_random for words in tops(column)])
+    sets = (random.choice(count, COHERENCE_WORDS, replace=False) for _ in range(3 * NULL_DRAWS))
+    unrelated = max(likeness(rows[chosen]) for chosen in sets)
+
+    broad = np.zeros((len(columns), 2), bool)
+    for k in np.flatnonzero(columns.var(axis=1) > edge):
+        # Words at one end of any axis are alike along it, so they must also be alike without it.
+        along = unit_rows(columns[k] @ rows)
+        broad[k] = [
+            likeness(words) > typical
+            and likeness(words - np.outer(words @ along, along)) > unrelated
+            for words in tops(columns[k])
+        ]
+    return broad
