@@ -185,14 +185,16 @@ def open_launched(link: Address) -> None:
         st.rerun()
 
 
-def ways_on(link: Address) -> Markup:
+def ways_on(link: Address, count: int) -> Markup:
     def way(title: str, about: str, address: str) -> Markup:
         return tag("a.card.way", tag("b", f"{title} →"), tag("span", about), href=address)
 
     contrasts = way(
         "Read the broad contrasts",
         "SVD: a few dozen components, each with two opposite poles.",
-        link.to("component", method="svd", k=0),
+        link.to(
+            "component", method="svd", k=min(count - 1, 1)
+        ),  # the first is only the mean direction
     )
     topics = way(
         "See all its topics",
@@ -209,7 +211,7 @@ def preview(view: View) -> None:
         "div", tag("h2", markup.word(about.title)), tag("p.muted", size, " ", about.acknowledgement)
     )
     st.html(tag("div.title", name))
-    st.html(ways_on(link))
+    st.html(ways_on(link, len(view.rotation)))
     if model.notes:
         markup.info("\n".join(model.notes))
     if model.left_out != 0:

@@ -41,15 +41,13 @@ def render() -> None:
     overview, refits = waiting.known(view.overview), stability.known(view)
     description = overview.descriptions[k] if overview else None
     has_glosses = bool(overview and overview.has_glosses)
-    glosses = view.glosses(
-        [*component.negative.rows, *component.positive.rows] if has_glosses else []
-    )
+    with_glosses = has_glosses and not link["gloss"]
     with title:
         st.html(heading(view, k, shortened(name or link["title"], LONGEST_TITLE), description))
         if message:
             markup.info(message)
     with words:
-        st.html(poles.both(component, partial(word_address, link), description, glosses))
+        st.html(poles.both(component, partial(word_address, link), description, with_glosses))
         st.html(related(view, overview.related(k) if overview else []))
         figures(view, component, refits)
         annotations.editor(annotated, k)

@@ -10,6 +10,7 @@ from rotcore.arrays import largest
 from rotcore.components import words
 from rotcore.components.search import Search
 from rotcore.components.words import Ranked
+from rotcore.naming.vocabulary import vocabulary_of
 from rotcore.ui import controls, exports, markup, poles
 from rotcore.ui.address import Address
 from rotcore.ui.annotations import Annotated
@@ -74,7 +75,12 @@ def code(view: View, row: int | None, other: int | None, rows: list[int]) -> Ite
 
 
 def chips(view: View, setting: str, found: list[tuple[str, str]]) -> None:
-    glosses = view.glosses(view.model.embedding.index[word] for word, _ in found)
+    model = view.model.embedding
+    glosses = (
+        {}
+        if view.link["gloss"]
+        else {word: vocabulary_of(model).gloss(model.index[word]) for word, _ in found}
+    )
     shown = (
         tag(
             "div.cluster",

@@ -64,6 +64,11 @@ def russian_ica(russian):
     return rotcore.rotate(russian, "ica")
 
 
+@pytest.fixture(scope="session")
+def english_ica(english):
+    return rotcore.rotate(english, "ica")
+
+
 @pytest.fixture
 def save(tmp_path):
     def write(content, name="model"):

@@ -118,3 +118,14 @@ def tokenizer(pieces, special=(), byte_level=False):
             "model": {"vocab": {piece: number for number, piece in enumerate(pieces)}},
         }
     )
+
+
+def planted_topics(topics, others=(), rows=1000, dimensions=24):
+    """Gaussian rows, but each topic's words lie far out along a direction of their own."""
+    topics = [topic.split() for topic in topics]
+    words = list(dict.fromkeys([*(word for topic in topics for word in topic), *others]))
+    words += [str(row) for row in range(len(words), rows)]
+    vectors = np.random.default_rng(0).standard_normal((len(words), dimensions))
+    for axis, topic in enumerate(topics):
+        vectors[[words.index(word) for word in topic], axis] += 20
+    return rotcore.Embedding(words, vectors @ orthogonal(dimensions))

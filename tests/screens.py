@@ -50,7 +50,7 @@ def words(app, within="(?s).*"):
 
 
 def pole_words(app):
-    return words(app, '<div class="clusters">.*?</section>')
+    return words(app, '<div class="clusters">.*?<ul class="labels">')
 
 
 def address(app):

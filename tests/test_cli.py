@@ -58,7 +58,7 @@ def test_show_reports_the_cut_and_sends_the_terminal_only_text(capsys, path):
         (["show", "nothing"], "no file or model called nothing"),
         (["show", "{}", "-k", "9"], "no component 9"),
         (["show", "{}", "--reading", "colour=red"], "A reading has no “colour”"),
-        (["export", "{}", "-o", "x.pdf"], "must end in .html"),
+        (["export", "{}", "-o", "x.pdf"], "must end in .svg, .html"),
         (["export", "{}", "-o", "{}"], "is the model itself"),
         (["nothing"], "no file or model called nothing"),
         (["retrain", "{}"], "needs at least 50,000"),
@@ -129,3 +129,16 @@ def test_a_word_list_goes_with_its_matrix_and_junk_with_nothing(save):
         [good],
         [matrix, labels],
     ]
+
+
+def test_find_pick_and_automatic_dimensions(capsys, save, tmp_path):
+    model = made.planted_topics(["red blue green yellow pink purple orange grey"], rows=400)
+    path = str(save(made.text(model.words, model.vectors)))
+    assert main(["show", path, "--method", "varimax", "--dims", "all", "--find", "colour"]) == 0
+    printed = capsys.readouterr().out
+    assert (printed.count("Component"), printed.count("- (noise)")) == (1, 1)
+    assert ": colours: " in printed
+    table = tmp_path / "t.tex"
+    assert main(["export", path, "--method", "ica", "--pick", "2,0", "-o", str(table)]) == 0
+    assert "of 24 dimensions are kept, with" in capsys.readouterr().err
+    assert [line[0] for line in table.read_text().splitlines() if line[0].isdigit()] == ["2", "0"]

@@ -18,11 +18,12 @@ import numpy as np
 import rotcore
 from rotcore.arrays import unit_rows
 from rotcore.naming.concepts import concepts
-from rotcore.naming.lexicon import LANGUAGES, normal
+from rotcore.naming.lexicon import LANGUAGES, RUSSIAN, normal
 
 PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 KINDS = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
 PROBE_WORDS = 200
+MOST_GLOSSES = 4
 NEAR_BEST_SENSE = 0.05
 
 
@@ -117,16 +118,17 @@ def concepts_by_synset(synsets):
     return found
 
 
-def gloss(names, synsets, english):
-    """The English entry that most of a lemma's senses were translated from."""
+def glosses(names, synsets, english, listed_beside):
+    """The English entries that a lemma's senses were translated from, the commonest first."""
     votes = Counter()
     for name in names:
         synset = synsets[name]
         for place, lemma in enumerate(synset.lemmas):
             was_translated = name in english.get(lemma.lower(), ())
-            familiar = np.log1p(synset.uses[lemma.lower()])
-            votes[lemma] += (1 if was_translated else 0.2) * (1 + familiar) / (1 + 0.3 * place)
-    return votes.most_common(1)[0][0].replace("_", " ")
+            weight = (1 if was_translated else 0.3) * (4 if lemma in listed_beside else 1)
+            votes[lemma] += weight * (0.5 + synset.uses[lemma.lower()]) ** 0.7 / (1 + 0.3 * place)
+    best = [lemma.replace("_", " ") for lemma, _ in votes.most_common() if not lemma.isdigit()]
+    return "|".join(best[:MOST_GLOSSES])
 
 
 def write(name, rows):
@@ -138,6 +140,10 @@ def build(wordnet, lists):
     synsets = read_wordnet(wordnet)
     languages = {path.stem[-3:]: read_list(path) for path in sorted(lists.glob("wn-wikt-*.tab"))}
     by_synset = concepts_by_synset(synsets)
+    beside = defaultdict(set)
+    for concept in concepts():
+        for word in concept.words("ru"):
+            beside[normal(word)].update(concept.words("en"))
     LANGUAGES.mkdir(exist_ok=True)
     write("eng", english_rows(synsets))
     write("eng-irregular", irregular_rows(wordnet))
@@ -146,7 +152,9 @@ def build(wordnet, lists):
             rows = (
                 [
                     lemma,
-                    gloss(names, synsets, languages["eng"]),
+                    glosses(
+                        names, synsets, languages["eng"], beside[lemma] if code == RUSSIAN else ()
+                    ),
                     *sorted(set().union(*(by_synset[name] for name in names))),
                 ]
                 for lemma, names in sorted(senses.items())

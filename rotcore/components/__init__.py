@@ -48,7 +48,11 @@ class Pole:
     @property
     def glosses(self) -> list[str]:
         """The words in English, or "" where that is unknown or needless."""
-        return list(map(vocabulary_of(self.model).gloss, self.rows.tolist()))
+        return self.glosses_for(self.description)
+
+    def glosses_for(self, description: PoleDescription) -> list[str]:
+        vocabulary = vocabulary_of(self.model)
+        return [vocabulary.gloss(row, description.name) for row in self.rows.tolist()]
 
     @property
     def values(self) -> Floats:

@@ -21,7 +21,7 @@ INK, FAINT, PAPER = "#22232a", "#666a73", "#fcfbf9"
 SANS = "'Source Sans 3', 'Helvetica Neue', Arial, sans-serif"
 SERIF = "'Source Serif 4', Georgia, 'Times New Roman', serif"
 MARGIN, GAP, PADDING = 40, 10, 10
-COLUMN, LINE, NAME_SIZE = 196, 19, 14
+COLUMN, LINE, NAME_SIZE = 222, 19, 14
 MOST_UNNAMED = 30
 
 
@@ -33,7 +33,7 @@ def _width(text: str, size: float) -> float:
             return 1
         if character in " .,;:!'|ijlftr()“”-":
             return 0.33
-        return 0.72 if character.isupper() else 0.58
+        return 0.72 if character.isupper() else 0.54 if character.isascii() else 0.58
 
     return size * sum(map(ems, text))
 
@@ -140,7 +140,7 @@ def _component(report: Report) -> bytes:
     left, bottom = float(MARGIN), 0.0
     for pole, weight in zip(component.poles, weights, strict=True):
         width = (room - 24) * weight / sum(weights)
-        glosses = pole.glosses if report.with_glosses else []
+        glosses = pole.glosses_for(description.of(pole.sign)) if report.with_glosses else []
         bottom = max(bottom, _pole(canvas, pole, description.of(pole.sign), glosses, left, width))
         left += width + 24
     clusters = f"A box is a cluster of words, at a cosine of {report.threshold:g}."
@@ -214,7 +214,7 @@ def _columns(themes: dict[str, list[Entry]]) -> list[list[tuple[str, list[Entry]
     """In order, in columns that make the picture about 16 by 10. A long theme runs on."""
     heading = 2.4  # in lines, with the gaps
     total = sum(len(entries) + heading for entries in themes.values())
-    count = max(round(math.sqrt(total / 6.5)), 1)
+    count = max(round(math.sqrt(total / 6)), 1)
     height = total / count
     while True:
         columns: list[list[tuple[str, list[Entry]]]] = [[]]

@@ -1,7 +1,7 @@
 """The names that a pole can get, each with example words. data/LICENSES.md has their origin."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 DATA = Path(__file__).parent / "data"
@@ -46,3 +46,19 @@ def concepts() -> list[Concept]:
             name, *lines = block.splitlines()
             found.append(Concept(name, theme, tuple(lines)))
     return found
+
+
+@lru_cache(maxsize=2000)
+def words_about(name: str | None) -> list[frozenset[str]]:
+    """Those of a concept, and then those of its whole theme."""
+    return [
+        words
+        for concept in concepts()
+        if concept.name == name
+        for words in (concept.forms, _of_theme(concept.theme))
+    ]
+
+
+@cache
+def _of_theme(theme: str) -> frozenset[str]:
+    return frozenset().union(*(each.forms for each in concepts() if each.theme == theme))

@@ -99,7 +99,7 @@ def describe_pole(rotation: Rotation, k: int, sign: int, is_noise: bool) -> Pole
     return PoleDescription(
         False,
         [rotation.model.words[row] for row in rows],
-        [top.vocabulary.gloss(row) for row in rows],
+        [top.vocabulary.gloss(row, topic.name if topic else None) for row in rows],
         mean_cosine(rotation.model.unit(top.rows[:COHERENCE_WORDS])),
         top.labels,
         *((topic.name, topic.theme, topic.evidence) if topic else (None, None, None)),

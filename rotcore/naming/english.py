@@ -71,7 +71,9 @@ def analyse(word: str) -> Analysis | None:
     readings = [reading for reading in _readings(word) if reading[0]]
     if not readings:
         return None
-    _, lemma, part, inflection = max(readings)
+    uses, lemma, part, inflection = max(readings)
+    if uses < 1 and len(word) <= 3:  # an abbreviation that is spelled like it
+        return None
     # WordNet lists "larger" and "best" as adjectives of their own.
     if part in "ar" and (degrees := [each for each in readings if each[3] in DEGREES]):
         _, lemma, part, inflection = max(degrees)

@@ -46,7 +46,13 @@ def read(name: str) -> dict[str, str]:
 
 
 entries = cache(read)
-"""For a language other than English: a lemma's gloss, and then its concepts."""
+"""For a language other than English: a lemma's glosses, and then its concepts."""
+
+
+def glosses(language: str, lemma: str) -> list[str]:
+    """The likeliest first."""
+    written = entries(language).get(lemma, "").partition("\t")[0]
+    return written.split("|") if written else []
 
 
 def language_of(words: Container[str]) -> str:

@@ -33,8 +33,8 @@ def _meanings(vocabulary: Vocabulary, query: str) -> list[frozenset[str]]:
     """The query's English lemmas: as typed, and translated from the model's language."""
     meanings = [_terms(query)]
     if vocabulary.foreign:
-        entry = lexicon.entries(vocabulary.foreign).get(vocabulary.analysis(query).lemma, "")
-        meanings.append(_terms(entry.partition("\t")[0]))
+        senses = lexicon.glosses(vocabulary.foreign, vocabulary.analysis(query).lemma)
+        meanings += map(_terms, senses[:1])
     return [terms for terms in meanings if terms]
 
 
@@ -52,9 +52,9 @@ def find(rotation: Rotation, descriptions: Sequence[Description], query: str) ->
     named = {number for number, concept in enumerate(concepts()) if says(concept.name)}
     listing = {concept.name for concept in concepts() if not forms.isdisjoint(concept.forms)}
 
-    def is_the_word(row: int) -> bool:
+    def is_the_word(row: int, name: str | None) -> bool:
         word = vocabulary.word(row)
-        return bool({word.text, word.lemma} & forms) or says(vocabulary.gloss(row)) == 1
+        return bool({word.text, word.lemma} & forms) or says(vocabulary.gloss(row, name)) == 1
 
     def score(k: int, sign: int, pole: PoleDescription) -> float:
         top = Top(model, rotation.coordinates[:, k], sign)
@@ -64,7 +64,7 @@ def find(rotation: Rotation, descriptions: Sequence[Description], query: str) ->
         labelled = max(
             (says(each.name) * each.count / each.words for each in pole.labels), default=0
         )
-        itself = top.share(list(filter(is_the_word, top.rows)))
+        itself = top.share([row for row in top.rows if is_the_word(row, pole.name)])
         return (
             (1.5 + 2 * says(pole.name) if says(pole.name) else 0)
             + 2 * (says(pole.theme) == 1)

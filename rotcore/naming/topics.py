@@ -239,18 +239,19 @@ def family(top: Top, share: float = FAMILY_SHARE) -> Topic | None:
 
 
 def spelling(top: Top) -> Topic | None:
-    present = sorted(
-        top.vocabulary.word(top.rows[0]).features | top.vocabulary.word(top.rows[1]).features
-    )
-    # "ending in -s" is nearer to a guess at grammar than to a finding.
-    affixes = [
-        each for each in present if each[0] in ("beginning", "ending") and each[1][-2:-1] != "-"
-    ]
+    first, second = (top.vocabulary.word(row).features for row in top.rows[:2])
+
+    def of_kind(kind: str) -> list[Feature]:
+        """The longest first."""
+        found = (feature for feature in first | second if feature[0] == kind)
+        return sorted(found, key=lambda feature: (-len(feature[1]), feature))
+
     candidates = [
-        *(each for name in SHAPES for each in present if each == ("shape", name)),
-        *(each for each in present if each[0] == "script"),
-        *sorted(affixes, key=lambda each: (each[0], -len(each[1]))),
-        *(each for each in present if each[0] == "piece"),
+        *(("shape", name) for name in SHAPES),
+        *of_kind("script"),
+        *(of_kind("beginning") if top.vocabulary.is_token_table else ()),
+        *(each for each in of_kind("ending") if len(each[1].rpartition("-")[2]) > 1),
+        *of_kind("piece"),
     ]
     for feature in candidates:
         if bearers := _weighty(top, feature, SPELLING_SHARE):

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from rotcore.arrays import spread_evenly
 from rotcore.embedding import Embedding
 from rotcore.naming import english, lexicon, russian
+from rotcore.naming.concepts import words_about
 from rotcore.naming.lexicon import ENGLISH, RUSSIAN, Analysis, Feature, normal
 from rotcore.naming.spelling import bare, frequency_band, is_continuation, spelling, split_tag
 
@@ -108,7 +109,11 @@ class Vocabulary:
         """Whether it is a word of the language, and not a fragment or a code."""
         word = self.word(row)
         has_grammar = any(kind == "part of speech" for kind, _ in word.features)
-        return word.is_whole and len(word.lemma) > 2 and (has_grammar or bool(self.gloss(row)))
+        return word.is_whole and len(word.lemma) > 2 and (has_grammar or bool(self.glosses(row)))
+
+    @property
+    def is_token_table(self) -> bool:
+        return self.features_of_kind["piece"] > 0
 
     @property
     def is_known(self) -> bool:
@@ -123,16 +128,23 @@ class Vocabulary:
             return self.language
         return RUSSIAN if self.has_russian else None
 
-    def gloss(self, row: int) -> str:
-        """In English; empty if there is none."""
+    def glosses(self, row: int) -> list[str]:
         if not self.foreign or not (word := self.word(row)).is_whole or word.is_short:
-            return ""
-        listed = lexicon.entries(self.foreign)
+            return []
         forms = word.lemma, word.text, word.lemma.removesuffix("ся")  # a Russian passive
-        gloss = next(filter(None, map(listed.get, forms)), "").partition("\t")[0]
-        is_name = not word.features.isdisjoint(russian.SPOKEN_NAMES)
-        if is_name and not gloss[:1].isupper():
-            return russian.romanised(word.lemma)
+        return next(filter(None, (lexicon.glosses(self.foreign, form) for form in forms)), [])
+
+    def gloss(self, row: int, topic: str | None = None) -> str:
+        """In English, in the sense that suits a pole's name; empty if there is none."""
+        if not self.foreign:
+            return ""
+        word, senses = self.word(row), self.glosses(row)
+        if not word.features.isdisjoint(russian.SPOKEN_NAMES) and not word.is_short:
+            return next(
+                (each for each in senses if each[0].isupper()), russian.romanised(word.lemma)
+            )
+        fitting = (each for words in words_about(topic) for each in senses if each.lower() in words)
+        gloss = next(fitting, senses[0] if senses else "")
         return "" if gloss.lower() == word.text else gloss
 
 

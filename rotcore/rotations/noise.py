@@ -24,7 +24,7 @@ MARGIN = 0.3
 
 
 def noisy_poles(model: Embedding, axes: Floats, method: Method, progress: Progress) -> Mask:
-    """r × 2: the negative pole, then the positive. A real pole is sharp, or else broad.
+    """r × 2: the negative pole, then the positive. A real pole is sharp, or coherent.
 
     The test runs on the rows that the fit saw, so that it has had the same chance to overfit them.
     """
@@ -42,7 +42,7 @@ def noisy_poles(model: Embedding, axes: Floats, method: Method, progress: Progre
     sharp = tails(columns) > max(bound, float(np.quantile(tails(at_random), 0.99)))
     if method.turn and len(model) >= len(rows) + FEWEST_UNSEEN:
         sharp |= _is_sharp_unseen(model, len(rows), axes, random)
-    return ~(sharp | _is_broad(rows, columns, random))
+    return ~(sharp | _is_coherent(rows, columns, random))
 
 
 def tails(columns: Floats) -> Floats:
@@ -90,8 +90,11 @@ def _tails_in_noise(
     return np.concatenate(found)
 
 
-def _is_broad(rows: Floats, columns: Floats, random: np.random.Generator) -> Mask:
-    """SVD's contrasts have no heavy tail. They show in their variance, and in their top words."""
+def _is_coherent(rows: Floats, columns: Floats, random: np.random.Generator) -> Mask:
+    """Whether the top words are more alike than any random direction's.
+
+    SVD's contrasts have no heavy tail. With their variance, as alike as most is enough.
+    """
 
     def tops(column: Floats) -> list[Floats]:
         return [rows[largest(sign * column, COHERENCE_WORDS)] for sign in (-1, 1)]
@@ -107,17 +110,20 @@ def _is_broad(rows: Floats, columns: Floats, random: np.random.Generator) -> Mas
     at_random = (
         random.standard_normal((NULL_DRAWS, to_white.shape[1]), np.float32) @ to_white.T @ rows.T
     )
-    typical = np.median([likeness(words) for column in at_random for words in tops(column)])
+    by_chance = [likeness(words) for column in at_random for words in tops(column)]
     sets = (random.choice(count, COHERENCE_WORDS, replace=False) for _ in range(3 * NULL_DRAWS))
-    unrelated = max(likeness(rows[chosen]) for chosen in sets)
+    unrelated = (1 + MARGIN) * max(likeness(rows[chosen]) for chosen in sets)
 
-    broad = np.zeros((len(columns), 2), bool)
-    for k in np.flatnonzero(columns.var(axis=1) > edge):
+    def hold_together(words: Floats, along: Floats, least: float) -> bool:
         # Words at one end of any axis are alike along it, so they must also be alike without it.
-        along = unit_rows(columns[k] @ rows)
-        broad[k] = [
-            likeness(words) > typical
-            and likeness(words - np.outer(words @ along, along)) > unrelated
-            for words in tops(columns[k])
+        return (
+            likeness(words) > least and likeness(words - np.outer(words @ along, along)) > unrelated
+        )
+
+    least = np.where(columns.var(axis=1) > edge, np.median(by_chance), max(by_chance))
+    return np.array(
+        [
+            [hold_together(words, along, bar) for words in tops(column)]
+            for column, along, bar in zip(columns, unit_rows(columns @ rows), least, strict=True)
         ]
-    return broad
+    )

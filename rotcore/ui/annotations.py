@@ -99,10 +99,16 @@ def loose(annotated: Annotated, k: int | None = None) -> None:
         markup.error(annotated.fault)
     if not (found := annotated.at(None)):
         return
-    title = f"{counted(len(found), 'note')} with no component here"
+    title, link = f"{counted(len(found), 'note')} with no component here", annotated.view.link
     with st.expander(title, type="compact", key="loose notes"):
         markup.caption(
-            "Their words top no pole of this rotation. They are kept, and may fit another."
+            "Their words top no pole of this rotation. They are kept, and may fit another",
+            *(
+                [", such as ", tag("a", "the one with all dimensions", href=link.to(dims=None))]
+                if link["dims"]
+                else []
+            ),
+            ".",
         )
         for each in found[:LOOSE_SHOWN]:
             with st.container(horizontal=True, vertical_alignment="center", key=f"loose-{each.id}"):

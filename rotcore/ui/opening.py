@@ -1,6 +1,6 @@
 """From a link to the model and rotation that it names."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import streamlit as st
@@ -10,7 +10,6 @@ from rotcore.errors import FormatError, GoneError, WordOrderError
 from rotcore.formats import DEFAULT_WORDS
 from rotcore.limits import MB
 from rotcore.naming.overview import Overview
-from rotcore.naming.vocabulary import vocabulary_of
 from rotcore.rotations import Rotation
 from rotcore.rotations.dimensions import AUTO, Choice
 from rotcore.rotations.methods import METHODS
@@ -42,13 +41,6 @@ class View:
     @property
     def overview(self) -> Task[Overview]:
         return self.model.overview(self.rotation)
-
-    def glosses(self, rows: Iterable[int]) -> dict[str, str]:
-        """By word, unless they are turned off."""
-        if self.link["gloss"]:
-            return {}
-        vocabulary = vocabulary_of(self.model.embedding)
-        return {vocabulary.words[row]: vocabulary.gloss(int(row)) for row in rows}
 
 
 def open_view(link: Address) -> View:
@@ -85,8 +77,9 @@ def settle(link: Address, *opened: Model) -> None:
 
 def settle_dims(link: Address, automatic: Callable[[str], Task[Choice]]) -> None:
     """A link that has its dimensions never waits for the automatic choice."""
+    place = st.empty()  # in every run, or what follows would move and lose its state
     if link["dims"] == AUTO:
-        chosen = result(automatic(link["method"]), st.empty(), CHOOSING)
+        chosen = result(automatic(link["method"]), place, CHOOSING)
         link.settle(dims=chosen.dims)
     for method in METHODS:
         task = automatic(method)

@@ -1,6 +1,6 @@
 """Poles, as clusters of words."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from markupsafe import Markup
 
@@ -31,7 +31,7 @@ def panel(
     pole: Pole,
     address: WordAddress,
     description: PoleDescription | None = None,
-    glosses: Mapping[str, str] | None = None,
+    with_glosses: bool = False,
     shared: Collection[str] = (),
     sign: int = 1,
     owner: str = "",
@@ -40,6 +40,8 @@ def panel(
     side = "positive" if pole.sign * sign > 0 else "negative"
     values = dict(zip(pole.words, pole.values.tolist(), strict=True))
     is_noise = bool(description and description.is_noise and values)
+    glosses = pole.glosses_for(description) if description and with_glosses else []
+    in_english = dict(zip(pole.words, glosses, strict=False))
 
     def cluster(words: list[str]) -> Markup:
         chips = (
@@ -48,7 +50,7 @@ def panel(
                 address(word),
                 number(sign * value),
                 word in shared,
-                (glosses or {}).get(word, ""),
+                in_english.get(word, ""),
             )
             for word, value in values.items()
             if word in words
@@ -85,10 +87,10 @@ def both(
     component: Component,
     address: WordAddress,
     description: Description | None,
-    glosses: Mapping[str, str],
+    with_glosses: bool,
 ) -> Markup:
     panels = (
-        panel(pole, address, description.of(pole.sign) if description else None, glosses)
+        panel(pole, address, description.of(pole.sign) if description else None, with_glosses)
         for pole in component.poles
     )
     return tag("div.poles", *panels)

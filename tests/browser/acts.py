@@ -59,3 +59,9 @@ def choose(page, *paths):
     """In the first file input, once it is the empty one that follows the last choice."""
     settle(page)
     page.locator("input[type=file]").first.set_input_files(paths)
+
+
+def open_table(page):
+    if not page.locator(".within").count():
+        page.get_by_role("link", name="Components", exact=True).click()
+    page.get_by_role("link", name="Table", exact=True).click()

@@ -14,6 +14,7 @@ from tests.browser.acts import (
     at_component,
     click_plot,
     copied_link,
+    open_table,
     point_at,
     poles,
 )
@@ -59,7 +60,7 @@ def test_stepping_jumping_clicking_back_and_reload(visit, own):
     page.go_back()
     page.go_back()
     at_component(page, 11)
-    page.get_by_role("link", name="Components", exact=True).click()
+    open_table(page)
     page.locator("table.components tbody").nth(3).click()
     at_component(page, 3)
     page.go_back()
@@ -80,7 +81,7 @@ def test_a_link_that_is_clicked_straight_after_typing_takes_the_text_along(visit
     assert (query(page)["word"], query(page)["list"]) == (word, "red green")
     page.get_by_role("textbox", name="Second word").fill("air")
     assert "other=air" in copied_link(page)
-    page.get_by_role("link", name="Components", exact=True).click()
+    open_table(page)
     page.get_by_role("textbox", name="Search").fill("genus")
     page.locator("table.components tbody").nth(3).click(delay=press)
     at_component(page, 3)
@@ -112,13 +113,13 @@ def test_the_keyboard_keeps_working(visit, own):
 
 
 def test_a_click_opens_the_component_of_its_own_curve(visit, own):
-    page = visit(f"{own}/rotation?model=wordnet-seed-1&words=500&dims=10&method=varimax")
+    page = visit(f"{own}/rotation?model=wordnet-seed-1&words=500&dims=12&method=varimax")
     point_at(page, 2, 4, "Source")
     expect(page.locator(".hovertext").first).to_contain_text("component 4")
     for plot, k, curve, method, dims in (
         (0, 30, "Left out", "svd", "all"),
-        (2, 4, "Source", "source", "10"),
-        (3, 2, "ICA", "ica", "10"),
+        (2, 4, "Source", "source", "12"),
+        (3, 2, "ICA", "ica", "12"),
     ):
         click_plot(page, plot, k, curve)
         at_component(page, k)
@@ -210,6 +211,6 @@ def test_the_wheel_serves_a_file_from_any_folder(visit, tmp_path, home, save):
     with own_machine(home, save(TEXT, "my.vec").name, command=command, cwd=tmp_path) as server:
         page = visit(server.url)
         expect(page.locator("h2")).to_have_text("my.vec")
-        page.get_by_text("Read the components").click()
-        at_component(page, 0)
-        assert set(rotcore.rotate(MODEL).component(0).positive.words) <= set(poles(page))
+        page.get_by_text("Read the broad contrasts").click()
+        at_component(page, 1)
+        assert set(rotcore.rotate(MODEL).component(1).positive.words) <= set(poles(page))

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from rotcore.store import Store
 from rotcore.store.modes import SHARED
-from tests.browser.acts import TEXT, another_tab, at_component, choose, copied_link
+from tests.browser.acts import TEXT, another_tab, at_component, choose, copied_link, open_table
 from tests.browser.proxy import Proxy
 from tests.screens import send
 from tools.browser import own_machine, settle, shared_server
@@ -93,7 +93,7 @@ def test_import_and_loose_notes(visit, shared, save):
     path, _ = downloaded(page)
     content = path.read_text("utf-8-sig").replace(",mine,", "their name,theirs,")
     content += "svd,4,lost,one,no,such,words\nsvd,4,,two,nor,these\n"
-    page.get_by_role("link", name="Components", exact=True).click()
+    open_table(page)
     page.get_by_role("button", name="Notes").click()
     choose(page, save(content, "notes.csv"))
     expect(page.locator(".stAlert")).to_have_text(

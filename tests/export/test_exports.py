@@ -3,7 +3,10 @@ import io
 import shutil
 import subprocess
 import tracemalloc
+from collections import Counter
+from dataclasses import replace
 from html.parser import HTMLParser
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -18,7 +21,7 @@ from rotcore.export.annotations import annotations_csv, read_annotations
 from rotcore.export.report import Report
 from rotcore.export.spreadsheet import guard, poles_csv, unguard
 from rotcore.formats import File, npy
-from rotcore.naming.descriptions import describe
+from rotcore.naming.overview import survey
 from rotcore.sources.source import About
 from tests.made import AWKWARD, random_model
 
@@ -42,7 +45,9 @@ WORDS = [
 def report():
     rotation = rotcore.rotate(random_model(len(WORDS), 3, names=WORDS))
     note = Annotation("svd", 1, ["x"], "@name & <i>", "two\n\nlines, 100%")
-    return Report(About("m", "</title>my_model"), rotation, describe(rotation), 30, 0.6, {1: note})
+    return Report(
+        About("m", "</title>my_model"), rotation, lambda: survey(rotation), 30, 0.6, {1: note}
+    )
 
 
 @pytest.mark.parametrize("decimal_comma", [False, True])
@@ -111,9 +116,13 @@ def test_html(report):
 
 
 @pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
-def test_latex_compiles(report, tmp_path, engine):
+@pytest.mark.parametrize("picked", [None, [2, 0, 1]])
+def test_latex_compiles(report, tmp_path, engine, picked):
+    report = replace(report, shown=picked, is_picked=bool(picked))
     if not (shutil.which(engine) and shutil.which("pdftotext")):
         pytest.skip(f"needs {engine} and pdftotext")
+    components = [report.rotation.component(k, 30) for k in range(3)]
+    expected = [word for each in components for word in each.positive.words] if picked else WORDS
     (tmp_path / "t.tex").write_bytes(EXPORTS["tex"].write(report))
     run = subprocess.run(
         [engine, "-halt-on-error", "-no-shell-escape", "t.tex"],
@@ -124,7 +133,58 @@ def test_latex_compiles(report, tmp_path, engine):
     assert run.returncode == 0, run.stdout.decode(errors="replace")[-1500:]
     printed = subprocess.check_output(["pdftotext", "t.pdf", "-"], cwd=tmp_path, text=True)
     for word in ("=1+2", "</script>", "50%_a&b", "\\input{x}", "$x$", "[y]"):
-        assert word in printed
+        assert word in printed or word not in expected
+    assert "@name & <i>" in printed
+
+
+@pytest.fixture(scope="module")
+def named(english_ica):
+    overview = survey(english_ica)
+    return Report(About("m", "English"), english_ica, lambda: overview, 15, 0.6)
+
+
+def drawn(report):
+    picture = ElementTree.fromstring(EXPORTS["svg"].write(report))
+    assert {each.tag.rpartition("}")[2] for each in picture.iter()} <= {
+        "svg",
+        "title",
+        "rect",
+        "text",
+        "tspan",
+    }
+    return [each.text for each in picture.findall("{*}text")]
+
+
+@pytest.mark.parametrize("kind", ["csv", "html", "tex", "svg"])
+def test_every_export_has_the_title(named, kind):
+    [k, *_] = named.rotation.find("baseball")
+    title = named.rotation.component(k).title
+    assert title.startswith("baseball: ")
+    assert title in EXPORTS[kind].write(replace(named, shown=[k])).decode()
+
+
+def test_picked_components_make_a_short_table(named):
+    guns, golf = (named.rotation.find(name)[0] for name in ("guns", "golf"))
+    own = {golf: Annotation("ica", golf, ["golf"], "my links")}
+    table = EXPORTS["tex"].write(
+        replace(named, shown=[golf, guns], is_picked=True, annotations=own)
+    )
+    rows = [line.split(" & ") for line in table.decode().splitlines() if line[:1].isdigit()]
+    assert [row[:2] for row in rows] == [[str(golf), "my links"], [str(guns), "guns"]]
+    assert rows[1][2] == f"{named.rotation.component(guns).positive} \\\\"
+
+
+def test_the_picture_of_an_overview_has_every_name(named):
+    names = [each.leading.name for each in named.overview.descriptions if each.leading.name]
+    assert Counter(names) <= Counter(drawn(named))
+    assert {"Sport", "What English knows"} <= set(drawn(named))
+    assert "Sport" not in drawn(replace(named, shown=[]))
+
+
+def test_words_stay_text_in_a_picture(report):
+    text = " ".join(drawn(replace(report, shown=[1])))
+    assert all(word in text for word in ("@name & <i>", "<b>", "中文", "é‹U+0001›"))
+    assert "What </title>my_model knows" in drawn(report)
 
 
 def test_vectors_load_in_gensim_and_numpy(report, save):

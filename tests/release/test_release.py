@@ -59,8 +59,8 @@ def test_notes_are_kept(store, model_id):
         screen("components", model=model_id, method="ica")
     )
     if model_id != IDS["misread column"]:
-        app = screen("component", model=model_id, method="ica", k=note["k"])
-        assert note["name"] in words(app)
+        link = {"model": model_id, "method": "ica", "k": note["k"]}
+        assert note["name"] in words(screen("component", **link, dims="all"))
 
 
 def test_what_was_misread_opens_rightly_and_says_what_changed(store, home):

@@ -6,7 +6,7 @@ from sklearn.decomposition import FastICA
 from sklearn.decomposition._factor_analysis import _ortho_rotation
 
 import rotcore
-from rotcore.rotations import ascent, random_coherence
+from rotcore.rotations import ascent, chance
 from tests.made import orthogonal, random_model, unit
 
 
@@ -61,7 +61,7 @@ def test_varimax_agrees_with_scikit_learn():
 def test_real_components_are_coherent_and_distinct(russian, russian_ica):
     assert russian_ica.coherence.mean() > 0.365
     assert rotcore.rotate(russian, "varimax").coherence.mean() > 1.6 * 0.182
-    assert random_coherence(russian) == pytest.approx(0.171, abs=0.01)
+    assert chance(russian)["coherence"] == pytest.approx(0.171, abs=0.01)
     np.testing.assert_allclose(np.corrcoef(russian_ica.coordinates.T), np.eye(300), atol=1e-3)
 
 
@@ -97,7 +97,7 @@ def test_a_fit_on_some_words_serves_all(method, monkeypatch):
 @pytest.mark.parametrize("method", ["source", "svd", "varimax", "ica"])
 @pytest.mark.parametrize("words", [3, 4, 10])
 def test_fewer_words_than_dimensions(method, words):
-    rotation = rotcore.rotate(random_model(words, 30), method)
+    rotation = rotcore.rotate(random_model(words, 30), method, dims=None)
     assert len(rotation) == {"source": 30, "ica": words - 1}.get(method, words)
     assert np.isfinite(
         [rotation.stability, rotation.coherence, rotation.normalized_interpretability]

@@ -61,7 +61,7 @@ def test_interpretability_is_the_double_sum(method):
 
 @given(models, st.sampled_from(["source", "svd", "varimax"]))
 def test_orthogonal_methods_keep_cosines_and_total_interpretability(model, method):
-    rotation, cosines = rotcore.rotate(model, method), unit(model) @ unit(model).T
+    rotation, cosines = rotcore.rotate(model, method, None), unit(model) @ unit(model).T
     np.testing.assert_allclose(rotation.coordinates @ rotation.coordinates.T, cosines, atol=1e-5)
     assert rotation.interpretability.sum() == pytest.approx(np.sum(cosines**2), rel=1e-5)
 
@@ -90,7 +90,7 @@ def test_one_word(method):
     rotation = rotcore.rotate(rotcore.Embedding(["only"], [[3, -4]]), method)
     component = rotation.component(0)
     assert (component.positive.clusters, component.negative.clusters) == ([["only"]], [])
-    assert (len(rotation), component.title, rotation.coherence[0]) == (1, "only", 0)
+    assert (len(rotation), component.title, rotation.coherence[0]) == (1, "noise", 0)
 
 
 @pytest.mark.parametrize("settings", [{"method": "pca"}, {"dims": 0}, {"dims": 13}, {"dims": 2.5}])

@@ -35,9 +35,21 @@ def test_a_change_forgets_what_it_makes_meaningless():
     assert read(link.to(top=6)).values == link.values | {"top": 6}
     assert read(link.to(k=8)).values == link.values | {"k": 8, "title": "", "anchor": []}
     assert [read(link.to(method="ica"))[name] for name in ("k", "words", "dims")] == [0, 500, 9]
-    assert (
-        link.to("word", model="other") == "word?model=other&method=svd&dims=all&top=5&threshold=0.6"
-    )
+    assert link.to("word", model="other") == "word?model=other&method=svd&top=5"
+
+
+def test_automatic_dimensions_are_chosen_anew_and_chosen_ones_stay():
+    def after(query, **changes):
+        link = read(query)
+        link.automatic = {"source": None, "svd": None, "varimax": 80, "ica": 80}
+        return read(link.to(**changes))["dims"]
+
+    assert after("?method=svd&dims=all", method="ica") == 80
+    assert after("?method=ica&dims=80", method="svd") is None
+    assert after("?method=ica&dims=80", words=500) == "auto"
+    assert after("?method=ica&dims=80", k=3) == 80
+    assert after("?method=ica&dims=all", method="varimax") is None
+    assert after("?method=svd&dims=20", method="ica", words=500) == 20
 
 
 @pytest.mark.parametrize("query", ["k=x", "top=101", "method=pca", "treshold=1", "threshold=nan"])
@@ -52,3 +64,10 @@ def test_a_screen_is_found_as_it_was_left_only_on_the_same_rotation():
     assert navigation("component", visited, {"model": ["m"]}) == "component?model=m&k=7"
     assert navigation("component", visited, {"model": ["n"]}) == "component?model=n"
     assert navigation("compare", visited, {"model": ["n"]}) == "compare?k=3"
+
+
+def test_the_overview_is_of_ica_unless_a_sparse_method_is_open():
+    carried = {"model": ["m"], "method": ["svd"], "dims": ["all"]}
+    assert navigation("overview", {}, carried) == "overview?model=m&method=ica"
+    carried["method"] = ["varimax"]
+    assert navigation("overview", {}, carried) == "overview?model=m&method=varimax&dims=all"

@@ -19,6 +19,7 @@ from tests import made
 from tests.screens import ROOT, add, address, markup, pole_words, screen, send, text, words
 
 pytestmark = pytest.mark.usefixtures("store")
+RUSSIAN = "navec-news-10k"
 MODEL = made.random_model(40, 5, names=made.AWKWARD)
 
 
@@ -31,7 +32,7 @@ def small(store):
 def test_any_entry_starts_the_app_with_a_sample(script):
     app = AppTest.from_file(str(ROOT / script), default_timeout=60).run()
     assert not app.exception
-    assert "того" in words(app)
+    assert "because" in words(app)
 
 
 @pytest.mark.parametrize("name", SCREENS)
@@ -40,17 +41,19 @@ def test_every_screen_and_method(small, name, method):
     app = screen(name, model=small, a=small, b=small, method=method, dims=4, top=40, vocabulary=60)
     assert not app.error
     assert "<script>alert" not in markup(app)
-    assert name == "rotation" or len(words(app)) > 10
+    assert name in ("rotation", "overview") or len(words(app)) > 10
 
 
-@pytest.mark.parametrize("name", ["choose", "rotation", "components", "component", "word"])
+@pytest.mark.parametrize(
+    "name", ["choose", "overview", "rotation", "components", "component", "word"]
+)
 def test_a_one_word_model(store, name):
-    assert not screen(name, model=add(store, made.random_model(1, 3))).error
+    assert not screen(name, model=add(store, made.random_model(1, 3)), method="svd").error
 
 
-def test_defaults_are_written_into_the_address():
+def test_defaults_are_written_into_the_address(english):
     expected = {
-        "model": "navec-news-10k",
+        "model": "spacy-en-10k",
         "words": "10000",
         "method": "svd",
         "dims": "all",
@@ -60,7 +63,7 @@ def test_defaults_are_written_into_the_address():
     }
     app = screen("component", k=7)
     assert address(app) == expected
-    assert {"journal", "матчах"} <= set(words(app))
+    assert set(rotcore.rotate(english).component(7).positive.words) <= set(words(app))
 
 
 @pytest.mark.parametrize(
@@ -117,7 +120,7 @@ def shown(app):
 
 
 def test_the_table_sorts_searches_and_filters(russian_svd):
-    app = screen("components", sort="coherence")
+    app = screen("components", model=RUSSIAN, sort="coherence")
     assert shown(app) == sorted(range(300), key=lambda k: -russian_svd.coherence[k])
     assert 7 in shown(app.text_input("setting-q").set_value("JOURNAL").run())
     assert len(shown(app)) < 30
@@ -130,7 +133,7 @@ def test_the_table_sorts_searches_and_filters(russian_svd):
             for label in pole.labels
         )
     ]
-    assert shown(screen("components", label="Latin script")) == latin
+    assert shown(screen("components", model=RUSSIAN, label="Latin script")) == latin
 
 
 def test_stability_on_request(small):
@@ -272,7 +275,7 @@ def test_a_view_past_a_limit_leads_to_one_within_it(monkeypatch):
 
 def test_a_rows_title_is_that_of_the_words_pole(russian_svd):
     for pole in russian_svd.component(7).poles:
-        app = screen("word", word=pole.words[0])
+        app = screen("word", model=RUSSIAN, word=pole.words[0])
         row = re.search(r">7</a></th><td><b><bdi>(.*?)</bdi>.*?(\w+) pole", markup(app))
         assert row.groups() == (pole.title, pole.name)
         assert set(pole.title.rpartition(": ")[2].split(", ")) <= set(
@@ -300,8 +303,10 @@ def test_no_word_is_invisible_or_turns_its_neighbours(store, name):
 
 
 def test_search_says_when_the_label_hides_a_word():
-    assert "in none with the label" in text(screen("components", q="матчах", label="surnames"))
-    assert "No pole here has" in text(screen("components", q="zzzz", label="surnames"))
+    assert "in none with the label" in text(
+        screen("components", model=RUSSIAN, q="матчах", label="surnames")
+    )
+    assert "No component here is about" in text(screen("components", q="zzzz", label="surnames"))
 
 
 def test_a_long_name_makes_a_link_that_opens(store, small):

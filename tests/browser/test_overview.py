@@ -1,0 +1,51 @@
+import struct
+
+from playwright.sync_api import expect
+
+from tests.browser.acts import at_component
+from tools.browser import query, settle
+
+
+def test_from_the_first_screen_to_a_picture(visit, own):
+    page = visit(own, viewport={"width": 1440, "height": 900})
+    first = query(page)
+    assert page.locator("nav.top div a").count() <= 6
+    page.get_by_text("See all its topics").click()
+    page.wait_for_selector(".theme")
+    settle(page)
+    readable = page.locator(".theme a.entry").evaluate_all(
+        """entries => entries.filter(entry => entry.getBoundingClientRect().bottom <= innerHeight
+            && parseFloat(getComputedStyle(entry).fontSize) >= 13).length"""
+    )
+    assert readable >= 100
+    page.get_by_role("button", name="Export").click()
+    with page.expect_download() as download:
+        page.get_by_text("Picture, PNG").click()
+    png = download.value.path().read_bytes()
+    assert png.startswith(b"\x89PNG")
+    assert min(struct.unpack(">II", png[16:24])) > 1500
+    assert len(png) > 200_000  # a blank one is a tenth of that
+    page.keyboard.press("Escape")
+
+    page.locator(".theme").get_by_text("baseball", exact=True).click()
+    expect(page.locator("h1")).to_contain_text("baseball: ")
+    at_component(page, query(page)["k"])
+    noise, real = (page.locator(f".pole.{side}").bounding_box() for side in ("noise", "positive"))
+    assert 2 * noise["width"] < real["width"]
+    page.locator(".related").get_by_text("basketball").click()
+    expect(page.locator("h1")).to_contain_text("basketball: ")
+    for _ in range(3):
+        page.go_back()
+        settle(page)
+    assert query(page) == first
+
+
+def test_back_undoes_an_automatic_choice_in_one_press(visit, own):
+    page = visit(f"{own}/component?model=wordnet-seed-1&words=600")
+    before = query(page)
+    page.get_by_role("radio", name="ICA").click()
+    page.wait_for_function("() => /dims=\\d/.test(location.search)")
+    settle(page)
+    page.go_back()
+    settle(page)
+    assert query(page) == before
