@@ -85,7 +85,7 @@ def test_a_reading_is_changed_shared_withdrawn_and_found_again(visit, shared, sa
     page.get_by_role("button", name="Withdraw").first.click()
     expect(page.get_by_text("Links to it will stop working")).to_be_visible()
     page.get_by_role("button", name="Withdraw it").click()
-    expect(page.locator("h2")).to_have_text("Navec news")
+    expect(page.locator("h2")).to_have_text("spaCy English")
     stranger.goto(f"{shared}/component?model={model}&k=1")
     expect(stranger.locator(".stAlert")).to_contain_text("not stored here any more")
     choose(stranger, save(TEXT))

@@ -104,7 +104,8 @@ def test_a_token_table_is_named_by_its_spelling():
         "byte tokens": " ".join(f"\\x{byte:x}" for byte in range(0xF0, 0xFE)),
         "control characters": " ".join(f"\\x{byte:x}" for byte in range(0x10, 0x1E)),
     }
-    others = [f"▁{number}" for number in range(400)]
+    others = [f"▁{word}" for word in lexicon.read("probes")["eng"].split()]
+    others += [word.title() for word in others]
     rotation = rotcore.rotate(planted_topics(topics.values(), others), "ica")
     for name, tokens in topics.items():
         assert about(rotation, *tokens.split()).name == name
