@@ -10,19 +10,23 @@ SUITES = (
     "rotation",
     "reading",
     "readability",
+    "naming",
     "retraining",
     "annotations",
     "coclusters",
     "browsing",
     "hosting",
 )
+OPTIONS = {"coclusters": ["tagged"], "naming": ["held_out", "messages", "tagged"]}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)} (default: all)")
 parser.add_argument("--tagged", type=Path, help="word<TAB>tag lines, blank between sentences")
+parser.add_argument("--held-out", nargs="*", default=[], help="more models to name")
+parser.add_argument("--messages", type=Path, help="vectors of a few thousand short texts")
 arguments = parser.parse_args()
 for name in arguments.suites or SUITES:
     print(f"\n{name}", flush=True)
     suite = import_module(f"benchmarks.{name}")
-    suite.run(arguments.tagged) if name == "coclusters" else suite.run()
+    suite.run(*(getattr(arguments, option) for option in OPTIONS.get(name, ())))
 raise SystemExit(f"\nMissed: {'; '.join(measure.missed)}" if measure.missed else 0)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import rotcore
-from tools.dictionaries import gcide_paragraphs
+from tools.dictionaries import paragraphs
 
 DATA = Path(__file__).parent / "data"
 NAVEC = "natasha/data/emb/navec_news_v1_1B_250K_300d_100q.tar"
@@ -81,15 +81,15 @@ def binary_file(copies=1):
 
 
 @cache
-def retrainings():
-    """Two skip-gram runs on the GCIDE dictionary: apt-get install dict-gcide."""
+def retrainings(name="gcide"):
+    """Two skip-gram runs on a dictionary: apt-get install dict-gcide dict-foldoc."""
 
     def train(path):
         corpus = kept(
-            "gcide.txt", lambda text: text.write_text("\n".join(gcide_paragraphs()), "utf-8")
+            f"{name}.txt", lambda text: text.write_text("\n".join(paragraphs(name)), "utf-8")
         )
-        a, b = rotcore.retrain(corpus, "word2vec")
+        a, b = rotcore.retrain(corpus, "word2vec", epochs={"gcide": 5, "foldoc": 20}[name])
         np.savez(path, words=a.words, a=a.vectors, b=b.vectors)
 
-    path = kept("gcide.npz", train)
-    return [rotcore.load(path, member=f"{name}.npy") for name in "ab"]
+    path = kept(f"{name}.npz", train)
+    return [rotcore.load(path, member=f"{model}.npy") for model in "ab"]

@@ -7,7 +7,8 @@ from sklearn.decomposition import FastICA
 
 import rotcore
 from benchmarks.measure import race, report, timed
-from rotcore.naming.labels import labeller
+from rotcore.naming.labels import labels_of
+from rotcore.naming.vocabulary import vocabulary_of
 from rotcore.rotations.scores import coherence, mean_cosine
 
 JUDGES = {
@@ -64,7 +65,7 @@ def one_model(name):
     )
     report(
         "% of random word sets with a label",
-        100 * np.mean([bool(labeller(found.model).labels(rows)) for rows in sets]),
+        100 * np.mean([bool(labels_of(vocabulary_of(model), rows)) for rows in sets]),
         at_most=1,
     )
 

@@ -1,17 +1,14 @@
-"""The paper's result, and stability as a forecast of it, on two real retrainings."""
+"""The paper's result, and `is_stable` as a forecast of it, on real retrainings."""
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
-from scipy.stats import spearmanr
 
 import rotcore
 from benchmarks.inputs import retrainings
 from benchmarks.measure import report
-from rotcore.rotations.stability import STABLE
 
 
 def run():
-    a, b = retrainings()
+    a, b = retrainings("gcide")
     pair = rotcore.compare(a, b)
     residuals = f"residual {pair.residual:.2f}, Procrustes {pair.procrustes_residual:.2f}"
     report(
@@ -22,23 +19,33 @@ def run():
         rotcore.compare(a, b, "source").overlap[:10].mean(),
         at_most=15,
     )
-    for method in ("svd", "varimax", "ica"):
-        first, second = rotcore.rotate(a, method), rotcore.rotate(b, method)
-        likeness = np.abs(
-            np.corrcoef(first.coordinates.T, second.coordinates.T)[: len(first), len(first) :]
-        )
-        kept = likeness[linear_sum_assignment(likeness, maximize=True)]
-        survives, is_stable = kept > 0.8, first.stability >= STABLE
-        detail = f"{is_stable.sum()} called stable, {survives.sum()} survive"
-        share = 100 * survives[is_stable].mean() if is_stable.any() else float("nan")
-        report(
-            f"{method}: % of the stable that survive",
-            share,
-            detail,
-            at_least=85 if is_stable.any() else None,
-        )
-        report(
-            f"{method}: rank correlation with stability",
-            spearmanr(first.stability, kept)[0],
-            at_least=0.6 if method == "ica" else None,
-        )
+    for corpus in ("gcide", "foldoc"):
+        print(f" {corpus}")
+        for method in ("svd", "varimax", "ica"):
+            forecast(*(rotcore.rotate(model, method) for model in retrainings(corpus)))
+
+
+def forecast(first, second):
+    """To survive is to have 10 of the top 15 words in the top 50 of one of the other's poles."""
+
+    def poles(rotation, k, top):
+        return [set(pole.words) for pole in rotation.component(k, top).poles]
+
+    later = [pole for k in range(len(second)) for pole in poles(second, k, 50)]
+    survives = np.array(
+        [
+            any(len(a & b) >= 10 for a in poles(first, k, 15) for b in later)
+            for k in range(len(first))
+        ]
+    )
+    called, method = first.is_stable, first.method
+    detail = f"{called.sum()} called, {survives.sum()} survive, {survives[called].sum()} both"
+    report(
+        f"{method}: % of the stable that survive",
+        100 * survives[called].mean(),
+        detail,
+        at_least=85,
+    )
+    report(
+        f"{method}: % of the survivors called stable", 100 * called[survives].mean(), at_least=70
+    )

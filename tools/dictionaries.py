@@ -1,4 +1,4 @@
-"""Running text from Debian's dictionaries: apt-get install dict-wn dict-gcide."""
+"""Running text from Debian's dictionaries: apt-get install dict-wn dict-gcide dict-foldoc."""
 
 import gzip
 import re
@@ -25,6 +25,6 @@ def wordnet_glosses(with_headwords: bool = False) -> list[str]:
     return list(lines)
 
 
-def gcide_paragraphs() -> list[str]:
-    text = re.sub(r"\[.*?\]|\\.*?\\", " ", _read("gcide"))
+def paragraphs(name: str) -> list[str]:
+    text = re.sub(r"\[.*?\]|\\.*?\\", " ", _read(name))
     return [" ".join(paragraph.split()) for paragraph in text.split("\n\n")]

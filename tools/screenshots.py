@@ -6,10 +6,11 @@ from pathlib import Path
 from tools.browser import ROOT, chromium, own_machine, settle, visitor
 
 VIEWS = {
-    "component": "component?model=navec-news-10k&k=7",
-    "choose": "?model=spacy-en-10k&method=ica",
+    "component": "component?model=navec-news-10k&method=ica&k=12",
+    "choose": "",
+    "overview": "overview",
     "rotation": "rotation?model=spacy-en-10k",
-    "components": "components?method=ica&label=place+names",
+    "components": "components?method=ica&q=sport&pick=12,31",
     "word": "word?model=spacy-en-10k&method=ica&word=apple",
     "compare": "compare",
     "coclusters": "coclusters?row=13&column=13",

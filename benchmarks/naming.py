@@ -1,0 +1,91 @@
+"""Noise, names and the overview: their time, their share and their nulls."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+import rotcore
+from benchmarks.measure import in_new_process, report
+from rotcore.naming import english
+from rotcore.naming.descriptions import describe
+
+SAMPLES = {"spacy-en-10k": 75, "navec-news-10k": 50}
+
+
+def run(held_out, messages, tagged):
+    for name, least in SAMPLES.items():
+        print(f" {name}")
+        speed(name)
+        names(rotcore.load(name), least)
+    for name in held_out:
+        print(f" {name}")
+        names(rotcore.load(name))
+    gaussian = np.random.default_rng(1).standard_normal((10_000, 300))
+    for method in ("source", "svd", "varimax", "ica"):
+        rotation = rotcore.rotate(rotcore.Embedding(map(str, range(10_000)), gaussian), method)
+        report(f"Gaussian vectors, {method}: % real", 100 * np.mean(~rotation.is_noise), at_most=2)
+    if messages:
+        dimensions(rotcore.load(messages))
+    if tagged:
+        parts_of_speech(tagged)
+
+
+def speed(name):
+    """In new processes, so that loading the lexicon counts."""
+    setup = (
+        f"import rotcore; from rotcore.naming.overview import survey; m = rotcore.load({name!r})"
+    )
+    rotating = "rotation = rotcore.rotate(m, 'ica')"
+    turns = [
+        (
+            in_new_process(rotating, setup)[0],
+            in_new_process("survey(rotation)", f"{setup}; {rotating}")[0],
+        )
+        for _ in range(3)
+    ]
+    fit, rest = np.median(turns, axis=0)
+    report(
+        "time: noise, names and overview / ICA", rest / fit, f"{rest:.1f} s, {fit:.1f} s", at_most=2
+    )
+
+
+def names(model, least=None):
+    def share(descriptions):
+        return 100 * np.mean(
+            [bool(each.leading.name) for each in descriptions if not each.is_noise]
+        )
+
+    rotation = rotcore.rotate(model, "ica")
+    real = f"{np.sum(~rotation.is_noise)} real of {len(rotation)}"
+    report("% of real ICA components named", share(rotation.descriptions), real, at_least=least)
+    shuffled = rotcore.Embedding(np.random.default_rng(1).permutation(model.words), model.vectors)
+    null = describe(replace(rotation, model=shuffled), rotation.noisy_poles)
+    report("the same, with the words shuffled", share(null), at_most=2)
+
+
+def dimensions(model):
+    """A spike has half of its sum of squares in under five rows."""
+    for dims in ("auto", None):
+        rotation = rotcore.rotate(model, "ica", dims)
+        powers = np.sort(rotation.coordinates**2, axis=0)
+        spikes = np.sum(powers[-4:].sum(axis=0) > powers.sum(axis=0) / 2)
+        real = f"{rotation.kept} {np.sum(~rotation.is_noise)} real."
+        report(f"messages, dims={dims}: spikes", spikes, real, at_most=dims and 3)
+
+
+def parts_of_speech(path):
+    """Against each word's commonest tag, among nouns, verbs, adjectives and adverbs."""
+    tags = {"NOUN": "nouns", "VERB": "verbs", "ADJ": "adjectives", "ADV": "adverbs"}
+    seen = defaultdict(Counter)
+    for line in filter(None, path.read_text("utf-8").splitlines()):
+        word, tag = line.split("\t")
+        seen[word.lower()][tag] += 1
+    theirs, ours = [], []
+    for word, counts in seen.items():
+        if (tag := counts.most_common(1)[0][0]) in tags and (found := english.analyse(word)):
+            theirs.append(tags[tag])
+            ours.append(dict(found.grammar)["part of speech"])
+    null = np.mean(np.random.default_rng(0).permutation(theirs) == ours)
+    detail = f"{len(ours):,} words; {null:.0%} with the tags shuffled"
+    report("% of English parts of speech right", 100 * np.mean(np.array(theirs) == ours), detail)
