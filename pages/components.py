@@ -100,7 +100,10 @@ def picks(link: Address, chosen: list[int]) -> list[str]:
     if not chosen:
         return ["Pick rows with + to export only those, as a short table in LaTeX or otherwise."]
     numbers = ", ".join(map(str, chosen))
-    return [tag("b", f"Picked for Export: {numbers}. "), tag("a", "Clear", href=link.to(pick=""))]
+    return [
+        tag("b", f"Export now holds only no. {numbers}. "),
+        tag("a", "Clear", href=link.to(pick="")),
+    ]
 
 
 def nothing_found(link: Address, query: str, unfiltered: int) -> None:
@@ -133,7 +136,14 @@ def filters(link: Address, counts: Counter[str]) -> None:
         width=230,
         **link.bound("label", link["label"] or None, lambda name: name or ""),
     )
-    st.selectbox("Sort by", SORTS, width=160, **link.bound("sort"))
+    first = "best match" if link["q"].strip() else "number"
+    st.selectbox(
+        "Sort by",
+        SORTS,
+        format_func=lambda name: first if name == "number" else name,
+        width=160,
+        **link.bound("sort"),
+    )
 
 
 if __name__ == "__main__":

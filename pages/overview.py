@@ -6,12 +6,12 @@ from itertools import chain
 import streamlit as st
 from markupsafe import Markup
 
-from rotcore.components.annotations import own_names
+from rotcore.components.annotations import mentioning, own_names
 from rotcore.components.clusters import USUAL_MEAN_COSINE
 from rotcore.export.charts import ACCENT, GREY
 from rotcore.export.palette import theme_colour
 from rotcore.naming.concepts import THEMES
-from rotcore.naming.overview import UNNAMED, Entry, Overview
+from rotcore.naming.overview import UNNAMED, Entry, Overview, fold_away
 from rotcore.rotations.methods import METHODS
 from rotcore.ui import controls, exports, markup, poles
 from rotcore.ui.address import Address
@@ -43,9 +43,12 @@ def render() -> None:
         st.html(controls.copy_link(link.to()), width="content")
     link.show_refusals("q")
     overview = at_hand(view.overview, st.empty())
-    found = result(view.model.found(view.rotation, overview, query)) if query else []
-    themes = overview.themes(own_names(Annotated.of(view).attached))
-    unnamed = themes.pop(UNNAMED, [])
+    annotations = Annotated.of(view).attached
+    by_meaning = result(view.model.found(view.rotation, overview, query)) if query else []
+    found = list(dict.fromkeys([*mentioning(annotations, query), *by_meaning]))
+    themes = overview.themes(own_names(annotations))
+    everything = list(chain(*themes.values()))
+    unnamed, crowds = themes.pop(UNNAMED, []), fold_away(themes)
     heading = tag(
         "header",
         tag("h1", "What ", tag("bdi", view.source.about.title), " knows"),
@@ -55,15 +58,19 @@ def render() -> None:
     body = tag(
         "div",
         heading,
-        hits(link, chain(unnamed, *themes.values()), found) if query else "",
+        hits(link, everything, found) if query else "",
         tag("div.themes", *cards),
+        *(
+            folded(f"{theme}: {len(entries):,}", [poles.entry(link, entry) for entry in entries])
+            for theme, entries in crowds.items()
+        ),
         folded(
-            f"{counted(len(unnamed), 'real component')} with no sure name",
+            f"No sure name: {len(unnamed):,}",
             [poles.entry(link, entry) for entry in unnamed],
             is_open=overview.named < FEW_NAMES,
         ),
         folded(
-            f"{counted(len(overview.noise), 'component')} of noise, which random vectors give too",
+            f"Noise: {len(overview.noise):,}",
             [tag("a", str(k), href=link.to("component", k=k)) for k in overview.noise],
         ),
     )
@@ -98,7 +105,7 @@ def hits(link: Address, entries: Iterable[Entry], found: list[int]) -> Markup:
         return tag("p.hits", f"No component is about {quoted(query)}. ", elsewhere)
     by_number = {entry.k: entry for entry in entries}
     links = (poles.entry(link, by_number[k]) for k in found[:MOST_HITS] if k in by_number)
-    rest = tag("a", f"All {len(found)} in the table", href=link.to("components", q=query))
+    rest = tag("a", "See in the table", href=link.to("components", q=query))
     return tag("div.related.hits", *links, rest)
 
 
@@ -114,13 +121,13 @@ def facts(view: View, overview: Overview) -> Markup:
     unit = "text" if model.holds_texts else "word"
     language = f", in {overview.language}" if overview.language else ""
     parts = {
-        ACCENT: overview.named,
-        f"{ACCENT}66": overview.real - overview.named,
-        f"{GREY}55": len(overview.noise),
+        "named": (overview.named, ACCENT),
+        "unnamed": (overview.real - overview.named, f"{ACCENT}66"),
+        "noise": (len(overview.noise), f"{GREY}55"),
     }
     shares = (
         tag("i", style=f"flex:{count};background:{colour}")
-        for colour, count in parts.items()
+        for count, colour in parts.values()
         if count
     )
     cosine = model.mean_cosine
@@ -133,12 +140,8 @@ def facts(view: View, overview: Overview) -> Markup:
             f"{counted(len(model), unit)} × {counted(model.dimensions, 'dimension')}{language}.",
         ),
         tag("div.share", *shares, role="img", aria_label=overview.summary),
-        tag(
-            "p",
-            f"{overview.named:,} named, {overview.real - overview.named:,} real but unnamed, "
-            f"{len(overview.noise):,} noise.",
-        ),
-        tag("p", f"Two {unit}s have a mean cosine of {number(cosine)}: {spread}."),
+        tag("p.muted", ", ".join(f"{count:,} {kind}" for kind, (count, _) in parts.items()), "."),
+        tag("p", f"The mean cosine between {unit}s is {number(cosine)}: {spread}."),
         *(
             tag("p", f"{counted(each.count, 'outlier')} {each.how}: ", listed(each.examples), ".")
             for each in overview.outliers
@@ -168,7 +171,7 @@ def findings(link: Address, overview: Overview) -> Iterator[Markup]:
     if words:
         yield tag("section", tag("h2", "Words with several meanings"), *words)
     pairs = [
-        tag("p", poles.entry(link, first), " and ", poles.entry(link, second))
+        tag("p", poles.entry(link, first), " ↔ ", poles.entry(link, second))
         for first, second in overview.bridges
     ]
     if pairs:

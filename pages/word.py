@@ -95,7 +95,8 @@ def look_up(view: View, index: Search, setting: str) -> int | None:
     query = view.link[setting]
     vocabulary = view.model.embedding.words
     if not (rows := index.matches(query)):
-        near = index.suggestions(query)
+        translated = vocabulary_of(view.model.embedding).rows_meaning(query.strip().lower())
+        near = [vocabulary[row] for row in translated[:8]] or index.suggestions(query)
         markup.info(
             f"{quoted(query)} is not among these {len(vocabulary):,} "
             f"words.{' Did you mean one of these?' if near else ''}"

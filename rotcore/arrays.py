@@ -1,5 +1,6 @@
 """Array types, and the numerical steps that several modules share."""
 
+import hashlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -60,3 +61,11 @@ def polar(matrix: Floats) -> Floats:
         return np.asarray(exact @ (basis / np.sqrt(squares)) @ basis.T)
     left, _, right = np.linalg.svd(exact)
     return np.asarray(left @ right)
+
+
+def distinct_rows(rows: Floats) -> Floats:
+    """The first of each, in their order."""
+    first: dict[bytes, int] = {}
+    for place, row in enumerate(rows):
+        first.setdefault(hashlib.md5(row.tobytes(), usedforsecurity=False).digest(), place)
+    return rows if len(first) == len(rows) else rows[list(first.values())]

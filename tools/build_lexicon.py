@@ -11,6 +11,7 @@ import lzma
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +20,13 @@ import rotcore
 from rotcore.arrays import unit_rows
 from rotcore.naming.concepts import concepts
 from rotcore.naming.lexicon import LANGUAGES, RUSSIAN, normal
+from rotcore.naming.russian import romanised
 
 PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 KINDS = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
 PROBE_WORDS = 200
 MOST_GLOSSES = 4
+COGNATE, FAMILIAR = 0.75, 3
 NEAR_BEST_SENSE = 0.05
 
 
@@ -118,7 +121,7 @@ def concepts_by_synset(synsets):
     return found
 
 
-def glosses(names, synsets, english, listed_beside):
+def glosses(word, names, synsets, english, listed_beside):
     """The English entries that a lemma's senses were translated from, the commonest first."""
     votes = Counter()
     for name in names:
@@ -126,8 +129,13 @@ def glosses(names, synsets, english, listed_beside):
         for place, lemma in enumerate(synset.lemmas):
             was_translated = name in english.get(lemma.lower(), ())
             weight = (1 if was_translated else 0.3) * (4 if lemma in listed_beside else 1)
+            if SequenceMatcher(None, romanised(word).lower(), lemma.lower()).ratio() >= COGNATE:
+                weight *= 4
             votes[lemma] += weight * (0.5 + synset.uses[lemma.lower()]) ** 0.7 / (1 + 0.3 * place)
     best = [lemma.replace("_", " ") for lemma, _ in votes.most_common() if not lemma.isdigit()]
+    # A word that a concept lists has a known sense. Wiktionary may have only an odd one.
+    if listed_beside and listed_beside.isdisjoint(best) and max(votes.values()) < FAMILIAR:
+        return ""
     return "|".join(best[:MOST_GLOSSES])
 
 
@@ -153,7 +161,11 @@ def build(wordnet, lists):
                 [
                     lemma,
                     glosses(
-                        names, synsets, languages["eng"], beside[lemma] if code == RUSSIAN else ()
+                        lemma,
+                        names,
+                        synsets,
+                        languages["eng"],
+                        beside[lemma] if code == RUSSIAN else set(),
                     ),
                     *sorted(set().union(*(by_synset[name] for name in names))),
                 ]

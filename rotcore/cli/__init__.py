@@ -59,7 +59,9 @@ def _parsers() -> dict[str, argparse.ArgumentParser]:
     model.add_argument(
         "--words", type=_words, default=Default.WORDS, help="a number or 'all' (10000)"
     )
-    model.add_argument("--method", choices=METHODS, default="svd")
+    model.add_argument(
+        "--method", choices=METHODS, help="default: svd, but ica to --find or to draw an overview"
+    )
     model.add_argument(
         "--dims",
         type=_dims,

@@ -64,7 +64,7 @@ def _model(arguments: argparse.Namespace) -> Any:
     return arguments.model if arguments.model[1:] else arguments.model[0]
 
 
-def _rotate(arguments: argparse.Namespace) -> Rotation:
+def _rotate(arguments: argparse.Namespace, wants_topics: bool) -> Rotation:
     readings: dict[str, Any] = {
         key: Reading.of(dict(part.partition("=")[::2] for part in getattr(arguments, key)))
         for key in TITLES
@@ -84,18 +84,19 @@ def _rotate(arguments: argparse.Namespace) -> Rotation:
         say(f"Read {TITLES[key]} with {' '.join(parts)}.")
     for note in model.notes:
         say(note)
+    method = arguments.method or ("ica" if wants_topics else "svd")
     dims, reason = arguments.dims, ""
     if dims == AUTO:
-        choice = choose(model, METHODS[arguments.method], _bar("Choosing the dimensions"))
+        choice = choose(model, METHODS[method], _bar("Choosing the dimensions"))
         dims, reason = choice.dims, choice.reason
-    rotation = rotate(model, arguments.method, dims, progress=_bar("Rotating"))
+    rotation = rotate(model, method, dims, progress=_bar("Rotating"))
     if dims and reason:
         say(f"{rotation.kept} {reason}")
     return rotation
 
 
 def show(arguments: argparse.Namespace) -> None:
-    rotation = _rotate(arguments)
+    rotation = _rotate(arguments, arguments.find is not None)
     numbers: Sequence[int] = range(min(len(rotation), 10)) if arguments.k is None else [arguments.k]
     if arguments.find is not None and not (numbers := rotation.find(arguments.find)):
         say(f"No component is about {quoted(arguments.find)}.")
@@ -156,7 +157,7 @@ def export(arguments: argparse.Namespace) -> None:
     read = source.files.upload.paths if isinstance(source, Uploaded) else []
     if output.exists() and any(map(output.samefile, read)):
         raise RotcoreError(f"{output} is the model itself. Choose another name.")
-    rotation = _rotate(arguments)
+    rotation = _rotate(arguments, kind == "svg" and arguments.k is None and not arguments.pick)
     written, fault = store.annotations.read(source.annotations_key)
     shown = arguments.pick if arguments.k is None else [arguments.k]
     report = Report(

@@ -99,3 +99,8 @@ def news(
 
 def own_names(attached: Mapping[int, Annotation]) -> dict[int, str]:
     return {k: each.name.strip() for k, each in attached.items() if each.name.strip()}
+
+
+def mentioning(attached: Mapping[int, Annotation], query: str) -> list[int]:
+    texts = {k: f"{each.name} {each.text}".casefold() for k, each in sorted(attached.items())}
+    return [k for k, text in texts.items() if query and query.casefold() in text]

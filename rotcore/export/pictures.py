@@ -12,8 +12,8 @@ from rotcore.components.annotations import own_names
 from rotcore.export.charts import GREY, NEGATIVE, POSITIVE
 from rotcore.export.palette import theme_colour
 from rotcore.export.report import Report
-from rotcore.naming.descriptions import PoleDescription
-from rotcore.naming.overview import UNNAMED, Entry
+from rotcore.naming.descriptions import NOISE, PoleDescription
+from rotcore.naming.overview import UNNAMED, Entry, fold_away
 from rotcore.rotations.methods import METHODS
 from rotcore.wording import counted, legible, visible
 
@@ -22,7 +22,7 @@ SANS = "'Source Sans 3', 'Helvetica Neue', Arial, sans-serif"
 SERIF = "'Source Serif 4', Georgia, 'Times New Roman', serif"
 MARGIN, GAP, PADDING = 40, 10, 10
 COLUMN, LINE, NAME_SIZE = 222, 19, 14
-MOST_UNNAMED = 30
+MOST_UNNAMED, FEW = 30, 20
 
 
 def _width(text: str, size: float) -> float:
@@ -125,7 +125,39 @@ def _xml(text: str) -> Markup:
 
 
 def picture(report: Report) -> bytes:
-    return _component(report) if report.shown and len(report.shown) == 1 else _overview(report)
+    if report.shown and len(report.shown) == 1:
+        return _component(report)
+    is_few = report.shown and (
+        report.is_picked or len(report.shown) <= min(FEW, len(report.rotation) - 1)
+    )
+    return _few(report) if is_few else _overview(report)
+
+
+def _few(report: Report) -> bytes:
+    """A row for each component: its name, and the words of its leading pole."""
+    canvas, left, y = Canvas(1000), 300, 84.0
+    room = 1000 - MARGIN - PADDING - left
+    canvas.text(MARGIN, 62, _fitted(visible(report.title), 30, 1000 - 2 * MARGIN), 30, bold=True)
+    for component, description, annotation in report.entries():
+        about = description.leading
+        pole = component.poles[about is description.positive]
+        name = (
+            visible(annotation.name.strip()) or about.name or (NOISE if about.is_noise else UNNAMED)
+        )
+        lines = list(_lines(_with_commas(list(map(legible, pole.words))), 16, room))
+        height = 22 * max(len(lines), 2) + 18
+        canvas.box(MARGIN, y, 1000 - 2 * MARGIN, height, theme_colour(about.theme or ""), 0.13)
+        canvas.text(MARGIN + PADDING, y + 26, _fitted(name, 18, left - MARGIN - 30), 18, bold=True)
+        place = " · ".join(filter(None, [str(component.k), about.theme]))
+        canvas.text(MARGIN + PADDING, y + 46, place, 13, FAINT)
+        for number, line in enumerate(lines):
+            canvas.text(left, y + 26 + 22 * number, line, 16)
+        y += height + 7
+    return canvas.svg(y, visible(report.title), report.about.acknowledgement)
+
+
+def _with_commas(items: list[str]) -> list[str]:
+    return [f"{item}," for item in items[:-1]] + items[-1:]
 
 
 def _component(report: Report) -> bytes:
@@ -171,8 +203,7 @@ def _pole(
             legible(word) + (f" ({in_english[word]})" if in_english.get(word) else "")
             for word in words
         ]
-        items = [f"{item}," for item in items[:-1]] + items[-1:]
-        lines = list(_lines(items, size, width - 2 * PADDING))
+        lines = list(_lines(_with_commas(items), size, width - 2 * PADDING))
         box = max(_width(line, size) for line in lines) + 2 * PADDING, 1.5 * size * len(lines) + 10
         if x > left and x + box[0] > left + width:
             x, y, row_height = left, y + row_height + 7, 0
@@ -192,6 +223,7 @@ def _overview(report: Report) -> bytes:
     }
     if sum(map(len, themes.values())) > len(themes.get(UNNAMED, [])) + MOST_UNNAMED:
         themes.pop(UNNAMED, None)
+    crowds = fold_away(themes)
     columns = _columns({theme: entries for theme, entries in themes.items() if entries})
     canvas = Canvas(2 * MARGIN + max(len(columns), 4) * (COLUMN + GAP) - GAP)
     title, room = visible(f"What {report.about.title} knows"), canvas.width - 2 * MARGIN
@@ -200,7 +232,10 @@ def _overview(report: Report) -> bytes:
         f"{counted(len(model), 'word')} × {counted(model.dimensions, 'dimension')}, rotated by "
         f"{METHODS[report.rotation.method].title}. {overview.summary}"
     )
-    facts += "" if len(shown) == len(report.rotation) else f" Only {len(shown):,} are shown."
+    facts += "" if len(shown) == len(report.rotation) else f" Drawn from {len(shown):,} of them."
+    facts += "".join(
+        f" Not shown: {theme.lower()} ({len(each):,})." for theme, each in crowds.items()
+    )
     top = bottom = canvas.paragraph(MARGIN, 70, facts, 16, room) + 22
     for number, column in enumerate(columns):
         y = top

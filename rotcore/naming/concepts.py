@@ -13,6 +13,10 @@ TOPICS = (
     "Time", "Quantity", "Qualities", "Mind", "Speech", "Actions",
 )  # fmt: skip
 """Each has a file in data/concepts. Neighbours are related."""
+NOTATIONS = (
+    "Roman numerals", "numbers in digits", "single letters", "source code tokens", "HTML and CSS",
+    "archaic English",
+)  # fmt: skip
 THEMES = (*TOPICS, GRAMMAR, FAMILIES, SPELLING)
 
 
@@ -25,8 +29,10 @@ class Concept:
 
     @property
     def is_literal(self) -> bool:
-        """Whether it lists another language's words, whatever the model's language."""
-        return self.theme == "Languages" and self.name.endswith(" words")
+        """Whether its words stand as written, whatever the model's language."""
+        return self.name in NOTATIONS or (
+            self.theme == "Languages" and self.name.endswith(" words")
+        )
 
     @cached_property
     def forms(self) -> frozenset[str]:

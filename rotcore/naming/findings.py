@@ -6,12 +6,13 @@ import numpy as np
 
 from rotcore.arrays import Floats, largest
 from rotcore.embedding import Embedding
-from rotcore.naming.concepts import TOPICS
+from rotcore.naming.concepts import TOPICS, concepts
+from rotcore.naming.matching import matcher_of
 from rotcore.naming.topics import Top
 from rotcore.rotations.scores import pole_rows
 
-AMBIGUOUS_WORDS, MOST_MEANINGS = 6, 3
-STANDS_OUT, DEPTH = 3.5, 200
+AMBIGUOUS_WORDS, MOST_MEANINGS = 8, 3
+STANDS_OUT, DEPTH = 3, 200
 """In standard deviations, among so many top words."""
 UNRELATED = 0.2
 NOT_MEANINGS = ("Names", "Languages", "Actions", "Speech", "Qualities", "Quantity", "Time", "Mind")
@@ -35,14 +36,17 @@ class Outliers:
 
 
 def ambiguous(tops: list[Top], themes: list[str | None], cosines: Floats) -> list[Ambiguous]:
-    """Words that stand out on unrelated poles of different themes."""
+    """Words that stand out on unrelated poles of different themes, each of which lists them."""
     standing: dict[int, list[tuple[float, int]]] = {}
     for place, (top, theme) in enumerate(zip(tops, themes, strict=True)):
         if theme in TOPICS and theme not in NOT_MEANINGS:
+            matcher = matcher_of(top.model)
             rows = pole_rows(top.column, top.sign, DEPTH)
             heights = np.abs(top.column[rows] - top.column.mean()) / top.column.std()
             for row, height in zip(rows.tolist(), heights.tolist(), strict=True):
-                if height >= STANDS_OUT:
+                # Otherwise it may be a mere association, and often an unkind one.
+                listed_in = {concepts()[number].theme for number in matcher.concepts_of(row)}
+                if height >= STANDS_OUT and theme in listed_in:
                     standing.setdefault(row, []).append((height, place))
     candidates = []
     for row, poles in standing.items():

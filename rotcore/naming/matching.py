@@ -37,7 +37,7 @@ def _examples(vocabulary: Vocabulary) -> list[set[str]]:
     for concept in concepts():
         words = set(concept.words("en"))
         if concept.is_literal:
-            words = set() if own_name in concept.name else words
+            words = set() if concept.name == f"{own_name} words" else words
         elif vocabulary.language != ENGLISH:
             words = {word for word in words if not word.islower()}
         examples.append(words | set(concept.words("ru") if vocabulary.has_russian else ()))
@@ -77,7 +77,10 @@ class Matcher:
             for form in ({word.text, word.lemma} if word.is_whole else ())
             for number, is_name in self._concepts_by_form.get(form, ())
             if (word.may_be_name or not is_name)
-            and (form == word.text or not concepts()[number].is_literal)
+            and (
+                not concepts()[number].is_literal
+                or (form == word.text and (is_name or not word.is_capitalised))
+            )
         }
 
     def matches(self, rows: list[int], weights: Floats, centre: Floats) -> list[Match]:

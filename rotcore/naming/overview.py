@@ -10,7 +10,7 @@ import numpy as np
 
 from rotcore.arrays import Floats, Ints, largest
 from rotcore.naming import findings, lexicon
-from rotcore.naming.concepts import THEMES, TOPICS
+from rotcore.naming.concepts import FAMILIES, SPELLING, THEMES, TOPICS, words_about
 from rotcore.naming.descriptions import Description, PoleDescription, describe
 from rotcore.naming.findings import Ambiguous, Outliers
 from rotcore.naming.topics import Top
@@ -21,6 +21,7 @@ from rotcore.wording import counted, shortened, visible
 
 OWN, UNNAMED = "Your names", "Unnamed"
 BRIDGES = 3
+CROWD = 20
 RELATED, RELATED_COSINE = 6, 0.3
 LONGEST_HINT, LONGEST_NAME = 16, 60
 
@@ -32,21 +33,20 @@ class Entry:
     k: int
     sign: int
     pole: PoleDescription
-    is_repeated: bool
-    """Whether another has the same name."""
+    hint: str = ""
+    """A word that tells it from its namesakes."""
 
     @property
     def text(self) -> str:
-        return self.pole.name or self.pole.sample_in_english
+        return self.pole.name or self.pole.sample
 
-    @property
-    def hint(self) -> str:
-        """A word that tells it from its namesakes."""
-        if not self.is_repeated:
-            return ""
-        words = [*filter(None, self.pole.glosses), *self.pole.keywords]
-        fresh = (word for word in words if word.lower().lstrip("▁")[:4] not in self.text.lower())
-        return visible(shortened(next(fresh, words[0]), LONGEST_HINT))
+
+def _hints(pole: PoleDescription) -> list[str]:
+    """A gloss may be wrong, so only one that the pole's own concept lists will do."""
+    listed = [*words_about(pole.name), frozenset()][0]
+    words = [*(each for each in pole.glosses if each.lower() in listed), *pole.keywords]
+    fresh = [word for word in words if word.lower().lstrip("▁")[:4] not in str(pole.name).lower()]
+    return [visible(shortened(word, LONGEST_HINT)) for word in fresh or words]
 
 
 @dataclass(frozen=True)
@@ -74,16 +74,25 @@ class Overview:
     def entries(self) -> list[Entry]:
         poles = [(k, sign, self.descriptions[k].of(sign)) for k, sign in self.order]
         names = Counter(pole.name for *_, pole in poles if pole.name)
-        return [Entry(k, sign, pole, names[pole.name or ""] > 1) for k, sign, pole in poles]
+        entries, used = [], set[tuple[str | None, str]]()
+        for k, sign, pole in poles:
+            hints = _hints(pole) if names[pole.name or ""] > 1 else []
+            hint = next((each for each in hints if (pole.name, each) not in used), "")
+            used.add((pole.name, hint))
+            entries.append(Entry(k, sign, pole, hint))
+        return entries
 
     def themes(self, own_names: Mapping[int, str]) -> dict[str, list[Entry]]:
         """Those that have entries. A person's name for a component replaces its leading pole's."""
         themes: dict[str, list[Entry]] = {theme: [] for theme in (*THEMES, OWN, UNNAMED)}
-        for entry in self.entries:
+        named_noise = [
+            Entry(k, 1, self.descriptions[k].leading) for k in self.noise if k in own_names
+        ]
+        for entry in [*self.entries, *named_noise]:
             is_leading = entry.pole is self.descriptions[entry.k].leading
             if is_leading and entry.k in own_names:
                 name = visible(shortened(own_names[entry.k], LONGEST_NAME))
-                entry = Entry(entry.k, entry.sign, replace(entry.pole, name=name), False)
+                entry = Entry(entry.k, entry.sign, replace(entry.pole, name=name))
             if entry.pole.name or is_leading:
                 themes[entry.pole.theme or (OWN if entry.pole.name else UNNAMED)].append(entry)
         return {theme: entries for theme, entries in themes.items() if entries}
@@ -109,7 +118,7 @@ class Overview:
     @property
     def summary(self) -> str:
         count = counted(len(self.descriptions), "component")
-        return f"Of {count}, {self.real:,} are more than noise, and {self.named:,} have a name."
+        return f"{count}: {self.real:,} more than noise, {self.named:,} of them named."
 
     @property
     def noise(self) -> list[int]:
@@ -128,6 +137,12 @@ class Overview:
         own = (near for (at, _), near in zip(self.order, self.neighbours, strict=True) if at == k)
         nearest = sorted((each for near in own for each in near), key=lambda each: -each[1])
         return [self.entries[place] for place in dict(nearest)][:RELATED]
+
+
+def fold_away(themes: dict[str, list[Entry]]) -> dict[str, list[Entry]]:
+    """Takes out what would crowd the topics: a token table has hundreds of word families."""
+    crowding = [theme for theme in (FAMILIES, SPELLING) if len(themes.get(theme, ())) > CROWD]
+    return {theme: themes.pop(theme) for theme in crowding}
 
 
 def survey(rotation: Rotation, progress: Progress = silent) -> Overview:

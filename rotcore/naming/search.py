@@ -13,8 +13,32 @@ from rotcore.naming.topics import Top
 from rotcore.naming.vocabulary import Vocabulary, vocabulary_of
 from rotcore.rotations import Rotation
 
-FILLERS = {"a", "an", "and", "in", "of", "the", "with", "form", "word"}
-LEAST_SHARE = 0.2
+FILLERS = {"a", "an", "and", "in", "of", "the", "with", "form", "word", "tense", "case"}
+ALSO_CALLED = {
+    "Sport": "athletics",
+    "Technology": "tech computer computing software",
+    "Web": "internet online",
+    "Medicine": "health medical healthcare",
+    "Animals": "nature wildlife fauna",
+    "Plants": "nature flora",
+    "Earth": "nature geography environment",
+    "Food": "drink cuisine",
+    "Home": "house household",
+    "Fashion": "clothing",
+    "Transport": "transportation travel",
+    "Business": "finance economics economy money commerce",
+    "Law": "crime legal justice",
+    "War": "military army",
+    "Places": "geography location",
+    "Quantity": "number measurement",
+    "Mind": "emotion feeling psychology",
+    "Arts": "culture",
+    "Grammar": "morphology syntax inflection",
+}
+WEAK = 0.25
+"""A find with less than this share of the best one's score is left out."""
+MOST_TERMS = 4
+LEAST_SHARE = 0.3
 """Of a pole, for the words of a topic to count as found on it."""
 
 
@@ -27,6 +51,10 @@ def _lemma(word: str) -> str:
 def _terms(phrase: str) -> frozenset[str]:
     words = re.findall(r"\w+", normal(phrase))
     return frozenset({_lemma(word) for word in words} - FILLERS or words)
+
+
+def _called(theme: str | None) -> list[str]:
+    return [theme, *ALSO_CALLED.get(theme, "").split()] if theme else []
 
 
 def _meanings(vocabulary: Vocabulary, query: str) -> list[frozenset[str]]:
@@ -67,7 +95,7 @@ def find(rotation: Rotation, descriptions: Sequence[Description], query: str) ->
         itself = top.share([row for row in top.rows if is_the_word(row, pole.name)])
         return (
             (1.5 + 2 * says(pole.name) if says(pole.name) else 0)
-            + 2 * (says(pole.theme) == 1)
+            + 2 * any(says(each) == 1 for each in _called(pole.theme))
             + labelled
             + (of_topic if of_topic >= LEAST_SHARE else 0)
             + 0.5 * (pole.name in listing)
@@ -78,4 +106,9 @@ def find(rotation: Rotation, descriptions: Sequence[Description], query: str) ->
         max(score(k, sign, description.of(sign)) for sign in (-1, 1))
         for k, description in enumerate(descriptions)
     ]
-    return sorted((k for k, found in enumerate(scores) if found > 0), key=lambda k: -scores[k])
+    least = WEAK * min(max(scores), 2)
+    found = sorted((k for k, each in enumerate(scores) if each > least), key=lambda k: -scores[k])
+    if found or len(meanings[0] if meanings else ()) < 2:
+        return found
+    apart = (find(rotation, descriptions, term) for term in sorted(meanings[0])[:MOST_TERMS])
+    return list(dict.fromkeys(k for each in apart for k in each))

@@ -130,7 +130,10 @@ def _concept(top: Top, least_score: float) -> Topic | None:
         return None
     if match.cosine < LEAST_COSINE or match.share < LEAST_SHARE or len(match.listed) < 3:
         return None
-    more = f"are listed under this name, and the two sets have a cosine of {match.cosine:.2f}"
+    more = (
+        "are on rotcore's list for this name, and the model puts that list at a cosine of "
+        f"{match.cosine:.2f} to the pole"
+    )
     return top.topic(match.concept.name, match.concept.theme, match.listed, more)
 
 

@@ -27,6 +27,7 @@ class Word:
     features: frozenset[Feature]
     is_whole: bool
     """Not a short piece from inside a word."""
+    is_capitalised: bool
     may_be_name: bool
 
     @property
@@ -70,7 +71,7 @@ class Vocabulary:
         if self._by_frequency:
             features.update(frequency_band(row, len(self.words)))
         may_be_name = is_capitalised or not self._is_cased
-        return Word(text, found.lemma, frozenset(features), is_whole, may_be_name)
+        return Word(text, found.lemma, frozenset(features), is_whole, is_capitalised, may_be_name)
 
     def analysis(self, text: str) -> Analysis:
         if self.has_russian and (found := russian.analyse(text)):
@@ -109,7 +110,7 @@ class Vocabulary:
         """Whether it is a word of the language, and not a fragment or a code."""
         word = self.word(row)
         has_grammar = any(kind == "part of speech" for kind, _ in word.features)
-        return word.is_whole and len(word.lemma) > 2 and (has_grammar or bool(self.glosses(row)))
+        return word.is_whole and len(word.lemma) > 2 and (has_grammar or bool(self.gloss(row)))
 
     @property
     def is_token_table(self) -> bool:
@@ -128,10 +129,25 @@ class Vocabulary:
             return self.language
         return RUSSIAN if self.has_russian else None
 
+    def _has_sure_lemma(self, word: Word) -> bool:
+        return self.foreign == RUSSIAN or word.lemma == word.text
+
+    def rows_meaning(self, english_word: str) -> list[int]:
+        """Those that are glossed so."""
+        if not (language := self.foreign):
+            return []
+        listed = lexicon.entries(language)
+        lemmas = (
+            each
+            for each in listed
+            if english_word in map(str.lower, lexicon.glosses(language, each))
+        )
+        return sorted(set().union(*map(self.rows_of, lemmas)))
+
     def glosses(self, row: int) -> list[str]:
         if not self.foreign or not (word := self.word(row)).is_whole or word.is_short:
             return []
-        forms = word.lemma, word.text, word.lemma.removesuffix("ся")  # a Russian passive
+        forms = word.lemma, word.lemma.removesuffix("ся")  # a Russian passive
         return next(filter(None, (lexicon.glosses(self.foreign, form) for form in forms)), [])
 
     def gloss(self, row: int, topic: str | None = None) -> str:
@@ -139,12 +155,12 @@ class Vocabulary:
         if not self.foreign:
             return ""
         word, senses = self.word(row), self.glosses(row)
-        if not word.features.isdisjoint(russian.SPOKEN_NAMES) and not word.is_short:
+        if not word.features.isdisjoint(russian.SPOKEN_NAMES) and len(word.text) > 3:
             return next(
                 (each for each in senses if each[0].isupper()), russian.romanised(word.lemma)
             )
         fitting = (each for words in words_about(topic) for each in senses if each.lower() in words)
-        gloss = next(fitting, senses[0] if senses else "")
+        gloss = next(fitting, senses[0] if senses and self._has_sure_lemma(word) else "")
         return "" if gloss.lower() == word.text else gloss
 
 

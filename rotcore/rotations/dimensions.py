@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from rotcore.arrays import Floats
+from rotcore.arrays import Floats, distinct_rows
 from rotcore.embedding import Embedding
 from rotcore.progress import Progress, silent
 from rotcore.rotations import ica
@@ -48,7 +48,7 @@ def choose(model: Embedding, method: Method, progress: Progress = silent) -> Cho
     if len(sizes) == 1:
         dims = None if sizes[0] == rank else sizes[0]
         return Choice(dims, "There are too few rows or dimensions to try other numbers.")
-    rows = fitting_rows(model) @ directions[:, : sizes[-1]].astype(np.float32)
+    rows = distinct_rows(fitting_rows(model)) @ directions[:, : sizes[-1]].astype(np.float32)
     np.random.default_rng(0).shuffle(rows)
     agreeing: dict[int, int] = {}
     for size in sizes:
@@ -78,6 +78,8 @@ def _ladder(most: int) -> list[int]:
 
 def _reproduced(rows: Floats) -> int:
     """How many of the components that ICA finds in the first half it also finds in the second."""
+    if len(rows) < 2:
+        return 0
     centred = rows - rows.mean(axis=0)
     sources = []
     for half in np.array_split(centred, 2):

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rotcore.arrays import Floats, Mask, largest, spread_evenly, unit_rows
+from rotcore.arrays import Floats, Mask, distinct_rows, largest, spread_evenly, unit_rows
 from rotcore.embedding import Embedding
 from rotcore.progress import Progress, part
 from rotcore.rotations.ascent import fitting_rows
@@ -28,7 +28,8 @@ def noisy_poles(model: Embedding, axes: Floats, method: Method, progress: Progre
 
     The test runs on the rows that the fit saw, so that it has had the same chance to overfit them.
     """
-    rows = fitting_rows(model)
+    seen = fitting_rows(model)
+    rows = distinct_rows(seen)  # a repeated row is no further evidence
     mean = rows.mean(axis=0)
     rows -= mean
     axes = axes.astype(np.float32)
@@ -40,8 +41,8 @@ def noisy_poles(model: Embedding, axes: Floats, method: Method, progress: Progre
 
     bound = _bound(_tails_in_noise(columns.T, mean @ axes, method, random, progress))
     sharp = tails(columns) > max(bound, float(np.quantile(tails(at_random), 0.99)))
-    if method.turn and len(model) >= len(rows) + FEWEST_UNSEEN:
-        sharp |= _is_sharp_unseen(model, len(rows), axes, random)
+    if method.turn and len(model) >= len(seen) + FEWEST_UNSEEN:
+        sharp |= _is_sharp_unseen(model, len(seen), axes, random)
     return ~(sharp | _is_coherent(rows, columns, random))
 
 

@@ -75,7 +75,7 @@ def panel(
 
 def _evidence(description: PoleDescription) -> Iterator[Markup]:
     if description.is_noise:
-        yield tag("li", "Random vectors give poles like this one.")
+        yield tag("li", "Random vectors, or a few stray rows, give poles like this one.")
     if description.name:
         yield tag("li", tag("b", tag("bdi", description.name)), f": {description.evidence}")
     for label in description.labels[:4]:

@@ -13,12 +13,16 @@ def known(view: View) -> Refits | None:
 def meaning(view: View) -> str:
     if view.rotation.method == "source":
         return "always 1, since source axes are not fitted; they do not survive a retraining"
-    return "its likeness to refits on half the words; a stable one is likely to survive retraining"
+    return (
+        "how well its axis agrees with refits on half the words. Apart from that, it is called "
+        "stable (✓) if its top words would likely survive a retraining"
+    )
 
 
 def verdict(view: View, refits: Refits | None, k: int) -> str:
     if refits is not None:
-        return number(refits.stability[k], 3) + (" stable" if refits.is_stable[k] else "")
+        forecast = " ✓ stable top words" if refits.is_stable[k] else " top words may change"
+        return number(refits.stability[k], 3) + tag("span.muted", forecast)
     if view.link["stability"]:
         return "measuring…"
     return tag("a", "Measure", href=view.link.to(stability="on"))

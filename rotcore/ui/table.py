@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from rotcore.arrays import Floats
-from rotcore.components.annotations import Annotation
+from rotcore.components.annotations import Annotation, mentioning
 from rotcore.naming.descriptions import Description
 from rotcore.rotations.stability import Refits
 from rotcore.ui import poles, stability
@@ -72,7 +72,7 @@ class Table:
     def matching(self, label: str, query: str, sort: str) -> list[int]:
         chosen = list(self.clusters)
         if query:
-            own = [k for k in chosen if self._in_annotation(k, query.casefold())]
+            own = mentioning(self.annotations, query)
             chosen = [*own, *self.by_meaning, *filter(self._has_found_word, chosen)]
         chosen = [
             k for k in dict.fromkeys(chosen) if not label or label in labels(self.descriptions[k])
@@ -81,10 +81,6 @@ class Table:
             return sorted(chosen, key=lambda k: fewest_clusters(self.clusters[k]))
         scores = self.scores().get(sort)
         return chosen if scores is None else sorted(chosen, key=lambda k: -scores[k])
-
-    def _in_annotation(self, k: int, query: str) -> bool:
-        annotation = self.annotations.get(k)
-        return bool(annotation and query in f"{annotation.name} {annotation.text}".casefold())
 
     def _has_found_word(self, k: int) -> bool:
         words = (word for pole in self.clusters[k] for cluster in pole for word in cluster)

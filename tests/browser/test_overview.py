@@ -3,7 +3,7 @@ import struct
 from playwright.sync_api import expect
 
 from tests.browser.acts import at_component
-from tools.browser import query, settle
+from tools.browser import PHONE, query, settle
 
 
 def test_from_the_first_screen_to_a_picture(visit, own):
@@ -32,6 +32,8 @@ def test_from_the_first_screen_to_a_picture(visit, own):
     at_component(page, query(page)["k"])
     noise, real = (page.locator(f".pole.{side}").bounding_box() for side in ("noise", "positive"))
     assert 2 * noise["width"] < real["width"]
+    page.set_viewport_size(PHONE)
+    assert page.locator(".pole.positive").bounding_box()["width"] > 0.8 * PHONE["width"]
     page.locator(".related").get_by_text("basketball").click()
     expect(page.locator("h1")).to_contain_text("basketball: ")
     for _ in range(3):

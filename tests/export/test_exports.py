@@ -181,6 +181,15 @@ def test_the_picture_of_an_overview_has_every_name(named):
     assert "Sport" not in drawn(replace(named, shown=[]))
 
 
+def test_a_picture_of_picked_components_has_their_words(named):
+    picked = [named.rotation.find("golf")[0], named.overview.noise[0]]
+    text = " ".join(drawn(replace(named, shown=picked, is_picked=True)))
+    assert all(
+        word in text for k in picked for word in named.rotation.component(k).positive.words[:3]
+    )
+    assert "noise" in text
+
+
 def test_words_stay_text_in_a_picture(report):
     text = " ".join(drawn(replace(report, shown=[1])))
     assert all(word in text for word in ("@name & <i>", "<b>", "中文", "é‹U+0001›"))

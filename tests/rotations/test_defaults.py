@@ -42,6 +42,11 @@ def test_planted_topics_are_real_on_one_side(method):
     assert not any(rotation.component(k).positive.is_noise for k in planted)
 
 
+def test_repeated_rows_are_no_evidence():
+    model = numbered(np.random.default_rng(0).standard_normal((1000, 50)).repeat(4, axis=0))
+    assert np.mean(~rotcore.rotate(model, "ica").is_noise) <= 0.02
+
+
 def test_a_few_far_rows_are_no_topic():
     vectors = np.random.default_rng(0).standard_normal((3000, 60)) * [*[1] * 50, *[0.01] * 10]
     vectors[range(10), range(50, 60)] = 5

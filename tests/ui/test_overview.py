@@ -32,7 +32,7 @@ def test_names_by_theme_with_the_noise_folded(model):
         ["Time", "weekdays"],
     ]
     assert f"k={K}&" in cards[0]
-    assert "21 components of noise" in text(app)
+    assert "Noise: 21" in text(app)
     assert "<script>" not in markup(app)
 
 
@@ -49,6 +49,11 @@ def test_search_and_own_names(model, store):
     store.annotations.apply(key, [Edit(key, Annotation("ica", K, top, "<my> orchard"))])
     app = screen("overview", model=model, q="food")
     assert words(app, '<div class="found">.*?</div>') == ["<my> orchard"]
+    assert words(screen("overview", model=model, q="ORCHARD"), '<div class="found">.*?</div>')
+    noise = int(np.flatnonzero(ROTATION.is_noise)[0])
+    top = ROTATION.component(noise, 30).positive.words
+    store.annotations.apply(key, [Edit(key, Annotation("ica", noise, top, "I disagree"))])
+    assert "Your namesI disagree" in text(screen("overview", model=model))
     assert "No component is about “zzz”" in text(screen("overview", model=model, q="zzz"))
 
 
@@ -56,7 +61,7 @@ def test_the_table_has_titles_finds_by_meaning_and_picks(model):
     app = screen("components", model=model, method="ica", q="Food", pick="5,1")
     assert re.findall(r'class="row"[^>]*>(\d+)<', markup(app)) == [str(K)]
     assert ROTATION.component(K).title in text(app)
-    assert "Picked for Export: 5, 1." in text(app)
+    assert "Export now holds only no. 5, 1." in text(app)
     assert "numbers below 24" in screen("components", model=model, pick="24").error[0].value
 
 
@@ -89,3 +94,8 @@ def test_glosses_can_be_turned_off():
     assert markup(app).count("</small><i>") > 10
     app.toggle("setting-gloss").set_value(False).run()
     assert (address(app)["gloss"], markup(app).count("</small><i>")) == ("off", 0)
+
+
+@pytest.mark.usefixtures("store")
+def test_an_english_word_finds_its_translation():
+    assert "футбол" in words(screen("word", model="navec-news-10k", dims=10, word="Football"))
