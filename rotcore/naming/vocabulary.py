@@ -136,11 +136,13 @@ class Vocabulary:
         """Those that are glossed so."""
         if not (language := self.foreign):
             return []
-        listed = lexicon.entries(language)
         lemmas = (
-            each
-            for each in listed
-            if english_word in map(str.lower, lexicon.glosses(language, each))
+            lemma
+            for lemma in lexicon.entries(language)
+            if any(
+                f" {each.lower()}".endswith(f" {english_word}")
+                for each in lexicon.glosses(language, lemma)
+            )
         )
         return sorted(set().union(*map(self.rows_of, lemmas)))
 
