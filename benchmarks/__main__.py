@@ -11,19 +11,20 @@ SUITES = (
     "reading",
     "readability",
     "naming",
+    "texts",
     "retraining",
     "annotations",
     "coclusters",
     "browsing",
     "hosting",
 )
-OPTIONS = {"coclusters": ["tagged"], "naming": ["held_out", "messages", "tagged"]}
+OPTIONS = {"coclusters": ["tagged"], "naming": ["held_out", "tagged"], "texts": ["banking"]}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)} (default: all)")
 parser.add_argument("--tagged", type=Path, help="word<TAB>tag lines, blank between sentences")
 parser.add_argument("--held-out", nargs="*", default=[], help="more models to name")
-parser.add_argument("--messages", type=Path, help="vectors of a few thousand short texts")
+parser.add_argument("--banking", type=Path, help="the folder of banking77-{train,test}.csv")
 arguments = parser.parse_args()
 for name in arguments.suites or SUITES:
     print(f"\n{name}", flush=True)

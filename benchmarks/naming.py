@@ -13,7 +13,7 @@ from rotcore.naming.descriptions import describe
 SAMPLES = {"spacy-en-10k": 75, "navec-news-10k": 50}
 
 
-def run(held_out, messages, tagged):
+def run(held_out, tagged):
     for name, least in SAMPLES.items():
         print(f" {name}")
         speed(name)
@@ -25,8 +25,6 @@ def run(held_out, messages, tagged):
     for method in ("source", "svd", "varimax", "ica"):
         rotation = rotcore.rotate(rotcore.Embedding(map(str, range(10_000)), gaussian), method)
         report(f"Gaussian vectors, {method}: % real", 100 * np.mean(~rotation.is_noise), at_most=2)
-    if messages:
-        dimensions(rotcore.load(messages))
     if tagged:
         parts_of_speech(tagged)
 
@@ -62,16 +60,6 @@ def names(model, least=None):
     shuffled = rotcore.Embedding(np.random.default_rng(1).permutation(model.words), model.vectors)
     null = describe(replace(rotation, model=shuffled), rotation.noisy_poles)
     report("the same, with the words shuffled", share(null), at_most=2)
-
-
-def dimensions(model):
-    """A spike has half of its sum of squares in under five rows."""
-    for dims in ("auto", None):
-        rotation = rotcore.rotate(model, "ica", dims)
-        powers = np.sort(rotation.coordinates**2, axis=0)
-        spikes = np.sum(powers[-4:].sum(axis=0) > powers.sum(axis=0) / 2)
-        real = f"{rotation.kept} {np.sum(~rotation.is_noise)} real."
-        report(f"messages, dims={dims}: spikes", spikes, real, at_most=dims and 3)
 
 
 def parts_of_speech(path):

@@ -11,18 +11,18 @@ from rotcore.formats import DEFAULT_WORDS, File
 from rotcore.limits import MB
 from rotcore.rotations.methods import METHODS
 from rotcore.sources import hub
-from rotcore.sources.catalogue import CATALOGUE
+from rotcore.sources.catalogue import CATALOGUE, TEXTS_TO_TRY
 from rotcore.sources.samples import RETRAINED_PAIR, SAMPLES
 from rotcore.sources.source import About, Default
 from rotcore.sources.uploaded import Sent, Uploaded, listed_uploads
-from rotcore.ui import markup, removing, session, uploading
+from rotcore.ui import columns, markup, removing, session, uploading
 from rotcore.ui.address import Address
 from rotcore.ui.app import explain, main
-from rotcore.ui.links import CARRIED
+from rotcore.ui.links import CARRIED, OVERVIEW_METHOD
 from rotcore.ui.markup import tag
 from rotcore.ui.opening import View, open_view
 from rotcore.ui.table import Table
-from rotcore.wording import ago, counted
+from rotcore.wording import ago, counted, quoted
 
 PREVIEW = 6
 LANGUAGES = sorted({entry.language for entry in CATALOGUE.values()})
@@ -36,9 +36,9 @@ HUB_EXAMPLES = (
 def render() -> None:
     link = Address("choose", CARRIED)
     markup.heading(
-        "What do the directions of a word embedding mean?",
+        "What do the directions of an embedding mean?",
         "As trained, a model's axes mean little. Rotate them, and each becomes a contrast between "
-        "two groups of words that you can read.",
+        "two groups of words or texts that you can read.",
         level=1,
     )
     choices, opened = st.columns([2, 3], gap="large")
@@ -70,7 +70,14 @@ def card(link: Address, about: About, *details: str) -> Markup:
 def samples(link: Address) -> None:
     shown = [about for name, about in SAMPLES.items() if name not in RETRAINED_PAIR]
     cards = (card(link, about, about.language, "built in", about.licence) for about in shown)
-    st.html(tag("div.cards.pair", *cards))
+    parts = (
+        tag("b", CATALOGUE[TEXTS_TO_TRY].title),
+        tag("span.muted", "Customer messages and their categories · a download"),
+    )
+    texts = tag(
+        "a.card.wide", *parts, href=link.to("overview", model=TEXTS_TO_TRY, method=OVERVIEW_METHOD)
+    )
+    st.html(tag("div.cards.pair", *cards, texts))
 
 
 def upload(link: Address) -> None:
@@ -80,7 +87,10 @@ def upload(link: Address) -> None:
     if taken := uploading.upload("model", "model", label):
         link.go(model=taken[0], words=taken[1])
         st.rerun()
-    markup.caption("Where the words have a file of their own, choose both files.")
+    markup.caption(
+        "Word vectors, or a table of texts with or without vectors. Where the words or texts have "
+        "a file of their own, choose both files."
+    )
     uploading.privacy()
 
 
@@ -90,6 +100,7 @@ def published(link: Address) -> None:
     for entry in CATALOGUE.values():
         if entry.language == language:
             size = f"about {max(entry.download_bytes(DEFAULT_WORDS) / MB, 1):.0f} MB"
+            size = f"{size}, and the encoder" if entry.encoder else size
             details = f"{entry.dimensions}-d", size, entry.credit, f"licence: {entry.licence}"
             cards.append(card(link, entry, *details))
     markup.caption(
@@ -185,7 +196,9 @@ def open_launched(link: Address) -> None:
         st.rerun()
 
 
-def ways_on(link: Address, count: int) -> Markup:
+def ways_on(view: View) -> Markup:
+    link, count = view.link, len(view.rotation)
+
     def way(title: str, about: str, address: str) -> Markup:
         return tag("a.card.way", tag("b", f"{title} →"), tag("span", about), href=address)
 
@@ -198,24 +211,34 @@ def ways_on(link: Address, count: int) -> Markup:
     )
     topics = way(
         "See all its topics",
-        "ICA: the whole model on one screen, by name and theme.",
+        "ICA: the whole model on one screen, by name.",
         link.to("overview", method="ica"),
     )
-    return tag("div.cards.pair", contrasts, topics)
+    explain = [
+        way(
+            f"Explain {quoted(name, 30)}",
+            "Which components go with this column.",
+            link.to("explain", method="ica", by=name),
+        )
+        for name in columns.usable(view)[:1]
+    ]
+    return tag("div.cards.ways", contrasts, topics, *explain)
 
 
 def preview(view: View) -> None:
     link, about, model = view.link, view.source.about, view.model.embedding
-    size = f"{counted(len(model), 'word')} × {counted(model.dimensions, 'dimension')}."
+    size = f"{counted(len(model), model.noun)} × {counted(model.dimensions, 'dimension')}."
     name = tag(
         "div", tag("h2", markup.word(about.title)), tag("p.muted", size, " ", about.acknowledgement)
     )
     st.html(tag("div.title", name))
-    st.html(ways_on(link, len(view.rotation)))
+    st.html(ways_on(view))
     if model.notes:
         markup.info("\n".join(model.notes))
     if model.left_out != 0:
-        markup.caption(tag("a", "Load more words on the Rotation screen", href=link.to("rotation")))
+        markup.caption(
+            tag("a", f"Load more {model.noun}s on the Rotation screen", href=link.to("rotation"))
+        )
     if isinstance(view.source, Uploaded):
         uploading.reread(view.source.files, model.readings, link, "model")
     shown = range(min(PREVIEW, len(view.rotation)))
@@ -224,8 +247,8 @@ def preview(view: View) -> None:
     st.html(Table(view, clusters).html(shown))
     everything = tag("a", f"See all {len(view.rotation):,}", href=link.to("components"))
     markup.caption(
-        f"The first {METHODS[link['method']].title} components. Semicolons separate clusters of "
-        "similar words. ",
+        f"The first {METHODS[link['method']].title} components. ",
+        "" if model.holds_texts else "Semicolons separate clusters of similar words. ",
         everything,
     )
 

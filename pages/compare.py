@@ -59,7 +59,7 @@ def render() -> None:
     with settings:
         controls.rotation(link, a, b)
         st.segmented_control(
-            "Match words",
+            a.embedding.reworded("Match words"),
             ["exact", "loose"],
             required=True,
             help="Loose matching ignores case, Unicode form and tags such as _NOUN.",
@@ -88,7 +88,7 @@ def render() -> None:
     plots(link, pair, source)
     with controls.row("pair"):
         heading(link, pair)
-        controls.poles(link)
+        controls.poles(link, pair.a.model)
         export(link, pair, first, second)
     side_by_side(link, pair, [first.about, second.about])
 
@@ -135,17 +135,18 @@ def summary(pair: Pair, source: Pair) -> None:
     first = min(10, len(pair.overlap))
     words = len(pair.a.model)
     overlaps = f"{pair.overlap_share[:first].mean():.0%}"
-    meaning = f"of their extreme words are shared by the first {first} components."
+    meaning = f"of their extreme {pair.a.model.noun}s are shared by the first {first} components."
     if pair.a.method != "source":
         overlaps += f" against {source.overlap_share[:first].mean():.0%}"
         meaning += " The second figure is for source axes."
     if words < FEW_WORDS:
         chance = min(100 / words, 1)
         markup.info(
-            f"With only {words:,} words, any two components share about {chance:.0%} by chance."
+            f"With only {words:,} {pair.a.model.noun}s, any two components share about "
+            f"{chance:.0%} by chance."
         )
     items = [
-        (f"{words:,}", "words are in both models. Each is rotated on these alone."),
+        (f"{words:,}", f"{pair.a.model.noun}s are in both models. Each is rotated on these alone."),
         (overlaps, meaning),
     ]
     if pair.residual is None or pair.procrustes_residual is None:
@@ -168,7 +169,7 @@ def plots(link: Address, pair: Pair, source: Pair) -> None:
     shifts = [np.where(each.match < 0, np.nan, each.shift) for each in (source, pair)]
     figures = [
         against_source(
-            "Overlap: shared extreme words, %",
+            pair.a.model.reworded("Overlap: shared extreme words, %"),
             100 * source.overlap_share,
             method,
             100 * pair.overlap_share,
@@ -189,9 +190,10 @@ def heading(link: Address, pair: Pair) -> None:
     if pair.match[k] >= 0:
         title = f"Component {k} matches {pair.match[k]}"
         facts = (
-            f"They share {pair.overlap[k]} of their extreme words, and correlate at "
-            f"{number(pair.correlation[k])}. Underlined words are on both lists."
+            f"They share {pair.overlap[k]} of their extreme {pair.a.model.noun}s, and correlate at "
+            f"{number(pair.correlation[k])}."
         )
+        facts += "" if pair.a.model.holds_texts else " Underlined words are on both lists."
     stepper = controls.stepper(link, k, len(pair.a), controls.copy_link(link.to()))
     st.html(tag("div.title", tag("div", tag("h2", title), tag("p.muted", facts)), stepper))
 

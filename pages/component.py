@@ -14,7 +14,17 @@ from rotcore.naming.overview import Entry
 from rotcore.rotations import scores
 from rotcore.rotations.methods import METHODS
 from rotcore.rotations.stability import Refits
-from rotcore.ui import annotations, controls, exports, markup, poles, stability, waiting
+from rotcore.ui import (
+    annotations,
+    columns,
+    controls,
+    exports,
+    markup,
+    poles,
+    stability,
+    texts,
+    waiting,
+)
 from rotcore.ui.address import Address
 from rotcore.ui.annotations import Annotated
 from rotcore.ui.app import main
@@ -47,15 +57,24 @@ def render() -> None:
         if message:
             markup.info(message)
     with words:
-        st.html(poles.both(component, partial(word_address, link), description, with_glosses))
+        st.html(
+            poles.both(
+                component,
+                partial(word_address, link),
+                description,
+                with_glosses,
+                columns.chosen(view),
+            )
+        )
         st.html(related(view, overview.related(k) if overview else []))
+        columns.along_component(view, k)
         figures(view, component, refits)
         annotations.editor(annotated, k)
         distribution(view, component)
     with settings:
         controls.model_name(view)
         controls.rotation(link, view.model)
-        controls.poles(link)
+        controls.poles(link, view.model.embedding)
         st.number_input("Component", 0, len(view.rotation) - 1, width=130, **link.bound("k", k))
         if has_glosses:
             controls.glosses(link)
@@ -80,6 +99,8 @@ def find_again(view: View) -> tuple[int, str]:
     if not words:
         return link.below("k", len(view.rotation)), ""
     shared = f"The link's words ({', '.join(map(visible, words))})"
+    if view.model.embedding.holds_texts:
+        shared = "The link's texts"
     if (k := locate(view.rotation, words, link["k"])) is not None:
         moved = f"{shared} are on component {k} here, not {link['k']}."
         return k, "" if k == link["k"] else moved
@@ -123,10 +144,13 @@ def figures(view: View, component: Component, refits: Refits | None) -> None:
         return number(score) + tag("span.muted", f" by chance {number(chance[name])}")
 
     markup.figures(
-        (beside_chance(coherence, "coherence"), f"Coherence: {MEANINGS['coherence']}."),
+        (
+            beside_chance(coherence, "coherence"),
+            model.reworded(f"Coherence: {MEANINGS['coherence']}."),
+        ),
         (
             beside_chance(normalized, "normalized_interpretability"),
-            f"Normalized interpretability: {MEANINGS['interpretability']}.",
+            model.reworded(f"Normalized interpretability: {MEANINGS['interpretability']}."),
         ),
         (
             stability.verdict(view, refits, component.k),
@@ -134,8 +158,10 @@ def figures(view: View, component: Component, refits: Refits | None) -> None:
         ),
     )
     markup.caption(
-        "A shaded box is a cluster of similar words. Click a word to look it up, and use ← and → "
-        "to step.",
+        "Keywords are far commoner in a pole's texts than in the rest. "
+        if model.holds_texts
+        else "A shaded box is a cluster of similar words. ",
+        f"Click a {model.noun} to look it up, and use ← and → to step.",
         "" if view.rotation.orthogonal else " ICA's axes are not orthogonal, so cosines change.",
     )
 
@@ -156,17 +182,21 @@ def beside(view: View) -> None:
 
 
 def distribution(view: View, component: Component) -> None:
+    model, column = view.model.embedding, component.coordinates
+    some = "a few" if model.holds_texts else "frequent words"
     markup.heading(
         "Along the axis",
-        "All the words by their coordinate, and frequent words from between the two poles.",
+        f"All the {model.noun}s by their coordinate, and {some} from between the two poles.",
     )
-    column, words = component.coordinates, view.model.embedding.words
     st.html(markup.histogram(column))
-    lines = []
+    address, lines = partial(word_address, view.link), []
     for rows in filter(len, along_axis(column)):
-        chips = (poles.chip(words[row], word_address(view.link, words[row])) for row in rows)
-        sample = tag("td", tag("div.clusters.small", *chips))
-        lines.append(markup.row(tag("th", number(column[rows].mean())), sample))
+        if model.holds_texts:
+            sample = texts.listing(model, [[rows[0]], [rows[-1]]][: len(rows)], address)
+        else:
+            chips = (poles.chip(model.words[row], address(model.words[row])) for row in rows)
+            sample = tag("div.clusters.small", *chips)
+        lines.append(markup.row(tag("th", number(column[rows].mean())), tag("td", sample)))
     st.html(markup.table(lines))
 
 

@@ -12,7 +12,7 @@ from rotcore.ui.annotations import Annotated
 from rotcore.ui.app import main
 from rotcore.ui.links import CARRIED, SORTS, BadSettingError
 from rotcore.ui.markup import number, tag
-from rotcore.ui.opening import open_view
+from rotcore.ui.opening import View, open_view
 from rotcore.ui.table import TITLES, Table, labels, picked
 from rotcore.ui.waiting import at_hand, result
 from rotcore.wording import counted, quoted
@@ -28,12 +28,12 @@ def render() -> None:
     with controls.row():
         controls.model_name(view)
         controls.rotation(link, model)
-        controls.poles(link)
+        controls.poles(link, model.embedding)
     overview = at_hand(view.overview, st.empty())
     descriptions, chosen = overview.descriptions, picked(view)
     found = (
         {model.embedding.words[row] for row in result(model.search()).matches(query)}
-        if query
+        if query and not model.embedding.holds_texts
         else set()
     )
     clusters = dict(
@@ -65,9 +65,7 @@ def render() -> None:
         st.html(controls.copy_link(link.to()), width="content")
     link.show_refusals("q")
     annotations.loose(annotated)
-    meanings = (
-        f" {TITLES[name]}: {table.meanings[name]}." for name in ["clusters", *table.scores()]
-    )
+    meanings = (f" {TITLES[name]}: {table.meanings[name]}." for name in table.columns)
     chance = result(model.chance())
     markup.caption(
         tag("b", f"{len(shown):,} of {len(clusters):,} components."),
@@ -92,7 +90,7 @@ def render() -> None:
         )
         st.html(tag("div.actions", *turns))
     if query and not shown:
-        nothing_found(link, query, len(table.matching("", query, "number")))
+        nothing_found(view, query, len(table.matching("", query, "number")))
     stability.finish(view, table.refits)
 
 
@@ -106,7 +104,8 @@ def picks(link: Address, chosen: list[int]) -> list[str]:
     ]
 
 
-def nothing_found(link: Address, query: str, unfiltered: int) -> None:
+def nothing_found(view: View, query: str, unfiltered: int) -> None:
+    link, noun = view.link, view.model.embedding.noun
     if unfiltered:
         markup.caption(
             f"{quoted(query)} is in {counted(unfiltered, 'component')}, but in none with the label "
@@ -115,21 +114,20 @@ def nothing_found(link: Address, query: str, unfiltered: int) -> None:
         )
     else:
         markup.caption(
-            f"No component here is about {quoted(query)}, or has it among its top words. ",
-            tag("a", "See where it stands out, or words like it", href=link.to("word", word=query)),
+            f"No component here is about {quoted(query)}, or has it among its top {noun}s. ",
+            tag("a", "Look it up", href=link.to("word", word=query)),
         )
 
 
 def filters(link: Address, counts: Counter[str]) -> None:
-    st.text_input(
-        "Search", placeholder="A topic such as sport, a word, or your own note", **link.bound("q")
-    )
+    st.text_input("Search", placeholder="A topic, a word, or your own note", **link.bound("q"))
     names = sorted(
         {*counts, link["label"]} - {""}, key=lambda name: (name not in THEMES, -counts[name], name)
     )
     st.selectbox(
         "Theme or label",
         names,
+        disabled=not names,
         index=None,
         placeholder="Any",
         format_func=lambda name: f"{name} ({counts[name]})",

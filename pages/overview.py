@@ -13,7 +13,7 @@ from rotcore.export.palette import theme_colour
 from rotcore.naming.concepts import THEMES
 from rotcore.naming.overview import UNNAMED, Entry, Overview, fold_away
 from rotcore.rotations.methods import METHODS
-from rotcore.ui import controls, exports, markup, poles
+from rotcore.ui import columns, controls, exports, markup, poles
 from rotcore.ui.address import Address
 from rotcore.ui.annotations import Annotated
 from rotcore.ui.app import main
@@ -35,10 +35,12 @@ CODE = (
 def render() -> None:
     view = open_view(Address("overview", [*CARRIED, "q"]))
     link, query = view.link, view.link["q"].strip()
+    of_texts = view.model.embedding.holds_texts
+    example = "Words inside the texts" if of_texts else "sport, medicine, verbs…"
     with controls.row():
         controls.model_name(view)
         controls.rotation(link, view.model)
-        st.text_input("Search", placeholder="sport, medicine, verbs…", **link.bound("q"))
+        st.text_input("Search", placeholder=example, **link.bound("q"))
         exports.of_rotation(view, *CODE)
         st.html(controls.copy_link(link.to()), width="content")
     link.show_refusals("q")
@@ -51,7 +53,7 @@ def render() -> None:
     unnamed, crowds = themes.pop(UNNAMED, []), fold_away(themes)
     heading = tag(
         "header",
-        tag("h1", "What ", tag("bdi", view.source.about.title), " knows"),
+        tag("h1", tag("bdi", overview.heading(view.source.about.title))),
         tag("p.muted", overview.summary, *advice(link)),
     )
     cards = (card(link, theme, entries, found) for theme, entries in themes.items())
@@ -59,7 +61,7 @@ def render() -> None:
         "div",
         heading,
         hits(link, everything, found) if query else "",
-        tag("div.themes", *cards),
+        tag("div.themes.of-texts" if of_texts else "div.themes", *cards),
         *(
             folded(f"{theme}: {len(entries):,}", [poles.entry(link, entry) for entry in entries])
             for theme, entries in crowds.items()
@@ -75,7 +77,11 @@ def render() -> None:
         ),
     )
     st.html(
-        tag("div.overview", body, tag("aside", facts(view, overview), *findings(link, overview)))
+        tag(
+            "div.overview",
+            body,
+            tag("aside", facts(view, overview), *explainable(view), *findings(link, overview)),
+        )
     )
 
 
@@ -86,7 +92,11 @@ def advice(link: Address) -> list[str]:
 
 
 def card(link: Address, theme: str, entries: list[Entry], found: Collection[int]) -> Markup:
-    title = tag("a", theme, href=link.to("components", label=theme)) if theme in THEMES else theme
+    title = (
+        tag("a", theme, href=link.to("components", label=theme))
+        if theme in THEMES
+        else tag("bdi", theme)
+    )
     lines = (
         tag("div.found" if each.k in found else "div", poles.entry(link, each)) for each in entries
     )
@@ -101,7 +111,7 @@ def card(link: Address, theme: str, entries: list[Entry], found: Collection[int]
 def hits(link: Address, entries: Iterable[Entry], found: list[int]) -> Markup:
     query = link["q"].strip()
     if not found:
-        elsewhere = tag("a", "Look it up as a word", href=link.to("word", word=query))
+        elsewhere = tag("a", "Look it up", href=link.to("word", word=query))
         return tag("p.hits", f"No component is about {quoted(query)}. ", elsewhere)
     by_number = {entry.k: entry for entry in entries}
     links = (poles.entry(link, by_number[k]) for k in found[:MOST_HITS] if k in by_number)
@@ -118,13 +128,15 @@ def folded(summary: str, links: list[Markup], is_open: bool = False) -> str:
 
 def facts(view: View, overview: Overview) -> Markup:
     model = view.model.embedding
-    unit = "text" if model.holds_texts else "word"
+    unit = model.noun
     language = f", in {overview.language}" if overview.language else ""
     parts = {
         "named": (overview.named, ACCENT),
         "unnamed": (overview.real - overview.named, f"{ACCENT}66"),
         "noise": (len(overview.noise), f"{GREY}55"),
     }
+    if model.holds_texts:
+        parts = {"real": (overview.real, ACCENT), "noise": parts["noise"]}
     shares = (
         tag("i", style=f"flex:{count};background:{colour}")
         for count, colour in parts.values()
@@ -148,10 +160,19 @@ def facts(view: View, overview: Overview) -> Markup:
         ),
         tag(
             "p.muted",
-            "" if overview.outliers else f"No {unit} is an outlier. ",
+            "" if overview.outliers or model.holds_texts else f"No {unit} is an outlier. ",
             controls.dimensions_kept(view),
         ),
     )
+
+
+def explainable(view: View) -> Iterator[Markup]:
+    links = [
+        tag("p", tag("a", markup.word(name), href=view.link.to("explain", by=name)))
+        for name in columns.usable(view)
+    ]
+    if links:
+        yield tag("section", tag("h2", "Explain a column"), *links)
 
 
 def findings(link: Address, overview: Overview) -> Iterator[Markup]:
@@ -176,6 +197,13 @@ def findings(link: Address, overview: Overview) -> Iterator[Markup]:
     ]
     if pairs:
         yield tag("section", tag("h2", "Close across themes"), *pairs)
+    if overview.groups:
+        yield tag(
+            "p.muted",
+            "Keywords are far commoner in a component's texts than in the rest. Related components "
+            "are grouped.",
+        )
+        return
     yield tag(
         "p.muted",
         "Names come from a model-labelled word list and can be wrong. Each component shows its "

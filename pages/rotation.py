@@ -67,12 +67,12 @@ def plots(view: View) -> None:
             )
             controls.plot(figure, "interpretability", leads)
             markup.caption(
-                "High when similar words have similar coordinates; on a log scale. A rotation "
+                "High when similar rows have similar coordinates; on a log scale. A rotation "
                 "moves it between components, but over all dimensions the total stays the same."
             )
         else:
             markup.info(
-                "ICA centres the words and its axes are not orthogonal, so cosines change. "
+                "ICA centres the rows and its axes are not orthogonal, so cosines change. "
                 "Compare it with the other methods by normalized interpretability and coherence "
                 "only."
             )
@@ -86,8 +86,8 @@ def plots(view: View) -> None:
         )
         controls.plot(figure, "normalized", leads)
         markup.caption(
-            "How far the 50 words at each end point one way, from 0 to 1. Click any curve to read "
-            "that component."
+            f"How far the 50 {rotation.model.noun}s at each end point one way, from 0 to 1. Click "
+            "any curve to read that component."
         )
 
 
@@ -95,8 +95,8 @@ def side_by_side(view: View) -> None:
     link = view.link
     markup.heading(
         "The methods side by side",
-        "Coherence is the mean cosine among the top 15 words of a component's better pole. Fewer "
-        "clusters in a pole make it easier to read.",
+        f"Coherence is the mean cosine among the top 15 {view.model.embedding.noun}s of a "
+        "component's better pole. Fewer clusters in a pole make it easier to read.",
     )
     asked = st.session_state.setdefault("compared methods", set())
     model, name = view.model, view.source.about.name

@@ -1,4 +1,4 @@
-"""One word, two words, or a list of them, and the components that matter to them."""
+"""Look up one word, two, a list of them or a text, and the components that matter to them."""
 
 from collections.abc import Iterator
 
@@ -9,16 +9,15 @@ from markupsafe import Markup
 from rotcore.arrays import largest
 from rotcore.components import words
 from rotcore.components.search import Search
-from rotcore.components.words import Ranked
 from rotcore.naming.vocabulary import vocabulary_of
-from rotcore.ui import controls, exports, markup, poles
+from rotcore.ui import controls, exports, markup, poles, text_lookup
 from rotcore.ui.address import Address
-from rotcore.ui.annotations import Annotated
 from rotcore.ui.app import main
 from rotcore.ui.links import CARRIED, LONGEST_TEXT
-from rotcore.ui.markup import bar, listed, number, tag
+from rotcore.ui.markup import listed, number, tag
 from rotcore.ui.opening import View, open_view
-from rotcore.ui.waiting import at_hand, result
+from rotcore.ui.ranking import ranking
+from rotcore.ui.waiting import result
 from rotcore.wording import counted, quoted, visible
 
 COMPONENTS, NEIGHBOURS = 8, 24
@@ -26,6 +25,9 @@ COMPONENTS, NEIGHBOURS = 8, 24
 
 def render() -> None:
     view = open_view(Address("word", [*CARRIED, "word", "other", "list"]))
+    if view.model.embedding.holds_texts:
+        text_lookup.render(view)
+        return
     link, search = view.link, result(view.model.search())
     if not link["word"]:
         example = view.rotation.component(min(7, len(view.rotation) - 1), top=1)
@@ -115,31 +117,6 @@ def look_up(view: View, index: Search, setting: str) -> int | None:
     return rows[0]
 
 
-def ranking(view: View, ranked: Ranked, unit: str, sides: list[float] | None = None) -> None:
-    """Components, each with its title and the top of the pole that the words are at."""
-    descriptions = at_hand(view.overview).descriptions
-    own, longest = Annotated.of(view).attached, max(abs(value) for _, value in ranked) or 1
-    lines = []
-    for (k, value), side in zip(ranked, sides or [value for _, value in ranked], strict=True):
-        pole = view.rotation.component(k, top=6).poles[side > 0]
-        name = own[k].name.strip() if k in own else ""
-        number_cell = tag("th", tag("a.row", str(k), href=view.link.to("component", k=k)))
-        about = tag(
-            "td",
-            tag("b", tag("bdi", descriptions[k].of(pole.sign).title)),
-            tag("span.muted", " · in your ", tag("bdi", quoted(name))) if name else "",
-            tag("p.muted", f"{pole.name} pole: ", listed(pole.words)),
-        )
-        score = tag(
-            "td.score",
-            number(value, 1 if unit else 3),
-            unit,
-            bar(value / longest, side if unit else 0),
-        )
-        lines.append(markup.row(number_cell, about, score))
-    st.html(markup.table(lines))
-
-
 def one_word(view: View, row: int) -> None:
     model = view.model.embedding
     markup.heading(
@@ -157,7 +134,7 @@ def one_word(view: View, row: int) -> None:
             "Where it stands out", "Its distance from the average word, in standard deviations."
         )
         spread = result(view.model.spread(view.rotation))
-        ranking(view, words.standing_out(view.rotation, row, spread, COMPONENTS), " σ")
+        ranking(view, words.standing_out(view.rotation.coordinates[row], spread, COMPONENTS), " σ")
 
 
 def two_words(view: View, row: int, other: int) -> None:

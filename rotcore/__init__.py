@@ -1,4 +1,4 @@
-"""See what the directions of a word embedding mean."""
+"""See what the directions of an embedding mean."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -7,6 +7,7 @@ from rotcore.comparison import compare
 from rotcore.comparison.retraining import retrain
 from rotcore.embedding import Embedding
 from rotcore.errors import RotcoreError
+from rotcore.questions import explain
 from rotcore.reading import Reading
 from rotcore.rotations import rotate
 from rotcore.sources import load
@@ -24,6 +25,7 @@ __all__ = [
     "cocluster",
     "compare",
     "count_bigrams",
+    "explain",
     "load",
     "load_counts",
     "retrain",

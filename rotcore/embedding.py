@@ -3,46 +3,63 @@
 import hashlib
 import json
 import math
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rotcore.arrays import Floats, Ints, blocks, row_lengths, spread_evenly
+from rotcore.columns import as_columns
 from rotcore.errors import RotcoreError
 from rotcore.limits import current_limits
 from rotcore.reading import Readings
 from rotcore.wording import counted, quoted
+
+UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 
 
 def _have_directions(lengths: Floats) -> bool:
     return bool(np.all((lengths > 0) & (lengths < np.inf)))
 
 
-class Sieve:
-    """Lets through the rows that can be used, and says what it held back."""
+def are_texts(names: Sequence[str]) -> bool:
+    """Whether they average over two and a half words. Two Chinese or Japanese signs make one."""
+    sample = [names[row][:500] for row in spread_evenly(len(names), 200)]
+    gaps = sum(
+        max(len(name.split()) - 1, len(UNSPACED.findall(name)) / 2 - 1, 0) for name in sample
+    )
+    return gaps > 1.5 * len(sample)
 
-    def __init__(self, unit: str) -> None:
-        self.unit = unit
-        self.kept: dict[str, None] = {}
+
+def sample_rows(rows: int, most: int | None) -> Ints:
+    """Seeded, and in order. A smaller sample is part of a larger one."""
+    return np.sort(np.random.default_rng(0).random(rows).argsort()[:most])
+
+
+class Sieve:
+    """Lets through the rows that can be used, and says what it held back. Texts may repeat."""
+
+    def __init__(self, unit: str, of_texts: bool = False) -> None:
+        self.unit, self._of_texts = unit, of_texts
+        self.kept: list[str] = []
         self.dropped: Counter[str] = Counter()
+        self._known: set[str] = set()
         self._first: dict[str, str] = {}
 
     def admit(
         self, words: list[str], lengths: Floats, places: Sequence[int], most: int | None = None
     ) -> list[int]:
         """Which of these rows are kept. It looks no further once `most` are kept in all."""
-        fresh = dict.fromkeys(words)
-        is_clean = (
-            len(fresh) == len(words)
-            and "" not in fresh
-            and fresh.keys().isdisjoint(self.kept.keys())
-        )
+        fresh = set() if self._of_texts else set(words)
+        is_clean = len(fresh) == len(words) and "" not in fresh and fresh.isdisjoint(self._known)
         has_room = most is None or len(self.kept) + len(words) <= most
         if is_clean and has_room and _have_directions(lengths):
-            self.kept |= fresh
+            self.kept += words
+            self._known |= fresh
             return list(range(len(words)))
         admitted = []
         for row, (word, length) in enumerate(zip(words, lengths.tolist(), strict=True)):
@@ -54,14 +71,18 @@ class Sieve:
                     place = f"{self.unit} {places[row]:,}"
                     self._first[reason] = f"{place}, {quoted(word)}" if word else place
             else:
-                self.kept[word] = None
+                self.kept.append(word)
+                self._known.add(word)
                 admitted.append(row)
         return admitted
 
     def _fault(self, word: str, length: float) -> str | None:
-        if not word:
+        if self._of_texts:
+            if not word.strip():
+                return "with no text"
+        elif not word:
             return "with no word"
-        if word in self.kept:
+        elif word in self._known:
             return "with a repeated word, keeping its first vector"
         return None if 0 < length < math.inf else "whose vector is all zero or not finite"
 
@@ -77,9 +98,10 @@ class Sieve:
 
 
 class Embedding:
-    """Words, most frequent first, and one float32 vector for each.
+    """Words, most frequent first, or texts; and one float32 vector for each.
 
     A repeated word, or a vector that is all zero or not finite, is dropped with a note.
+    `texts` says whether the rows are texts, where their length would mislead.
     With `copy=False` the caller promises never to change the array.
     """
 
@@ -89,6 +111,9 @@ class Embedding:
         vectors: ArrayLike,
         notes: Iterable[str] = (),
         *,
+        columns: Mapping[str, Iterable[Any]] | None = None,
+        texts: bool | None = None,
+        encoder: str | None = None,
         left_out: int | None = 0,
         by_frequency: bool = True,
         copy: bool = True,
@@ -99,27 +124,42 @@ class Embedding:
         self.remarks = list(notes)
         self.left_out = left_out
         """How many more words the source has; None if it has more, but does not say how many."""
-        self.by_frequency = by_frequency
+        self.columns = as_columns(columns, len(self.words))
+        self.holds_texts = are_texts(self.words) if texts is None else texts
+        self.encoder = encoder
+        """The one that made the vectors, and so can place a new text."""
+        self.by_frequency = by_frequency and not self.holds_texts
         self.readings: Readings = {}
         self._drop_unusable_rows()
         self.vectors.flags.writeable = False
 
     def _drop_unusable_rows(self) -> None:
-        if len({"", *self.words}) > len(self) and _have_directions(self.lengths):
+        is_clean = not self.holds_texts and len({"", *self.words}) > len(self)
+        if is_clean and _have_directions(self.lengths):
             return
-        sieve = Sieve("row")
+        sieve = Sieve("row", self.holds_texts)
         usable = sieve.admit(self.words, self.lengths, range(1, len(self) + 1))
         if not sieve.kept:
             raise RotcoreError("No row is usable. " + " ".join(sieve.notes()))
-        self.words = list(sieve.kept)
-        self.vectors, self.lengths = self.vectors[usable], self.lengths[usable]
-        self.remarks += sieve.notes()
+        if sieve.dropped:
+            self.words = sieve.kept
+            self.vectors, self.lengths = self.vectors[usable], self.lengths[usable]
+            self.columns = {name: column[usable] for name, column in self.columns.items()}
+            self.remarks += sieve.notes()
 
     def __len__(self) -> int:
         return len(self.words)
 
     def __repr__(self) -> str:
-        return f"<Embedding of {len(self):,} words × {self.dimensions:,} dimensions>"
+        return f"<Embedding of {len(self):,} {self.noun}s × {self.dimensions:,} dimensions>"
+
+    @property
+    def noun(self) -> str:
+        return "text" if self.holds_texts else "word"
+
+    def reworded(self, sentence: str) -> str:
+        """One of rotcore's own sentences about words, as it applies to these rows."""
+        return re.sub(r"\bword", self.noun, re.sub(r"\bWord", self.noun.title(), sentence))
 
     @property
     def dimensions(self) -> int:
@@ -134,11 +174,19 @@ class Embedding:
         """Sentences on what was cut, dropped or assumed."""
         if self.left_out == 0:
             return list(self.remarks)
+        if self.holds_texts:
+            return [
+                f"Loaded a seeded sample of {len(self):,} of {self.total:,} texts.",
+                *self.remarks,
+            ]
         extent = f"of {self.total:,} words" if self.total else "words of a longer file"
         return [f"Loaded the first {len(self):,} {extent}.", *self.remarks]
 
     @cached_property
     def index(self) -> dict[str, int]:
+        """The first row, of a text that repeats."""
+        if self.holds_texts:
+            return {self.words[row]: row for row in reversed(range(len(self)))}
         return {word: row for row, word in enumerate(self.words)}
 
     @cached_property
@@ -154,15 +202,35 @@ class Embedding:
         return float(len(self) * (self.mean @ self.mean) - 1) / max(len(self) - 1, 1)
 
     @cached_property
-    def holds_texts(self) -> bool:
-        """Whether most rows are named by three words or more."""
-        sample = [self.words[row] for row in spread_evenly(len(self), 200)]
-        return 2 * sum(len(name.split(maxsplit=2)) > 2 for name in sample) > len(sample)
+    def ids(self) -> list[str]:
+        """What stands for each row in a link or a note: a word itself, or a text's hash."""
+        if not self.holds_texts:
+            return self.words
+        seen: Counter[str] = Counter()
+        ids = []
+        for text in self.words:
+            name = "t" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:11]
+            seen[name] += 1
+            ids.append(f"{name}-{seen[name]}" if seen[name] > 1 else name)
+        return ids
+
+    @cached_property
+    def rows_by_id(self) -> dict[str, int]:
+        """A text stands for its row too."""
+        return (
+            self.index | {name: row for row, name in enumerate(self.ids)}
+            if self.holds_texts
+            else self.index
+        )
 
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the content, for cache keys."""
-        digest = hashlib.sha256(json.dumps([self.words, self.by_frequency]).encode())
+        digest = hashlib.sha256(
+            json.dumps([self.words, self.by_frequency, self.holds_texts]).encode()
+        )
+        for name, column in self.columns.items():
+            digest.update(repr([name, column.tolist()]).encode())
         digest.update(self.vectors.data)
         return digest.hexdigest()
 
@@ -171,12 +239,17 @@ class Embedding:
         return self.vectors[rows] / self.lengths[rows, None]
 
     def first(self, words: int | None) -> "Embedding":
+        """Of texts, which are often sorted by category, a seeded sample."""
         if words is None or words >= len(self):
             return self
+        rows = sample_rows(len(self), words) if self.holds_texts else slice(words)
         first = Embedding(
-            self.words[:words],
-            self.vectors[:words],
+            np.array(self.words, object)[rows],
+            self.vectors[rows],
             self.remarks,
+            columns={name: column[rows] for name, column in self.columns.items()},
+            texts=self.holds_texts,
+            encoder=self.encoder,
             left_out=self.total and self.total - words,
             by_frequency=self.by_frequency,
             copy=False,
@@ -192,7 +265,8 @@ class Embedding:
         chosen.words = [self.words[row] for row in np.asarray(rows).tolist()]
         chosen.vectors, chosen.lengths = self.vectors.take(rows, axis=0), self.lengths[rows]
         chosen.remarks, chosen.left_out, chosen.by_frequency = [], 0, self.by_frequency
-        chosen.readings = {}
+        chosen.readings, chosen.holds_texts, chosen.encoder = {}, self.holds_texts, self.encoder
+        chosen.columns = {name: column[rows] for name, column in self.columns.items()}
         chosen.vectors.flags.writeable = False
         return chosen
 

@@ -20,6 +20,10 @@ class CompanionError(FormatError):
     """A file is one half of a model, and the other half is missing."""
 
 
+class NoVectorsError(CompanionError):
+    """A file has texts alone, which an encoder could give vectors."""
+
+
 class ReadingError(FormatError):
     """A table can be read in two ways, so the person has to set one part of its reading."""
 
@@ -39,6 +43,10 @@ class LimitError(RotcoreError):
         super().__init__(message)
         self.allowed = allowed
         """The settings of a link that would be within it."""
+
+
+class LanguageError(RotcoreError):
+    """An encoder does not know the language of the texts."""
 
 
 class DownloadError(RotcoreError):

@@ -1,6 +1,7 @@
 """Every limit on input. ROTCORE_MAX_<FIELD> in the environment overrides one."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 from rotcore.errors import LimitError, RotcoreError
@@ -18,6 +19,8 @@ class Limits:
     token_characters: int
     text_characters: int
     """A name in a table, which may be a whole text."""
+    encoded_texts: int
+    """In one table."""
     corpus_mb: int
     """A corpus or a table of counts."""
     cells: int
@@ -34,16 +37,16 @@ class Limits:
     stored_mb: int
     """Uploads and downloads kept; 0 keeps everything."""
 
-    def check_size(self, words: int, dimensions: int) -> None:
+    def check_size(self, words: int, dimensions: int, *, noun: str = "word") -> None:
         if dimensions > self.dimensions:
             raise LimitError(
                 f"The vectors have {dimensions:,} dimensions; the limit is {self.dimensions:,}."
             )
         if words > self.most_words(dimensions):
             raise LimitError(
-                f"{words:,} words × {dimensions:,} dimensions is past the limit of "
-                f"{self.values:,} values and {self.words:,} words. "
-                f"Ask for at most {self.most_words(dimensions):,} words.",
+                f"{words:,} {noun}s × {dimensions:,} dimensions is past the limit of "
+                f"{self.values:,} values and {self.words:,} {noun}s. "
+                f"Ask for at most {self.most_words(dimensions):,} {noun}s.",
                 words=self.most_words(dimensions),
             )
 
@@ -51,6 +54,14 @@ class Limits:
         """For a list that must be held whole, however few vectors are wanted."""
         if count > self.words:
             raise LimitError(f"The file has more words or names than the limit of {self.words:,}.")
+
+    def check_texts(self, texts: Sequence[str], places: Sequence[int], unit: str) -> None:
+        for text, place in zip(texts, places, strict=True):
+            if len(text) > self.text_characters:
+                raise LimitError(
+                    f"The text at {unit} {place:,} has {len(text):,} characters; the limit is "
+                    f"{self.text_characters:,}."
+                )
 
     def check_export(self, values: int) -> None:
         if values > self.export_values:
@@ -69,6 +80,7 @@ OWN_MACHINE = Limits(
     dimensions=8192,
     token_characters=1000,
     text_characters=100_000,
+    encoded_texts=1_000_000,
     corpus_mb=2048,
     cells=20_000_000,
     classes=200,
@@ -85,6 +97,7 @@ SHARED_SERVER = replace(
     values=40_000_000,
     words=500_000,
     dimensions=1024,
+    encoded_texts=12_000,
     corpus_mb=20,
     cells=2_000_000,
     classes=100,

@@ -11,7 +11,7 @@ from rotcore.wording import quoted
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " ", "none": ""}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
-ROLES = ("names", "vector", "counts", "ids")
+ROLES = ("names", "text", "vector", "counts", "ids")
 PARTS = ("sheet", "delimiter", "decimal", "header", *ROLES)
 MOST_COLUMNS = 100_000
 
@@ -30,6 +30,8 @@ class Preview:
     """With their line numbers, from the very top."""
     first: int
     """The line at which the data starts."""
+    kept: Sequence[int] = ()
+    """The columns with no role that the model keeps, from 0."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,6 +48,8 @@ class Reading:
     counts: Columns | None = None
     ids: Columns | None = None
     """In a list of words: each one's row of the matrix, or its rank."""
+    text: Columns | None = None
+    """In place of `names`, where the rows are texts."""
     preview: Preview | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:

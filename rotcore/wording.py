@@ -34,8 +34,8 @@ def shortened(text: str, longest: int) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def quoted(text: str) -> str:
-    return f"“{visible(shortened(text, 60))}”"
+def quoted(text: str, longest: int = 60) -> str:
+    return f"“{visible(shortened(text, longest))}”"
 
 
 def legible(word: str) -> str:

@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,12 +7,14 @@ from hypothesis import HealthCheck, settings
 
 import rotcore
 from rotcore import launch
+from rotcore.encoder import Recipe
 from rotcore.sources import remote
 from rotcore.sources.catalogue import CATALOGUE, Entry
+from rotcore.sources.encoders import ENCODERS
 from rotcore.store import Store
 from rotcore.store.modes import OWN
 from tests import made
-from tests.publisher import Publisher
+from tests.publisher import REVISION, Publisher
 
 settings.register_profile(
     "quick",
@@ -112,4 +115,16 @@ def hub(publisher, monkeypatch):
     table = made.safetensors({"embed_tokens.weight": ("F32", model.vectors)})
     tokens = made.tokenizer(model.words).encode()
     publisher.put_on_the_hub({"model.safetensors": table, "tokenizer.json": tokens})
+    return publisher
+
+
+@pytest.fixture
+def minilm(publisher, monkeypatch):
+    """A tiny encoder under that name, which reads 20 tokens."""
+    monkeypatch.delenv("HF_TOKEN", raising=False)
+    publisher.put_on_the_hub(made.encoder()[0])
+    listed = replace(
+        ENCODERS["minilm"], source=f"hf:o/m@{REVISION}", recipe=Recipe("onnx/model.onnx", 20)
+    )
+    monkeypatch.setitem(ENCODERS, "minilm", listed)
     return publisher

@@ -91,7 +91,7 @@ def test_a_reading_is_shown_and_can_be_changed(capsys, save):
     table = save("word,name,x,y\na,one,1.5,0\nb,two,0,1.5\n")
     assert main(["show", str(table), "-k0", "--reading", "names=name", "--top", "2"]) == 0
     out, err = capsys.readouterr()
-    assert "header=1 names=2 vector=3-4" in err
+    assert "header=1 names=2 text=none vector=3-4" in err
     assert "one" in out or "two" in out
 
 

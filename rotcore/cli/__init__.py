@@ -10,6 +10,7 @@ from rotcore.cli import commands
 from rotcore.comparison.retraining import TRAINERS, Training
 from rotcore.errors import RotcoreError
 from rotcore.export import EXPORTS
+from rotcore.questions.targets import KINDS
 from rotcore.reading import PARTS, TITLES
 from rotcore.rotations import TOP
 from rotcore.rotations.dimensions import AUTO, Dims
@@ -57,10 +58,15 @@ def _parsers() -> dict[str, argparse.ArgumentParser]:
         help="a built-in or catalogue name, hf:owner/name, a folder, a file, or a model's files",
     )
     model.add_argument(
-        "--words", type=_words, default=Default.WORDS, help="a number or 'all' (10000)"
+        "--words",
+        type=_words,
+        default=Default.WORDS,
+        help="a number or 'all' (10000 words, or all texts)",
     )
     model.add_argument(
-        "--method", choices=METHODS, help="default: svd, but ica to --find or to draw an overview"
+        "--method",
+        choices=METHODS,
+        help="default: svd, but ica to --find, to explain or to draw an overview",
     )
     model.add_argument(
         "--dims",
@@ -75,6 +81,10 @@ def _parsers() -> dict[str, argparse.ArgumentParser]:
         help="cosine for joining a cluster (0.6, or more where all words are alike)",
     )
     model.add_argument("--stability", action="store_true", help="measure stability too")
+    model.add_argument(
+        "--encoder", help="for texts with no vectors: minilm, multilingual or hf:owner/name"
+    )
+    model.add_argument("--text", metavar="COLUMN", help="the column of texts")
     model.add_argument("--member", help="which model in an archive or folder")
     model.add_argument("--frequencies", help="a word list that ranks the model's words")
     for key, title in TITLES.items():
@@ -88,7 +98,8 @@ def _parsers() -> dict[str, argparse.ArgumentParser]:
 
     app = parser("", "Explore the directions of a word embedding in a browser.", server, trust)
     app.epilog = (
-        "Other commands, each with its own --help: rotcore show, rotcore export, rotcore retrain."
+        "Other commands, each with its own --help: rotcore show, rotcore export, rotcore explain, "
+        "rotcore retrain."
     )
     app.add_argument("paths", nargs="*", metavar="MODEL", help="files, folders or names to open")
     show = parser("show", "Print a model's components.", model)
@@ -108,6 +119,12 @@ def _parsers() -> dict[str, argparse.ArgumentParser]:
     which = export.add_mutually_exclusive_group()
     which.add_argument("-k", type=int, help="one component (default: all)")
     which.add_argument("--pick", type=_numbers, metavar="K,K", help="these, in a short LaTeX table")
+    explain = parser("explain", "Say which components go with a column.", model)
+    explain.add_argument("--by", required=True, metavar="COLUMN")
+    explain.add_argument(
+        "--as", dest="kind", choices=KINDS, help="if the column's values would mislead"
+    )
+    explain.add_argument("-o", "--output", type=Path, help="all the findings, as .csv or .parquet")
     retrain = parser(
         "retrain", "Train two models that differ in seed, and compare them.", server, text
     )
@@ -120,10 +137,11 @@ def _parsers() -> dict[str, argparse.ArgumentParser]:
         (app, commands.serve_app),
         (show, commands.show),
         (export, commands.export),
+        (explain, commands.explain),
         (retrain, commands.retrain),
     ):
         command.set_defaults(run=run)
-    return {"": app, "show": show, "export": export, "retrain": retrain}
+    return {"": app, "show": show, "export": export, "explain": explain, "retrain": retrain}
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -4,22 +4,23 @@ import argparse
 import json
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from rotcore import launch, sources
+from rotcore import launch, questions, sources
 from rotcore.comparison.retraining import Training
 from rotcore.components import Component, annotations
 from rotcore.components.clusters import usual_threshold
 from rotcore.errors import RotcoreError
-from rotcore.export import EXPORTS
+from rotcore.export import EXPORTS, tables
 from rotcore.export.report import Report
 from rotcore.export.spreadsheet import poles_csv
 from rotcore.formats import File
 from rotcore.naming.overview import survey
 from rotcore.progress import Progress, silent
+from rotcore.questions.targets import CATEGORIES
 from rotcore.reading import TITLES, Reading, written
 from rotcore.rotations import Rotation, chance, rotate
 from rotcore.rotations.dimensions import AUTO, choose
@@ -29,7 +30,9 @@ from rotcore.sources.source import Source
 from rotcore.sources.uploaded import Files, Sent, Uploaded
 from rotcore.store import Store, disk
 from rotcore.store.modes import OWN, OWNER
-from rotcore.wording import quoted
+from rotcore.wording import counted, quoted
+
+SHOWN_FINDINGS = 40
 
 
 def _printable(text: str) -> str:
@@ -39,6 +42,11 @@ def _printable(text: str) -> str:
 
 def say(message: str) -> None:
     print(_printable(message), file=sys.stderr)
+
+
+def _print(lines: list[str]) -> None:
+    encoding = sys.stdout.encoding
+    print(_printable("\n".join(lines)).encode(encoding, "backslashreplace").decode(encoding))
 
 
 def _bar(title: str) -> Progress:
@@ -72,6 +80,8 @@ def _rotate(arguments: argparse.Namespace, wants_topics: bool) -> Rotation:
     model = sources.load(
         _model(arguments),
         arguments.words,
+        encoder=arguments.encoder,
+        text=arguments.text,
         member=arguments.member,
         encoding=arguments.encoding,
         frequencies=arguments.frequencies,
@@ -118,11 +128,7 @@ def show(arguments: argparse.Namespace) -> None:
                 f"  {mark} {words if pole.words else '(no words)'}",
                 *(f"      {label}" for label in pole.labels),
             ]
-        encoding = sys.stdout.encoding
-        print(
-            _printable("\n".join(lines)).encode(encoding, "backslashreplace").decode(encoding),
-            end="\n\n",
-        )
+        _print([*lines, ""])
 
 
 def _record(component: Component, with_stability: bool) -> dict[str, Any]:
@@ -147,16 +153,9 @@ def _record(component: Component, with_stability: bool) -> dict[str, Any]:
 
 def export(arguments: argparse.Namespace) -> None:
     output: Path = arguments.output
-    kind = output.suffix.lower().lstrip(".")
-    if kind not in EXPORTS:
-        raise RotcoreError(f"The output's name must end in .{', .'.join(EXPORTS)}.")
-    if not output.parent.is_dir():
-        raise RotcoreError(f"There is no folder {output.parent}.")
     store = Store(OWN)
     source = _as_in_the_app(store, arguments)
-    read = source.files.upload.paths if isinstance(source, Uploaded) else []
-    if output.exists() and any(map(output.samefile, read)):
-        raise RotcoreError(f"{output} is the model itself. Choose another name.")
+    kind = _kind_of_output(output, EXPORTS, source)
     rotation = _rotate(arguments, kind == "svg" and arguments.k is None and not arguments.pick)
     written, fault = store.annotations.read(source.annotations_key)
     shown = arguments.pick if arguments.k is None else [arguments.k]
@@ -173,13 +172,52 @@ def export(arguments: argparse.Namespace) -> None:
     )
     is_local_csv = kind == "csv" and arguments.decimal_comma
     content = poles_csv(report, decimal_comma=True) if is_local_csv else EXPORTS[kind].write(report)
+    for message in filter(None, [fault, *EXPORTS[kind].caveats(report)]):
+        say(message)
+    _write(output, content)
+
+
+def explain(arguments: argparse.Namespace) -> None:
+    writers = {"csv": tables.csv, "parquet": tables.parquet}
+    source = _as_in_the_app(Store(OWN), arguments)
+    kind = arguments.output and _kind_of_output(arguments.output, writers, source)
+    rotation = _rotate(arguments, wants_topics=True)
+    found = questions.explain(rotation, arguments.by, kind=arguments.kind, progress=_bar("Testing"))
+    titles = [[each.negative.title, each.positive.title] for each in rotation.descriptions]
+    lines = [f"{quoted(arguments.by)} as {found.target.kind}: {found.together}.", *found.notes]
+    effect = "d" if found.target.kind == CATEGORIES else "r"
+    for each in found.findings[:SHOWN_FINDINGS]:
+        component = f"{each.k}: {titles[each.k][each.effect > 0]}"
+        lines.append(
+            f"{found.groups[each.group]}: {each.shape}, {effect} {each.effect:.2f}, p "
+            f"{each.p:.1g}, on {component}"
+        )
+    lines.append(f"{counted(len(found.findings), 'finding')} in all.")
+    lines += [f"No component captures: {', '.join(found.uncaptured)}."] if found.uncaptured else []
+    _print(lines)
+    if kind:
+        _write(arguments.output, writers[kind](tables.findings(found, titles)))
+
+
+def _kind_of_output(output: Path, kinds: Collection[str], source: Source) -> str:
+    fitting = [kind for kind in kinds if output.name.lower().endswith(f".{kind}")]
+    if not fitting:
+        raise RotcoreError(f"The output's name must end in .{', .'.join(kinds)}.")
+    if not output.parent.is_dir():
+        raise RotcoreError(f"There is no folder {output.parent}.")
+    read = source.files.upload.paths if isinstance(source, Uploaded) else []
+    if output.exists() and any(map(output.samefile, read)):
+        raise RotcoreError(f"{output} is the model itself. Choose another name.")
+    return max(fitting, key=len)
+
+
+def _write(output: Path, content: bytes) -> None:
     try:
         with disk.whole(output) as unfinished:
             unfinished.write_bytes(content)
     except OSError as error:
         raise RotcoreError(f"Cannot write {output}: {error.strerror}.") from error
-    for message in filter(None, [fault, *EXPORTS[kind].caveats(report), f"Wrote {output}."]):
-        say(message)
+    say(f"Wrote {output}.")
 
 
 def _as_in_the_app(store: Store, arguments: argparse.Namespace) -> Source:

@@ -19,7 +19,7 @@ FEW = 0.5
 
 def _common(a: Embedding, b: Embedding, form: Callable[[str], str] | None) -> Ints:
     """Pairs of rows, in A's order. Of words with one form, the most frequent stands for all."""
-    forms_a, forms_b = (list(map(form, each.words)) if form else each.words for each in (a, b))
+    forms_a, forms_b = (list(map(form, each.words)) if form else each.ids for each in (a, b))
     theirs = dict(zip(reversed(forms_b), reversed(range(len(b))), strict=True))
     rows = np.fromiter(map(theirs.pop, forms_a, repeat(-1)), np.intp, len(a))
     return np.column_stack([np.flatnonzero(rows >= 0), rows[rows >= 0]])

@@ -13,7 +13,9 @@ from rotcore.naming.labels import Label
 from rotcore.naming.vocabulary import vocabulary_of
 from rotcore.rotations import Rotation
 from rotcore.rotations.scores import pole_rows
-from rotcore.wording import legible
+from rotcore.wording import legible, quoted
+
+TEXT_CHARACTERS = 160
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,7 +27,12 @@ class Pole:
         return f"<Pole: {self}>"
 
     def __str__(self) -> str:
-        """As in the paper's appendix, with semicolons between clusters."""
+        """As in the paper's appendix, with semicolons between clusters. Texts are abridged."""
+        if self.model.holds_texts:
+            return " ".join(
+                quoted(" ".join(text[:400].split()), TEXT_CHARACTERS)
+                for text in dict.fromkeys(self.words)
+            )
         return "; ".join(", ".join(map(legible, cluster)) for cluster in self.clusters)
 
     @property
@@ -51,6 +58,8 @@ class Pole:
         return self.glosses_for(self.description)
 
     def glosses_for(self, description: PoleDescription) -> list[str]:
+        if self.model.holds_texts:
+            return [""] * len(self.rows)
         vocabulary = vocabulary_of(self.model)
         return [vocabulary.gloss(row, description.name) for row in self.rows.tolist()]
 

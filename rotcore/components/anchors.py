@@ -14,13 +14,13 @@ FREQUENT = 1000
 
 
 def anchor(rotation: Rotation, k: int, count: int, frequent: int = 0) -> list[str]:
-    """A pole's top words, and then its top ones among the most frequent."""
+    """The ids of a pole's top rows, and then its top ones among the most frequent."""
     column = rotation.coordinates[:, k]
     sign = max((1, -1), key=lambda sign: len(pole_rows(column, sign, count)))
     rows = pole_rows(column, sign, count).tolist()
-    if frequent:
+    if frequent and not rotation.model.holds_texts:
         rows += pole_rows(column[:FREQUENT], sign, frequent).tolist()
-    return [rotation.model.words[row] for row in dict.fromkeys(rows)]
+    return [rotation.model.ids[row] for row in dict.fromkeys(rows)]
 
 
 def lasting_anchor(rotation: Rotation, k: int) -> list[str]:
@@ -35,13 +35,14 @@ def locate(rotation: Rotation, words: Sequence[str], k: int) -> int | None:
     top = list(words[:TOP_WORDS])
     if 0 <= k < len(rotation) and anchor(rotation, k, len(top)) == top:
         return k
-    index = rotation.model.index
+    index = rotation.model.rows_by_id
     rows = [index[word] for word in words if word in index]
     if len(rows) < 2:
         return None
     needed, depth = max(min(len(rows), 4), len(rows) / 2), 2 * len(rows) + 5
     # Rarer words than all of these may have been added since, and would crowd them out.
-    rivals = rotation.coordinates[: max(max(rows) + 1, FREQUENT)]
+    end = None if rotation.model.holds_texts else max(max(rows) + 1, FREQUENT)
+    rivals = rotation.coordinates[:end]
     standing = rivals[rows].sum(axis=0)
     found = []
     for candidate in np.argsort(-np.abs(standing))[:20].tolist():

@@ -25,12 +25,10 @@ def spread(rotation: Rotation) -> tuple[Floats, Floats]:
     return means, np.maximum(deviations, 1e-6)
 
 
-def standing_out(
-    rotation: Rotation, row: int, moments: tuple[Floats, Floats], count: int
-) -> Ranked:
-    """The components on which a word is furthest from the rest, in standard deviations."""
+def standing_out(coordinates: Floats, moments: tuple[Floats, Floats], count: int) -> Ranked:
+    """The components on which a row is furthest from the rest, in standard deviations."""
     means, deviations = moments
-    return _strongest((rotation.coordinates[row] - means) / deviations, count)
+    return _strongest((coordinates - means) / deviations, count)
 
 
 def separating(
@@ -44,8 +42,12 @@ def separating(
     return _strongest(gap / deviations, count)
 
 
+def cosines_with(model: Embedding, direction: Floats) -> Floats:
+    return np.asarray(model.vectors @ direction.astype(np.float32) / model.lengths)
+
+
 def neighbours(model: Embedding, row: int, count: int) -> Ranked:
-    cosines = model.vectors @ model.unit([row])[0] / model.lengths
+    cosines = cosines_with(model, model.unit([row])[0])
     nearest = [int(other) for other in largest(cosines, count + 1) if other != row]
     return [(other, float(cosines[other])) for other in nearest[:count]]
 

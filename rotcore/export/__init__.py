@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from rotcore.export import vectors
+from rotcore.export import tables, vectors
 from rotcore.export.latex import latex, latex_notes
 from rotcore.export.page import html_page
 from rotcore.export.pictures import picture
@@ -26,6 +26,18 @@ EXPORTS = {
     "html": Export("Web page with plots", "text/html", html_page),
     "csv": Export("CSV of poles and scores", "text/csv", poles_csv),
     "tex": Export("LaTeX table", "application/x-tex", latex, caveats=latex_notes),
+    "rows.csv": Export(
+        "Rows with coordinates, CSV",
+        "text/csv",
+        lambda report: tables.csv(tables.rows(report)),
+        is_vectors=True,
+    ),
+    "parquet": Export(
+        "Rows with coordinates, Parquet",
+        tables.PARQUET,
+        lambda report: tables.parquet(tables.rows(report)),
+        is_vectors=True,
+    ),
     "vec": Export(
         "Vectors, word2vec text",
         "text/plain",

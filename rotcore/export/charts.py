@@ -26,14 +26,14 @@ SHARES = (0, 0.01, 0.1, 0.25, 0.5, 1)
 SHADES = [[0, "rgba(117,101,216,0.05)"], [1, "rgba(117,101,216,1)"]]
 
 
-def config(figure: Figure) -> dict[str, Any]:
+def config(drawn: Figure) -> dict[str, Any]:
     """Its toolbar saves an SVG of a size for print."""
-    name = "-".join(re.findall(r"\w+", figure.layout.title.text.lower()))
+    name = "-".join(re.findall(r"\w+", drawn.layout.title.text.lower()))
     image = {
         "format": "svg",
         "filename": name,
         "width": 720,
-        "height": max(figure.layout.height, 440),
+        "height": max(drawn.layout.height, 440),
     }
     return {
         "displaylogo": False,
@@ -42,12 +42,12 @@ def config(figure: Figure) -> dict[str, Any]:
     }
 
 
-def _text(words: str) -> str:
+def label(words: str) -> str:
     """Plotly reads some HTML in its labels."""
     return html.escape(visible(words), quote=False)
 
 
-def _figure(traces: list[dict[str, Any]], title: str, height: int, **layout: Any) -> Figure:
+def figure(traces: list[dict[str, Any]], title: str, height: int, **layout: Any) -> Figure:
     has_legend = len(traces) > 1 or any("name" in shape for shape in layout["shapes"])
     top = 32 + 20 * math.ceil(len(traces) / 3) if has_legend else 32  # a phone fits three a line
     base = {
@@ -88,7 +88,7 @@ def curves(
         traces.append(
             {
                 "type": "scatter",
-                "name": _text(name),
+                "name": label(name),
                 "x": list(x or range(len(values))),
                 "y": np.asarray(values, np.float64),
                 "mode": "markers" if dots else "lines+markers" if len(values) <= 30 else "lines",
@@ -115,7 +115,7 @@ def curves(
                 "showlegend": True,
             }
         )
-    return _figure(
+    return figure(
         traces,
         title,
         height,
@@ -175,9 +175,9 @@ def heat_map(
     for side, names in (("xaxis", columns), ("yaxis", rows)):
         ticks = range(0, len(names), math.ceil(len(names) / NARROW_LABELS))
         narrow[f"{side}.tickvals"] = list(ticks)
-        narrow[f"{side}.ticktext"] = [_text(shortened(names[tick], 10)) for tick in ticks]
+        narrow[f"{side}.ticktext"] = [label(shortened(names[tick], 10)) for tick in ticks]
         narrow[f"{side}.tickfont.size"] = 9
-    rows, columns = ([_text(shortened(name, 40)) for name in names] for names in (rows, columns))
+    rows, columns = ([label(shortened(name, 40)) for name in names] for names in (rows, columns))
     hover = [
         [f"{row} → {column}: {values[i, j]:.3f}" for j, column in enumerate(columns)]
         for i, row in enumerate(rows)
@@ -212,7 +212,7 @@ def heat_map(
         ticks = {"tickvals": list(range(len(names))), "ticktext": names, "tickfont": {"size": 11}}
         return ticks | {"showticklabels": len(names) <= 45, "showgrid": False, "zeroline": False}
 
-    return _figure(
+    return figure(
         [cells],
         title,
         height,

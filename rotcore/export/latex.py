@@ -54,7 +54,7 @@ $rows
 \end{longtable}""")
 PICKED = Template(r"""\begin{longtable}{rW{0.24}W{0.62}}
 \caption{$caption} \\
-\toprule $$k$$ & Name & Top words \\ \midrule
+\toprule $$k$$ & Name & Top $rows_are \\ \midrule
 \endhead
 $rows
 \bottomrule
@@ -105,7 +105,9 @@ def _picked_rows(report: Report) -> Iterator[str]:
 def _table(report: Report) -> str:
     table, rows = (PICKED, _picked_rows) if report.is_picked else (WHOLE, _whole_rows)
     caption = escape(f"{report.title}. {report.caption}")
-    return table.substitute(caption=caption, rows="\n".join(rows(report)))
+    return table.substitute(
+        caption=caption, rows_are=f"{report.rotation.model.noun}s", rows="\n".join(rows(report))
+    )
 
 
 def latex(report: Report) -> bytes:

@@ -12,10 +12,10 @@ from rotcore.components.annotations import own_names
 from rotcore.export.charts import GREY, NEGATIVE, POSITIVE
 from rotcore.export.palette import theme_colour
 from rotcore.export.report import Report
-from rotcore.naming.descriptions import NOISE, PoleDescription
+from rotcore.naming.descriptions import PoleDescription
 from rotcore.naming.overview import UNNAMED, Entry, fold_away
 from rotcore.rotations.methods import METHODS
-from rotcore.wording import counted, legible, visible
+from rotcore.wording import counted, legible, quoted, visible
 
 INK, FAINT, PAPER = "#22232a", "#666a73", "#fcfbf9"
 SANS = "'Source Sans 3', 'Helvetica Neue', Arial, sans-serif"
@@ -142,9 +142,19 @@ def _few(report: Report) -> bytes:
         about = description.leading
         pole = component.poles[about is description.positive]
         name = (
-            visible(annotation.name.strip()) or about.name or (NOISE if about.is_noise else UNNAMED)
+            visible(annotation.name.strip())
+            or about.name
+            or (about.title if about.is_noise or pole.model.holds_texts else UNNAMED)
         )
-        lines = list(_lines(_with_commas(list(map(legible, pole.words))), 16, room))
+        lines = list(
+            _lines(
+                _with_commas(list(map(legible, pole.words)))
+                if not pole.model.holds_texts
+                else _abridged(pole.words[:2]),
+                16,
+                room,
+            )
+        )
         height = 22 * max(len(lines), 2) + 18
         canvas.box(MARGIN, y, 1000 - 2 * MARGIN, height, theme_colour(about.theme or ""), 0.13)
         canvas.text(MARGIN + PADDING, y + 26, _fitted(name, 18, left - MARGIN - 30), 18, bold=True)
@@ -154,6 +164,11 @@ def _few(report: Report) -> bytes:
             canvas.text(left, y + 26 + 22 * number, line, 16)
         y += height + 7
     return canvas.svg(y, visible(report.title), report.about.acknowledgement)
+
+
+def _abridged(texts: list[str]) -> list[str]:
+    """As words, for breaking into lines."""
+    return [word for text in texts for word in quoted(" ".join(text[:400].split()), 150).split()]
 
 
 def _with_commas(items: list[str]) -> list[str]:
@@ -176,6 +191,7 @@ def _component(report: Report) -> bytes:
         bottom = max(bottom, _pole(canvas, pole, description.of(pole.sign), glosses, left, width))
         left += width + 24
     clusters = f"A box is a cluster of words, at a cosine of {report.threshold:g}."
+    clusters = "" if report.rotation.model.holds_texts else clusters
     return canvas.svg(bottom, title, f"{clusters} {report.about.acknowledgement}")
 
 
@@ -197,13 +213,20 @@ def _pole(
     in_english = {} if about.is_noise else dict(zip(pole.words, glosses, strict=False))
     x, y, row_height = left, 154.0, 0.0
     # Noise has no clusters worth a box each.
-    for cluster in [pole.words] if about.is_noise and pole.words else pole.clusters:
+    clusters = [pole.words] if about.is_noise and pole.words else pole.clusters
+    if pole.model.holds_texts:
+        size, clusters = (
+            min(size, 15),
+            [[text] for text in dict.fromkeys(pole.words)][: 4 if about.is_noise else 10],
+        )
+    for cluster in clusters:
         words = [word for word in pole.words if word in cluster]
         items = [
             legible(word) + (f" ({in_english[word]})" if in_english.get(word) else "")
             for word in words
         ]
-        lines = list(_lines(_with_commas(items), size, width - 2 * PADDING))
+        items = _abridged(cluster) if pole.model.holds_texts else _with_commas(items)
+        lines = list(_lines(items, size, width - 2 * PADDING))
         box = max(_width(line, size) for line in lines) + 2 * PADDING, 1.5 * size * len(lines) + 10
         if x > left and x + box[0] > left + width:
             x, y, row_height = left, y + row_height + 7, 0
@@ -226,10 +249,10 @@ def _overview(report: Report) -> bytes:
     crowds = fold_away(themes)
     columns = _columns({theme: entries for theme, entries in themes.items() if entries})
     canvas = Canvas(2 * MARGIN + max(len(columns), 4) * (COLUMN + GAP) - GAP)
-    title, room = visible(f"What {report.about.title} knows"), canvas.width - 2 * MARGIN
+    title, room = visible(overview.heading(report.about.title)), canvas.width - 2 * MARGIN
     canvas.text(MARGIN, 62, _fitted(title, 34, room), 34, bold=True)
     facts = (
-        f"{counted(len(model), 'word')} × {counted(model.dimensions, 'dimension')}, rotated by "
+        f"{counted(len(model), model.noun)} × {counted(model.dimensions, 'dimension')}, rotated by "
         f"{METHODS[report.rotation.method].title}. {overview.summary}"
     )
     facts += "" if len(shown) == len(report.rotation) else f" Drawn from {len(shown):,} of them."
@@ -274,7 +297,14 @@ def _columns(themes: dict[str, list[Entry]]) -> list[list[tuple[str, list[Entry]
 def _theme(canvas: Canvas, x: float, y: float, theme: str, entries: list[Entry]) -> float:
     height = LINE * len(entries) + 36
     canvas.box(x, y, COLUMN, height, theme_colour(theme), 0.13)
-    canvas.text(x + PADDING, y + 22, theme, 16, theme_colour(theme, 0.3), bold=True)
+    canvas.text(
+        x + PADDING,
+        y + 22,
+        _fitted(theme, 17, COLUMN - PADDING),
+        16,
+        theme_colour(theme, 0.3),
+        bold=True,
+    )
     for number, entry in enumerate(entries):
         name, hint = entry.text, entry.hint
         room = COLUMN - PADDING

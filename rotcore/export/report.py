@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from rotcore.components import Component
-from rotcore.components.annotations import Annotation
+from rotcore.components.annotations import Annotation, own_names
 from rotcore.naming.descriptions import Description
 from rotcore.naming.overview import Overview
 from rotcore.rotations import Rotation
@@ -43,12 +43,25 @@ class Report:
     @property
     def caption(self) -> str:
         model, shown = self.rotation.model, len(self.rotation if self.shown is None else self.shown)
-        words = f"{len(model):,} words." if model.left_out == 0 else model.notes[0]
+        rows = f"{len(model):,} {model.noun}s." if model.left_out == 0 else model.notes[0]
+        how = f"clustered at a cosine of {self.threshold:g}; semicolons separate clusters"
         return (
-            f"{shown:,} of {len(self.rotation):,} components. {words} The top {self.top} words of "
-            f"each pole, clustered at a cosine of {self.threshold:g}; semicolons separate "
-            f"clusters. {self.about.acknowledgement}"
+            f"{shown:,} of {len(self.rotation):,} components. {rows} The top {self.top} "
+            f"{model.noun}s of each pole, {'abridged' if model.holds_texts else how}. "
+            f"{self.about.acknowledgement}"
         )
+
+    @cached_property
+    def titles(self) -> list[list[str]]:
+        """Of each component's negative and positive pole. A person's name replaces the leading."""
+        own = own_names(self.annotations)
+        return [
+            [
+                own[k] if k in own and pole is each.leading else pole.title
+                for pole in (each.negative, each.positive)
+            ]
+            for k, each in enumerate(self.overview.descriptions)
+        ]
 
     def entries(self) -> Iterator[tuple[Component, Description, Annotation]]:
         for k in range(len(self.rotation)) if self.shown is None else self.shown:

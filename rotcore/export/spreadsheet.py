@@ -48,7 +48,16 @@ def poles_csv(report: Report, decimal_comma: bool = False) -> bytes:
     """One row for each word of each pole."""
 
     def rows() -> Iterator[Row]:
-        columns = ["component", "pole", "rank", "word", "value", "cluster", "clusters", "labels"]
+        columns = [
+            "component",
+            "pole",
+            "rank",
+            report.rotation.model.noun,
+            "value",
+            "cluster",
+            "clusters",
+            "labels",
+        ]
         yield [*columns, "title", *report.scores(0), "name", "note", "pole_name", "theme", "noise"]
         for component, description, annotation in report.entries():
             shared: Row = [

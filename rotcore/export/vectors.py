@@ -28,6 +28,8 @@ def spaceless(words: list[str]) -> list[str]:
 
 
 def text_notes(rotation: Rotation) -> list[str]:
+    if rotation.model.holds_texts:
+        return ["In word2vec text, each text is written as its row_id."]
     spaced = sum(bool(SPACE.search(word)) for word in rotation.model.words)
     return (
         [f"In word2vec text, the spaces in {counted(spaced, 'word')} become _."] if spaced else []
@@ -45,7 +47,7 @@ def word2vec_text(rotation: Rotation) -> bytes:
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    words, out = spaceless(rotation.model.words), io.BytesIO()
+    words, out = spaceless(rotation.model.ids), io.BytesIO()
     out.write(f"{len(words)} {len(rotation)}\n".encode())
     for block in blocks(*rotation.coordinates.shape):
         values = rotation.coordinates[block].ravel()

@@ -32,6 +32,8 @@ def read(files: Sequence[File], options: Options) -> Embedding:
         if found.table:
             found.table.settle(options)
         lists = [other for other in others if npy.holds_words(other) or is_table(other)]
+        if not (lists or found.has_words):
+            lists = list(filter(npy.holds_labels, others))
         for other in others:
             if other in loose and other not in lists and found is not PICKLE:
                 raise why_not(other, options)
@@ -51,7 +53,7 @@ def read(files: Sequence[File], options: Options) -> Embedding:
 
 def _read_transformer(file: File, others: list[File], options: Options) -> Embedding:
     reader = naming.with_tokens(file, others)
-    if options.whole_table:
+    if options.is_default:
         most = options.limits.most_words(safetensors.table(file).dimensions)
         options = replace(options, words=most)
     model = collect(file, reader, options)

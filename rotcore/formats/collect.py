@@ -1,6 +1,7 @@
 """From a reader's rows to an Embedding: the cut, the dropped rows, the order and the notes."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
@@ -9,8 +10,9 @@ from unicodedata import normalize
 import numpy as np
 
 from rotcore.arrays import Floats, largest, row_lengths
-from rotcore.embedding import Embedding, Sieve
+from rotcore.embedding import Embedding, Sieve, sample_rows
 from rotcore.errors import FormatError, LimitError, RotcoreError, WordOrderError
+from rotcore.formats import beside
 from rotcore.formats.files import HEAD_BYTES, File, Stream
 from rotcore.formats.rows import Batch, Options, Rows
 from rotcore.formats.text import encoding_notes
@@ -49,6 +51,8 @@ def collect(
 ) -> Embedding:
     with Stream(file) as stream:
         rows = reader(stream, options)
+        if rows.are_texts and frequencies is None and not rows.has_counts:
+            return _gather_texts(stream, rows, options, reader)
         _check_size(rows, options)
         if frequencies is None and not rows.has_counts:
             return _gather(stream, rows, options)
@@ -63,11 +67,39 @@ def collect(
         return _gather(stream, rows, second_pass, chosen, total - len(chosen))
 
 
+def _gather_texts(stream: Stream, rows: Rows, options: Options, reader: Reader) -> Embedding:
+    """All of them, or a sample, for which they may have to be counted first."""
+    wanted, total = None if options.is_default else options.words, rows.declared
+    if wanted and total is None:
+        with Stream(stream.file) as first_pass:
+            total = 0
+            for batch in reader(first_pass, options).batches:
+                total += len(batch.tokens)
+                options.limits.check_names(total)
+                options.progress(first_pass.done / 2)
+        options = replace(options, progress=part(options.progress, 0.5, 1))
+    left_out = max((total or 0) - wanted, 0) if wanted else 0
+    if total and left_out:
+        options.limits.check_names(total)
+        rows.batches = _only(rows.batches, set(sample_rows(total, wanted).tolist()))
+        rows.declared = wanted
+    options = replace(options, words=None)
+    _check_size(rows, options)
+    return _gather(stream, rows, options, left_out=left_out)
+
+
+def _only(batches: Iterator[Batch], chosen: set[int]) -> Iterator[Batch]:
+    start = 0
+    for batch in batches:
+        yield batch.only([row for row in range(len(batch.tokens)) if start + row in chosen])
+        start += len(batch.tokens)
+
+
 def _check_size(rows: Rows, options: Options) -> None:
     if rows.dimensions < 1:
         raise FormatError("The vectors have no dimensions. Check the file's header.")
     expected = min(rows.declared or 0, options.words or rows.declared or 0)
-    options.limits.check_size(expected, rows.dimensions)
+    options.limits.check_size(expected, rows.dimensions, noun=rows.noun)
 
 
 def _gather(
@@ -77,7 +109,7 @@ def _gather(
     ranks: Mapping[str, int] | None = None,
     left_out: int | None = 0,
 ) -> Embedding:
-    sieve = Sieve(rows.unit)
+    sieve, cells = Sieve(rows.unit, rows.are_texts), defaultdict[str, list[str]](list)
     matrix = _Matrix(
         rows.dimensions, min(filter(None, [options.words, rows.declared]), default=None)
     )
@@ -93,8 +125,10 @@ def _gather(
             batch = batch.only([row for row, token in enumerate(batch.tokens) if token in ranks])
         seen = sieve.seen
         kept = _admit(sieve, batch, rows, options, options.words)
-        options.limits.check_size(len(sieve.kept), rows.dimensions)
+        options.limits.check_size(len(sieve.kept), rows.dimensions, noun=rows.noun)
         matrix.append(batch.vectors if len(kept) == len(batch.tokens) else batch.vectors[kept])
+        for name, values in batch.columns.items():
+            cells[name] += (values[row] for row in kept)
         goal = options.words or rows.declared
         options.progress(min(max(len(sieve.kept) / goal if goal else 0, stream.done), 1))
         if cut := sieve.seen - seen < len(batch.tokens):
@@ -113,7 +147,7 @@ def _gather(
         notes += _ending_notes(stream, rows, read, options)
     if not sieve.kept:
         raise FormatError(" ".join([f"{stream.file.name} has no usable vectors.", *notes]))
-    alphabetical = not rows.ranked and looks_alphabetical(opening)
+    alphabetical = not (rows.ranked or rows.are_texts) and looks_alphabetical(opening)
     if alphabetical and cut:
         raise WordOrderError(
             f"{stream.file.name} is in alphabetical order, so its first {options.words:,} words "
@@ -122,16 +156,23 @@ def _gather(
     if alphabetical:
         notes.append("The words are in alphabetical order, so their frequency is unknown.")
 
-    tokens, vectors = list(sieve.kept), matrix.filled
+    tokens, vectors = sieve.kept, matrix.filled
+    columns, about_columns = beside.typed(cells, rows.decimal)
     if ranks is not None:
         order = np.argsort([ranks[token] for token in tokens])
         tokens, vectors = [tokens[row] for row in order], vectors[order]
+        columns = {name: column[order] for name, column in columns.items()}
     words = _unpadded(tokens) if rows.are_cells else tokens
-    notes += encoding_notes(stream.file) + ([] if rows.ranked else _broken_notes(words))
+    words = [text.strip() for text in words] if rows.are_texts else words
+    notes += (
+        about_columns + encoding_notes(stream.file) + ([] if rows.ranked else _broken_notes(words))
+    )
     return Embedding(
         words,
         vectors,
         list(dict.fromkeys(notes)),
+        columns=columns,
+        texts=rows.are_texts,
         left_out=left_out,
         by_frequency=not alphabetical,
         copy=False,
@@ -155,8 +196,8 @@ def _admit(sieve: Sieve, batch: Batch, rows: Rows, options: Options, most: int |
         for row in kept:
             if (size := len(batch.tokens[row])) > limit:
                 raise LimitError(
-                    f"The word at {sieve.unit} {batch.places[row]:,} has {size:,} characters; "
-                    f"the limit is {limit:,}."
+                    f"The {rows.noun} at {sieve.unit} {batch.places[row]:,} has {size:,} "
+                    f"characters; the limit is {limit:,}."
                 )
     if sieve.dropped.total() > MOST_DROPPED + 10 * len(sieve.kept):
         raise LimitError(" ".join(["Too many rows are unusable to go on.", *sieve.notes()]))

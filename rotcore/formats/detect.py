@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from rotcore.errors import CompanionError, FormatError, RotcoreError
+from rotcore.errors import CompanionError, FormatError, NoVectorsError, RotcoreError
 from rotcore.formats import (
     fasttext,
     navec,
@@ -20,7 +20,7 @@ from rotcore.formats.files import File, refuse_stand_in
 from rotcore.formats.rows import Options
 from rotcore.formats.table import is_table, open_table, records
 from rotcore.formats.text import is_text, opening_lines
-from rotcore.formats.vector_roles import are_sentences
+from rotcore.formats.text_table import TextTable
 from rotcore.formats.vector_table import VectorTable
 from rotcore.reading import Reading
 
@@ -102,13 +102,15 @@ def _why_not_text(file: File, options: Options) -> tuple[type[FormatError], str]
         return FormatError, "has sparse rows, such as 9:0.02. Write every value of each vector"
     if b'"added_tokens"' in file.head:
         return CompanionError, "is a tokenizer. Add the safetensors file that goes with it"
-    table = VectorTable(open_table(file, options.readings.get("reading", Reading())))
-    if len(table.table.columns) > 1:
+    table = TextTable(file, options)
+    if len(table.table.columns) > 1 and table.names:
         table.settle(options)
-    what, advice = "is a table of texts", "Add the matrix that goes with it"
-    if not are_sentences(table.names):
-        what = "is a list of words"
-    elif table.table.columns[0].heading is None:
-        what = "looks like a text corpus,"
-        advice = "Train on it with `rotcore retrain`, or add the matrix of its lines' vectors"
-    return CompanionError, f"{what} with no vectors. {advice}"
+    if not table.are_texts:
+        return (
+            CompanionError,
+            "is a list of words with no vectors. Add the matrix that goes with it",
+        )
+    advice = 'Encode them, as with encoder="minilm", or add the matrix that goes with them'
+    if table.table.columns[0].heading is None:
+        advice += ". To train on it as a corpus, use `rotcore retrain`"
+    return NoVectorsError, f"has texts but no vectors. {advice}"

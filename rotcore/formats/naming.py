@@ -79,6 +79,7 @@ def _naming(reader: Reader, names: Names, ranked: bool = False) -> Reader:
                 batch.vectors[kept],
                 [batch.places[row] for row in kept],
                 [names.counts[row] for row in rows] if names.counts else (),
+                {name: [cells[row] for row in rows] for name, cells in names.columns.items()},
             )
             start += len(batch.vectors)
 
@@ -87,8 +88,9 @@ def _naming(reader: Reader, names: Names, ranked: bool = False) -> Reader:
         rows.batches, rows.declared = named(rows.batches), len(names.words)
         rows.has_counts, rows.ranked, rows.are_cells = bool(names.counts), ranked, not ranked
         rows.notes += names.notes
-        if are_classes(list(names.words.values())):
-            rows.batches = numbered(rows.batches, rows)
+        rows.are_texts, rows.decimal = names.are_texts, names.decimal
+        if not names.are_texts and are_classes(list(names.words.values())):
+            rows.batches = numbered(rows.batches, rows, names.heading)
         return rows
 
     return read_named

@@ -54,6 +54,14 @@ def holds_words(file: File) -> bool:
     return len(header.shape) == 1 and header.dtype.kind in "USO" and header.dtype.itemsize > 0
 
 
+def holds_labels(file: File) -> bool:
+    """Whole numbers, which name the rows only if nothing else does."""
+    if not file.head.startswith(MAGIC):
+        return False
+    header = _header(file)
+    return len(header.shape) == 1 and header.dtype.kind in "iu"
+
+
 def holds_pickles(file: File) -> bool:
     return file.head.startswith(MAGIC) and _header(file).dtype.hasobject
 
@@ -93,7 +101,7 @@ def read_words(file: File, options: Options) -> list[str]:
         stream.take(header.size)
         for block in _word_blocks(header.shape[0], header.dtype):
             for word in _take(stream, header, block.stop - block.start).tolist():
-                words.append(as_text(word if isinstance(word, bytes) else word.encode()))
+                words.append(as_text(word if isinstance(word, bytes) else str(word).encode()))
     return words
 
 

@@ -1,6 +1,6 @@
 """What every format's reader takes and gives."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
@@ -9,6 +9,7 @@ from rotcore.errors import RotcoreError
 from rotcore.limits import Limits, current_limits
 from rotcore.progress import Progress, silent
 from rotcore.reading import Reading, Readings
+from rotcore.wording import quoted
 
 DEFAULT_WORDS = 10_000
 
@@ -16,8 +17,8 @@ DEFAULT_WORDS = 10_000
 @dataclass(frozen=True)
 class Options:
     words: int | None = DEFAULT_WORDS
-    whole_table: bool = False
-    """Read a transformer's table as far as the limit allows, whatever `words` is."""
+    is_default: bool = False
+    """No number was asked for, so texts and a transformer's table are read whole."""
     member: str | None = None
     readings: Readings = field(default_factory=dict)
     """The parts that the person has set."""
@@ -51,6 +52,7 @@ class Batch:
     places: Sequence[int]
     """Line or row numbers, from 1."""
     counts: Sequence[float] = ()
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def only(self, rows: list[int]) -> "Batch":
         return Batch(
@@ -58,6 +60,7 @@ class Batch:
             self.vectors[rows],
             [self.places[row] for row in rows],
             [self.counts[row] for row in rows] if self.counts else (),
+            {name: [cells[row] for row in rows] for name, cells in self.columns.items()},
         )
 
 
@@ -79,20 +82,37 @@ class Rows:
     """The reader has put the rows in frequency order itself."""
     are_cells: bool = False
     """The tokens come from a table, so they may be long texts, or padded with spaces."""
+    are_texts: bool = False
+    """Then they may repeat, and are in no order that a cut could rely on."""
+    decimal: str = "point"
+    """The mark in the batches' columns."""
     notes: list[str] = field(default_factory=list)
     cut_short_at: int | None = None
     """The place of an incomplete last row, which was left out."""
+
+    @property
+    def noun(self) -> str:
+        return "text" if self.are_texts else "word"
 
 
 def are_classes(names: Sequence[str]) -> bool:
     return 0 < 2 * len(set(names)) < len(names)
 
 
-def numbered(batches: Iterator[Batch], rows: Rows) -> Iterator[Batch]:
-    """Rows that are labelled by class would be dropped as repeated words."""
-    rows.notes.append("The names mostly repeat, as classes do, so each has its row's number added.")
-    count = 0
-    for batch in batches:
-        names = [f"{name} ({row})" for row, name in enumerate(batch.tokens, count + 1)]
-        count += len(names)
-        yield replace(batch, tokens=names)
+def numbered(batches: Iterator[Batch], rows: Rows, heading: str | None) -> Iterator[Batch]:
+    """Rows that are labelled only by class. The class becomes a column."""
+    name = heading or "label"
+    rows.are_texts = True
+    rows.notes.append(
+        f"The names mostly repeat, as classes do, so they are the column {quoted(name)}, and each "
+        "has its row's number added."
+    )
+
+    def named() -> Iterator[Batch]:
+        count = 0
+        for batch in batches:
+            names = [f"{label} ({row})" for row, label in enumerate(batch.tokens, count + 1)]
+            count += len(names)
+            yield replace(batch, tokens=names, columns={name: batch.tokens, **batch.columns})
+
+    return named()

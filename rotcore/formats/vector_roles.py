@@ -14,33 +14,40 @@ from rotcore.formats.table import (
     Table,
     family,
     is_total,
+    naming_column,
     word_column,
 )
 
 SCORES = {"zipf", "norm", "idf"}
-CODES = {*ID_HEADINGS, "cluster", "class", "label"}
+CLASSES = {"cluster", "class", "label"}
+CODES = ID_HEADINGS | CLASSES
 
 
-def roles(table: Table) -> tuple[list[Column], list[Column], list[Column]]:
-    names, vector, counts = map(table.given, ("names", "vector", "counts"))
-    if names is None:
-        names, numerals = word_column(table.free("text", "number")), _numbers_as_names(table)
-        are_ids = bool(numerals) and numerals[0].is_headed_as_id
-        if not names or (are_ids and are_classes(names[0].cells)):
-            names = numerals
+def roles(table: Table) -> tuple[list[Column], list[Column], list[Column], bool]:
+    """The names, the vector and the counts; and whether the names are texts."""
+    vector, counts = table.given("vector"), table.given("counts")
+    names, numerals = word_column(table.free("text", "number")), _numbers_as_names(table)
+    are_ids = bool(numerals) and numerals[0].is_headed_as_id
+    if not names or (are_ids and are_classes(names[0].cells)):
+        names = numerals
+    names, of_texts = naming_column(table, names or _numbers_as_classes(table))
+    if counts is None and of_texts:
+        counts = []
     if counts is None:
         headed = (each for each in table.free("number") if each.key in COUNT_HEADINGS)
         counts = [each for each in headed if not any(cell[0] == "-" for cell in each.cells)][:1]
-    return names, _vector(table, names, counts) if vector is None else vector, counts
+    vector = _vector(table, names, counts, of_texts) if vector is None else vector
+    return names, vector, counts, of_texts
 
 
 def list_lengths(column: Column) -> Counter[int]:
     return Counter(len(numbers.items(cell)) for cell in column.cells[:20])
 
 
-def are_sentences(names: list[Column]) -> bool:
-    texts = [cell for each in names for cell in each.cells]
-    return sum(cell.count(" ") for cell in texts) > 1.5 * len(texts)
+def _numbers_as_classes(table: Table) -> list[Column]:
+    """With nothing else to name the rows."""
+    headed = (each for each in table.free("number") if each.key in CLASSES and each.is_whole)
+    return [each for each in headed if are_classes(each.cells)][:1]
 
 
 def _numbers_as_names(table: Table) -> list[Column]:
@@ -58,7 +65,9 @@ def _numbers_as_names(table: Table) -> list[Column]:
     return []
 
 
-def _vector(table: Table, names: list[Column], counts: list[Column]) -> list[Column]:
+def _vector(
+    table: Table, names: list[Column], counts: list[Column], of_texts: bool
+) -> list[Column]:
     """A column of lists, or else those with numbered headings, or else the other numbers."""
     if lists := table.free("list"):
         even = [each for each in lists if len(list_lengths(each)) == 1 and "." in each.cells[0]]
@@ -79,7 +88,7 @@ def _vector(table: Table, names: list[Column], counts: list[Column]) -> list[Col
         table.doubts["vector"] = "The numbered columns may be one vector or several."
     elif size > 1 and 2 * size >= len(columns):
         return [each for each in columns if family(each.key) == largest]
-    return _unless_scores(table, names, _without_strays(names, columns))
+    return _unless_scores(table, of_texts, _without_strays(names, columns))
 
 
 def _without_strays(names: list[Column], columns: list[Column]) -> list[Column]:
@@ -101,10 +110,10 @@ def _without_strays(names: list[Column], columns: list[Column]) -> list[Column]:
     return columns
 
 
-def _unless_scores(table: Table, names: list[Column], columns: list[Column]) -> list[Column]:
+def _unless_scores(table: Table, of_texts: bool, columns: list[Column]) -> list[Column]:
     """One named number beside a word is no vector, nor are a few beside a sentence."""
     named = [each for each in columns if each.is_whole or (each.key and not family(each.key))]
-    if named != columns or not (len(columns) == 1 or (len(columns) < 8 and are_sentences(names))):
+    if named != columns or not (len(columns) == 1 or (len(columns) < 8 and of_texts)):
         return columns
     if sum(not each.is_whole for each in columns) > 2:
         table.doubts["vector"] = "The numbers beside the texts may be scores, or a vector."

@@ -6,7 +6,7 @@ import numpy as np
 
 from rotcore.arrays import Floats
 from rotcore.errors import FormatError
-from rotcore.formats import numbers
+from rotcore.formats import beside, numbers
 from rotcore.formats.files import Stream
 from rotcore.formats.numbers import GROUPED, WHOLE, RowError
 from rotcore.formats.rows import Batch, Options, Rows, are_classes, numbered
@@ -28,7 +28,8 @@ TRANSPOSED = "{} seems to have its words in the header. If so, transpose it: a w
 class VectorTable:
     def __init__(self, table: Table) -> None:
         self.table = table
-        self.names, self.vector, self.counts = roles(table)
+        self.names, self.vector, self.counts, self.are_texts = roles(table)
+        self.beside = beside.choose(table, self.names, self.vector) if self.names else {}
         self.is_list = any(column.kind == "list" for column in self.vector)
         self.dimensions = len(self.vector)
         if self.is_list:
@@ -65,8 +66,15 @@ class VectorTable:
             self.table.decimal = "point" if self.table.decimal == "comma" else "comma"
         if self.names and self.is_transposed:
             self.table.doubts["names"] = TRANSPOSED.format(self.table.file.name)
+        names, text = ([], self.names) if self.are_texts else (self.names, [])
         self.table.settle(
-            options, "reading", names=self.names, vector=self.vector, counts=self.counts
+            options,
+            "reading",
+            self.beside,
+            names=names,
+            text=text,
+            vector=self.vector,
+            counts=self.counts,
         )
         if len(self.names) > 1 or len(self.counts) > 1 or (self.is_list and len(self.vector) > 1):
             raise FormatError("The names, the counts and a list of numbers are one column each.")
@@ -75,13 +83,14 @@ class VectorTable:
         table = self.table
         rows = Rows(self.dimensions, declared=table.grid.rows, unit=table.unit, are_cells=True)
         rows.has_counts, rows.notes = bool(self.counts), list(table.notes)
+        rows.are_texts, rows.decimal = self.are_texts, table.decimal
         if not self.names and rows.declared is None:
             with Stream(table.file) as again:
                 rows.declared = sum(map(len, table.batches(again)))
         batches = self._batches(stream, rows, options)
         rows.batches = _without_total(batches, rows) if self.names else batches
-        if self.names and are_classes(self.names[0].cells):
-            rows.batches = numbered(rows.batches, rows)
+        if self.names and not self.are_texts and are_classes(self.names[0].cells):
+            rows.batches = numbered(rows.batches, rows, self.names[0].heading)
         return rows
 
     def _batches(self, stream: Stream, rows: Rows, options: Options) -> Iterator[Batch]:
@@ -93,7 +102,9 @@ class VectorTable:
             good = cells[: len(vectors)]
             names = good.texts(self.names[0].index) if self.names else []
             counts = ranking(self.table, good, self.counts[0]).tolist() if self.counts else []
-            yield Batch(names, vectors, good.places.tolist(), counts)
+            yield Batch(
+                names, vectors, good.places.tolist(), counts, beside.cells_of(good, self.beside)
+            )
             if fault:
                 is_last = fault.place == cells.places[-1] and not next(runs, None)
                 if not (is_last and (fault.is_short or cells.unfinished)):

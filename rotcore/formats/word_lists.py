@@ -6,8 +6,9 @@ from unicodedata import normalize
 import numpy as np
 
 from rotcore.arrays import Floats
+from rotcore.embedding import are_texts
 from rotcore.errors import FormatError
-from rotcore.formats import npy
+from rotcore.formats import beside, npy
 from rotcore.formats.collect import looks_alphabetical
 from rotcore.formats.files import File, Stream
 from rotcore.formats.numbers import WHOLE, RowError
@@ -15,9 +16,11 @@ from rotcore.formats.rows import Options
 from rotcore.formats.table import (
     COUNT_HEADINGS,
     ID_HEADINGS,
+    TEXT_HEADINGS,
     WORD_HEADINGS,
     Column,
     Table,
+    naming_column,
     open_table,
     word_column,
 )
@@ -35,6 +38,10 @@ class Names:
     words: dict[int, str]
     counts: dict[int, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    columns: dict[str, dict[int, str]] = field(default_factory=dict)
+    are_texts: bool = False
+    heading: str | None = None
+    decimal: str = "point"
 
 
 class WordList:
@@ -46,7 +53,7 @@ class WordList:
         self._places: list[int] = []
         self._numbers: dict[Column, Floats] = {}
         self._table = None
-        if npy.holds_words(file):
+        if file.head.startswith(npy.MAGIC):
             self.words = npy.read_words(file, options)
         else:
             self._table = table or open_table(file, options.readings.get(KEY, Reading()))
@@ -55,13 +62,18 @@ class WordList:
     def _read(self, table: Table) -> None:
         free = table.free("text", "number")
         numerals = [each for each in free if not each.is_index][:1]
-        self._names = table.given("names") or word_column(free) or numerals or table.columns[-1:]
+        names, self._are_texts = naming_column(table, word_column(free) or numerals)
+        self._names = names or table.columns[-1:]
+        self._beside = beside.choose(table, self._names)
+        self._cells: dict[str, list[str]] = {name: [] for name in self._beside}
         given = [*(table.given("counts") or ()), *(table.given("ids") or ())]
         columns = given + [each for each in table.free("number") if each not in self._names][:20]
         parts: dict[Column, list[Floats]] = {column: [] for column in columns}
         with Stream(self.file) as stream:
             for cells in table.batches(stream):
                 self.words += cells.texts(self._names[0].index)
+                for name, values in beside.cells_of(cells, self._beside).items():
+                    self._cells[name] += values
                 self._places += cells.places.tolist()
                 self._options.limits.check_names(len(self.words))
                 if (is_long := cells.lengths > len(table.columns)).any():
@@ -88,14 +100,14 @@ class WordList:
         """None if the list does not fit a matrix of so many rows."""
         table = self._table
         if table is None:
-            return Names(dict(enumerate(self.words))) if len(self.words) == rows else None
+            names = Names(dict(enumerate(self.words)), are_texts=are_texts(self.words))
+            return names if len(self.words) == rows else None
         if len(self.words) == rows + 1 and not table.header and table.grid.headings is None:
             return self._under_a_header(table, rows)
         numbering = [each for each, values in self._numbers.items() if _is_numbering(values)]
         ids = _role(table, "ids", [each for each in numbering if _may_be_ids(each, self._names[0])])
-        counts = _role(
-            table, "counts", [each for each in self._numbers if each.key in COUNT_HEADINGS]
-        )
+        headed = [each for each in self._numbers if each.key in COUNT_HEADINGS]
+        counts = _role(table, "counts", [] if self._are_texts else headed)
         order = list(range(len(self.words)))
         if ids and ids[0] not in numbering:
             raise FormatError(f"Column {ids[0]} of {self.file.name} does not number its rows.")
@@ -110,11 +122,21 @@ class WordList:
                     table.doubts["ids"] = question
         elif len(self.words) < rows and len(table.columns) == 1:  # a blank line is a blank word
             order = [place - table.header - 1 for place in self._places]
-        table.settle(self._options, KEY, names=self._names, ids=ids, counts=counts)
+        kept = {name: each for name, each in self._beside.items() if each not in ids}
+        named, text = ([], self._names) if self._are_texts else (self._names, [])
+        table.settle(self._options, KEY, kept, names=named, text=text, ids=ids, counts=counts)
         if max(order, default=0) + 1 != rows:
             return None
         by_row = dict(zip(order, self._numbers[counts[0]].tolist(), strict=True)) if counts else {}
-        return Names(dict(zip(order, self.words, strict=True)), by_row, table.notes)
+        return Names(
+            dict(zip(order, self.words, strict=True)),
+            by_row,
+            table.notes,
+            {name: dict(zip(order, self._cells[name], strict=True)) for name in kept},
+            self._are_texts,
+            self._names[0].heading,
+            table.decimal,
+        )
 
     def _under_a_header(self, table: Table, rows: int) -> Names | None:
         """A list that is one too long."""
@@ -122,7 +144,12 @@ class WordList:
             table.settle(self._options, KEY, names=self._names, ids=[], counts=[])
             return None
         headed = table.headed(table.first)
-        is_heading = self.words[0].strip().lower() in {*WORD_HEADINGS, "0", str(rows)}
+        is_heading = self.words[0].strip().lower() in {
+            *WORD_HEADINGS,
+            *TEXT_HEADINGS,
+            "0",
+            str(rows),
+        }
         if len(table.columns) == 1 and not is_heading:
             headed.doubts["header"] = (
                 f"{self.file.name} has one line more than there are vectors. Perhaps "
@@ -163,11 +190,13 @@ class WordList:
 
 def names_in(file: File, options: Options, rows: int, matrix: str) -> Names:
     """With a line for each row and no header or numbers, a comma or bar is part of a name."""
-    if npy.holds_words(file):
+    if file.head.startswith(npy.MAGIC):
         return WordList(file, options).naming(rows, matrix)
     table = open_table(file, options.readings.get(KEY, Reading()))
     is_split = table.grid.parts.get("delimiter", "none") not in ("tab", "none")
-    is_headed = table.header or WORD_HEADINGS & {cell.lower() for cell in table.grid.sample[0][1]}
+    is_headed = table.header or (WORD_HEADINGS | TEXT_HEADINGS) & {
+        cell.lower() for cell in table.grid.sample[0][1]
+    }
     if is_split and not (is_headed or table.of_kind("number") or table.chosen.parts):
         lines = WordList(file, options, open_table(file, Reading(delimiter="none")))
         if len(lines.words) == rows:

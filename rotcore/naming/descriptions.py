@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from rotcore.arrays import Mask
+from rotcore.naming.keywords import terms_of
 from rotcore.naming.labels import Label
 from rotcore.naming.topics import Top, topic_of
 from rotcore.progress import Progress, silent
 from rotcore.rotations import Rotation
 from rotcore.rotations.scores import COHERENCE_WORDS, mean_cosine
-from rotcore.wording import shortened, visible
+from rotcore.wording import quoted, shortened, visible
 
 KEYWORDS, TITLE_WORDS = 6, 3
 TITLE_WORD_CHARACTERS = 40
@@ -30,6 +31,8 @@ class PoleDescription:
     name: str | None = None
     theme: str | None = None
     evidence: str | None = None
+    stand_in: str = ""
+    """The top text of a pole that may have no keywords."""
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "PoleDescription":
@@ -37,12 +40,12 @@ class PoleDescription:
 
     @property
     def sample(self) -> str:
-        return _listed(self.keywords)
+        return _listed(self.keywords) or (quoted(self.stand_in) if self.stand_in else "")
 
     @property
     def sample_in_english(self) -> str:
         """As far as there are glosses."""
-        return _listed([*dict.fromkeys(filter(None, self.glosses))] or self.keywords)
+        return _listed([*dict.fromkeys(filter(None, self.glosses))]) or self.sample
 
     @property
     def title(self) -> str:
@@ -94,6 +97,8 @@ def describe_pole(rotation: Rotation, k: int, sign: int, is_noise: bool) -> Pole
     if is_noise:
         return PoleDescription(True, [])
     top = Top(rotation.model, rotation.coordinates[:, k], sign)
+    if rotation.model.holds_texts:
+        return _of_texts(top)
     topic = topic_of(top)
     rows = _key_rows(top, topic.bearers if topic else [])
     return PoleDescription(
@@ -106,13 +111,21 @@ def describe_pole(rotation: Rotation, k: int, sign: int, is_noise: bool) -> Pole
     )
 
 
+def _of_texts(top: Top) -> PoleDescription:
+    model = top.model
+    keywords = terms_of(model).keywords(top.deep_rows, KEYWORDS)
+    coherence = mean_cosine(model.unit(top.rows[:COHERENCE_WORDS]))
+    first = [" ".join(model.words[row][:200].split()) for row in top.rows[:1]]
+    return PoleDescription(False, keywords, coherence=coherence, stand_in="".join(first))
+
+
 def _key_rows(top: Top, bearers: list[int]) -> list[int]:
     """High and central words, one of each stem, with those that bear the name out in front."""
     merit = dict(zip(top.rows, np.sqrt(top.weights) * (top.vectors @ top.centre), strict=True))
     by_stem: dict[str, int] = {}
     for row in sorted(top.rows, key=lambda row: (row not in bearers, -merit[row])):
         lemma = top.vocabulary.word(row).lemma
-        stem = lemma if top.model.holds_texts else lemma[:STEM]
+        stem = lemma[:STEM]
         if not any(_is_kin(stem, other) for other in by_stem):
             by_stem[stem] = row
     return list(by_stem.values())[:KEYWORDS]

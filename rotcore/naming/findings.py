@@ -78,6 +78,8 @@ def outliers(model: Embedding) -> list[Outliers]:
         ),
         "far longer than the rest": np.log(model.lengths),
     }
+    if model.holds_texts:  # theirs are not trained one by one
+        return []
     found = []
     for how, values in measures.items():
         gaps = values - np.median(values)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from rotcore.naming import findings, lexicon
 from rotcore.naming.concepts import FAMILIES, SPELLING, THEMES, TOPICS, words_about
 from rotcore.naming.descriptions import Description, PoleDescription, describe
 from rotcore.naming.findings import Ambiguous, Outliers
+from rotcore.naming.keywords import terms_of
 from rotcore.naming.topics import Top
 from rotcore.naming.vocabulary import vocabulary_of
 from rotcore.progress import Progress, part, silent
@@ -22,6 +23,7 @@ from rotcore.wording import counted, shortened, visible
 OWN, UNNAMED = "Your names", "Unnamed"
 BRIDGES = 3
 CROWD = 20
+GROUP_SIZE, GROUP_TEXTS = 6, 20
 RELATED, RELATED_COSINE = 6, 0.3
 LONGEST_HINT, LONGEST_NAME = 16, 60
 
@@ -35,9 +37,12 @@ class Entry:
     pole: PoleDescription
     hint: str = ""
     """A word that tells it from its namesakes."""
+    group: str = ""
 
     @property
     def text(self) -> str:
+        if self.group and not self.pole.name and self.pole.keywords:
+            return visible(shortened(", ".join(self.pole.keywords[:2]), LONGEST_NAME))
         return self.pole.name or self.pole.sample
 
 
@@ -60,6 +65,8 @@ class Overview:
     outliers: list[Outliers]
     language: str
     has_glosses: bool
+    groups: list[str] = field(default_factory=list)
+    """For texts, which have no themes: each pole's group of related poles, by its keywords."""
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Overview":
@@ -75,16 +82,18 @@ class Overview:
         poles = [(k, sign, self.descriptions[k].of(sign)) for k, sign in self.order]
         names = Counter(pole.name for *_, pole in poles if pole.name)
         entries, used = [], set[tuple[str | None, str]]()
-        for k, sign, pole in poles:
+        for (k, sign, pole), group in zip(poles, self.groups or [""] * len(poles), strict=True):
             hints = _hints(pole) if names[pole.name or ""] > 1 else []
             hint = next((each for each in hints if (pole.name, each) not in used), "")
             used.add((pole.name, hint))
-            entries.append(Entry(k, sign, pole, hint))
+            entries.append(Entry(k, sign, pole, hint, group))
         return entries
 
     def themes(self, own_names: Mapping[int, str]) -> dict[str, list[Entry]]:
         """Those that have entries. A person's name for a component replaces its leading pole's."""
-        themes: dict[str, list[Entry]] = {theme: [] for theme in (*THEMES, OWN, UNNAMED)}
+        themes: dict[str, list[Entry]] = {
+            theme: [] for theme in (*THEMES, *self.groups, OWN, UNNAMED)
+        }
         named_noise = [
             Entry(k, 1, self.descriptions[k].leading) for k in self.noise if k in own_names
         ]
@@ -92,9 +101,11 @@ class Overview:
             is_leading = entry.pole is self.descriptions[entry.k].leading
             if is_leading and entry.k in own_names:
                 name = visible(shortened(own_names[entry.k], LONGEST_NAME))
-                entry = Entry(entry.k, entry.sign, replace(entry.pole, name=name))
-            if entry.pole.name or is_leading:
-                themes[entry.pole.theme or (OWN if entry.pole.name else UNNAMED)].append(entry)
+                entry = replace(entry, pole=replace(entry.pole, name=name), hint="")
+            if entry.pole.name or is_leading or entry.group:
+                themes[
+                    entry.pole.theme or entry.group or (OWN if entry.pole.name else UNNAMED)
+                ].append(entry)
         return {theme: entries for theme, entries in themes.items() if entries}
 
     @property
@@ -115,10 +126,14 @@ class Overview:
                 used |= themes
         return found[:BRIDGES]
 
+    def heading(self, model_title: str) -> str:
+        return f"What {model_title} is about" if self.groups else f"What {model_title} knows"
+
     @property
     def summary(self) -> str:
         count = counted(len(self.descriptions), "component")
-        return f"{count}: {self.real:,} more than noise, {self.named:,} of them named."
+        named = "" if self.groups else f", {self.named:,} of them named"
+        return f"{count}: {self.real:,} more than noise{named}."
 
     @property
     def noise(self) -> list[int]:
@@ -153,13 +168,21 @@ def survey(rotation: Rotation, progress: Progress = silent) -> Overview:
     tops = [Top(model, rotation.coordinates[:, k], sign) for k, sign in poles]
     centres = np.array([top.centre for top in tops]).reshape(len(tops), model.dimensions)
     themes = [descriptions[k].of(sign).theme for k, sign in poles]
-    places = _side_by_side(centres, themes)
+    if model.holds_texts:
+        themes = _groups(tops, centres)
+    places = _side_by_side(centres, themes, [*THEMES, None, *dict.fromkeys(themes)])
     order, cosines = [poles[place] for place in places], centres[places] @ centres[places].T
+    neighbours = _neighbours(cosines, np.array([k for k, _ in order]))
+    if model.holds_texts:
+        groups = [str(themes[place]) for place in places]
+        return Overview(
+            descriptions, order, neighbours, [], findings.outliers(model), "", False, groups
+        )
     vocabulary = vocabulary_of(model)
     return Overview(
         descriptions,
         order,
-        _neighbours(cosines, np.array([k for k, _ in order])),
+        neighbours,
         findings.ambiguous([tops[at] for at in places], [themes[at] for at in places], cosines),
         findings.outliers(model),
         lexicon.NAMES[vocabulary.language] if vocabulary.is_known else "",
@@ -167,10 +190,30 @@ def survey(rotation: Rotation, progress: Progress = silent) -> Overview:
     )
 
 
-def _side_by_side(centres: Floats, themes: list[str | None]) -> list[int]:
+def _groups(tops: list[Top], centres: Floats) -> list[str | None]:
+    """Ward's clusters of the poles, each named by the keywords of all its texts."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    numbers = np.ones(len(tops), int)
+    if len(tops) > GROUP_SIZE:
+        numbers = fcluster(linkage(centres, "ward"), round(len(tops) / GROUP_SIZE), "maxclust")
+    names: dict[int, str] = {}
+    for number in np.unique(numbers).tolist():
+        members = [top for top, own in zip(tops, numbers, strict=True) if own == number]
+        rows = [row for top in members for row in top.deep_rows[:GROUP_TEXTS]]
+        keywords = terms_of(members[0].model).keywords(rows, 4)
+        titles = (
+            visible(shortened(", ".join(keywords[:count]), LONGEST_NAME)) for count in (2, 3, 4)
+        )
+        taken = {"", *names.values()}
+        names[number] = next((each for each in titles if each not in taken), f"Group {number}")
+    return [names[number] for number in numbers.tolist()]
+
+
+def _side_by_side(centres: Floats, themes: list[str | None], order: list[str | None]) -> list[int]:
     """Within each theme, a path that goes on to the nearest pole not yet seen."""
     path = []
-    for theme in (*THEMES, None):
+    for theme in dict.fromkeys(order):
         left = [place for place, each in enumerate(themes) if each == theme]
         # From the edge, or the path would have to come back for it.
         nearness = -centres[left] @ centres[left].sum(axis=0)

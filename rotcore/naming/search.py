@@ -1,12 +1,14 @@
 """Finding components by meaning: by theme, name, grammar, or the words on their poles."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from rotcore.naming import english, lexicon
 from rotcore.naming.concepts import concepts
 from rotcore.naming.descriptions import Description, PoleDescription
+from rotcore.naming.keywords import pattern, rows_with
 from rotcore.naming.lexicon import normal
 from rotcore.naming.matching import matcher_of
 from rotcore.naming.topics import Top
@@ -66,7 +68,41 @@ def _meanings(vocabulary: Vocabulary, query: str) -> list[frozenset[str]]:
     return [terms for terms in meanings if terms]
 
 
+def _find_in_texts(
+    rotation: Rotation, descriptions: Sequence[Description], query: str
+) -> list[int]:
+    """The poles whose top texts have the query far more often than the others do."""
+    model = rotation.model
+    having = set(rows_with(model, query))
+    is_keyword, usual = pattern([query]).search, len(having) / len(model)
+
+    def score(k: int, sign: int, pole: PoleDescription) -> float:
+        rows = [] if pole.is_noise else Top(model, rotation.coordinates[:, k], sign).deep_rows
+        hits = len(having.intersection(rows))
+        if not hits or hits / len(rows) < min(2 * usual, (1 + usual) / 2):
+            return 0
+        bonus = 2 if any(map(is_keyword, pole.keywords[:3])) else 1
+        return bonus * hits / math.sqrt(len(rows) * len(having))
+
+    return _best_first(descriptions, score, math.inf) if having else []
+
+
+def _best_first(
+    descriptions: Sequence[Description],
+    score: Callable[[int, int, PoleDescription], float],
+    sure: float,
+) -> list[int]:
+    scores = [
+        max(score(k, sign, description.of(sign)) for sign in (-1, 1))
+        for k, description in enumerate(descriptions)
+    ]
+    least = WEAK * min(max(scores), sure)
+    return sorted((k for k, each in enumerate(scores) if each > least), key=lambda k: -scores[k])
+
+
 def find(rotation: Rotation, descriptions: Sequence[Description], query: str) -> list[int]:
+    if rotation.model.holds_texts:
+        return _find_in_texts(rotation, descriptions, query)
     model, query = rotation.model, normal(query).strip(" .,;:!?\"'“”«»")
     vocabulary, matcher = vocabulary_of(model), matcher_of(model)
     meanings = _meanings(vocabulary, query)
@@ -102,12 +138,7 @@ def find(rotation: Rotation, descriptions: Sequence[Description], query: str) ->
             + (0.1 + 3 * itself if itself else 0)
         )
 
-    scores = [
-        max(score(k, sign, description.of(sign)) for sign in (-1, 1))
-        for k, description in enumerate(descriptions)
-    ]
-    least = WEAK * min(max(scores), 2)
-    found = sorted((k for k, each in enumerate(scores) if each > least), key=lambda k: -scores[k])
+    found = _best_first(descriptions, score, sure=2)
     if found or len(meanings[0] if meanings else ()) < 2:
         return found
     apart = (find(rotation, descriptions, term) for term in sorted(meanings[0])[:MOST_TERMS])

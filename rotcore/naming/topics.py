@@ -86,6 +86,14 @@ class Top:
         return list(pole_rows(self.column, self.sign, LABEL_WORDS).tolist())
 
     @cached_property
+    def deep_rows(self) -> list[int]:
+        """Of texts: those at least half as far out as the tenth, within bounds."""
+        rows = pole_rows(self.column, self.sign, max(min(len(self.model) // 5, DEEP_WORDS), 10))
+        heights = np.abs(self.column[rows] - self.column.mean())
+        count = np.sum(heights >= heights[:10].min(initial=np.inf) / 2)
+        return list(rows[:count].tolist())
+
+    @cached_property
     def weights(self) -> Floats:
         return np.asarray(np.square(self.column[self.rows] - self.column.mean()) + 1e-12)
 
@@ -274,6 +282,6 @@ NAMERS: tuple[Callable[[Top], Topic | None], ...] = (
 
 
 def topic_of(top: Top) -> Topic | None:
-    if len(top.rows) < LEADING_WORDS or top.model.holds_texts:
+    if len(top.rows) < LEADING_WORDS:
         return None
     return next(filter(None, (namer(top) for namer in NAMERS)), None)

@@ -48,7 +48,8 @@ class Rotation:
         return int(self.axes.shape[1])
 
     def __repr__(self) -> str:
-        return f"<Rotation by {self.method}: {len(self):,} components of {len(self.model):,} words>"
+        rows = f"{len(self.model):,} {self.model.noun}s"
+        return f"<Rotation by {self.method}: {len(self):,} components of {rows}>"
 
     @property
     def orthogonal(self) -> bool:

@@ -11,10 +11,10 @@ from rotcore.errors import RotcoreError
 from rotcore.formats import File
 from rotcore.progress import Progress, silent
 from rotcore.reading import Reading, given_readings
-from rotcore.sources import hub, local
+from rotcore.sources import encoders, hub, local
 from rotcore.sources.catalogue import CATALOGUE
 from rotcore.sources.local import PathLike
-from rotcore.sources.published import Downloaded, Listed, OnTheHub
+from rotcore.sources.published import Downloaded, Listed, ListedTexts, OnTheHub
 from rotcore.sources.samples import SAMPLES, Sample
 from rotcore.sources.source import Default, Source, Words, options_for
 from rotcore.sources.uploaded import Files, Uploaded
@@ -33,7 +33,7 @@ def by_name(store: Store, name: object) -> Source | None:
     if name in SAMPLES:
         return Sample(store, SAMPLES[name])
     if name in CATALOGUE:
-        return Listed(store, CATALOGUE[name])
+        return (ListedTexts if CATALOGUE[name].encoder else Listed)(store, CATALOGUE[name])
     if name.startswith("https://") and hub.ADDRESS.fullmatch(name):
         name = hub.name_in(name)
     return OnTheHub(store, hub.about(name)) if name.startswith(hub.PREFIX) else None
@@ -57,6 +57,8 @@ def load(
     source: PathLike | Sequence[PathLike],
     words: Words = Default.WORDS,
     *,
+    encoder: str | None = None,
+    text: str | int | None = None,
     member: str | None = None,
     encoding: str | None = None,
     frequencies: PathLike | None = None,
@@ -70,14 +72,22 @@ def load(
     `words` is how many of the most frequent to keep, and None keeps all. `member` chooses among
     the models in an archive or folder. `frequencies` is a list that ranks the words. `reading`
     says how to read a table of vectors, and `list_reading` a list of words.
+
+    `encoder` gives vectors to texts that have none, and `text` names their column. All the texts
+    are read, or a seeded sample of `words`.
     """
+    if text is not None:
+        reading = replace(given_readings(reading=reading).get("reading", Reading()), text=text)
     options = replace(
         options_for(words),
         readings=given_readings(reading=reading, list_reading=list_reading),
         trust_pickle=trust_pickle,
         progress=progress or silent,
     )
-    named = by_name(Store(OWN), source)
+    store = Store(OWN)
+    named = by_name(store, source)
+    if named and encoder is not None:
+        raise RotcoreError("An encoder is for a file of your own, not a published name.")
     if isinstance(named, Downloaded):
         if frequencies:
             raise RotcoreError("A frequency list ranks a file of your own, not a published name.")
@@ -85,4 +95,9 @@ def load(
     paths, member = local.choose(named.path if isinstance(named, Sample) else source, member)
     paths += [Path(frequencies).expanduser()] if frequencies else []
     files = [File.at(path, encoding=encoding) for path in paths]
-    return formats.read(files, replace(options, member=member))
+    options = replace(options, member=member)
+    return (
+        formats.read(files, options)
+        if encoder is None
+        else encoders.read(store, encoder, files, options)
+    )

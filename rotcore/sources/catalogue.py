@@ -12,6 +12,8 @@ TEXT, PACKED_TEXT, BINARY = 8.8, 3.5, 4.1
 
 FASTTEXT = "https://dl.fbaipublicfiles.com/fasttext"
 NAVEC = "https://storage.yandexcloud.net/natasha-navec/packs"
+BANKING = "https://raw.githubusercontent.com/PolyAI-LDN/task-specific-datasets/master/banking_data"
+TEXTS_TO_TRY = "banking77"
 RDT = "http://panchenko.me/data/dsl-backup/w2v-ru"
 RUSVECTORES = "RusVectōrēs, by Kutuzov and Kuzmenko"
 UNSTATED = "see the publisher"
@@ -26,6 +28,8 @@ class Entry(About):
     member: str | None = None
     whole_bytes: int | None = None
     """For a file that cannot be read in part."""
+    encoder: str | None = None
+    """For texts that are published without vectors."""
 
     def download_bytes(self, words: int | None) -> int:
         most = self.words or 2_000_000
@@ -155,4 +159,23 @@ def _fasttext() -> Iterator[Entry]:
         )
 
 
-CATALOGUE = {entry.name: entry for entry in (*_fasttext(), *_russian(), *_english())}
+def _texts() -> Iterator[Entry]:
+    for name, split, texts, size in (
+        (TEXTS_TO_TRY, "test", 3080, 240_000),
+        ("banking77-train", "train", 10_003, 840_000),
+    ):
+        yield Entry(
+            name,
+            "Banking77" if split == "test" else "Banking77, training part",
+            f"{texts:,} customer messages, labelled by Casanueva et al. at PolyAI",
+            "CC BY 4.0",
+            "English",
+            url=f"{BANKING}/{split}.csv",
+            dimensions=384,
+            words=texts,
+            whole_bytes=size,
+            encoder="minilm",
+        )
+
+
+CATALOGUE = {entry.name: entry for entry in (*_texts(), *_fasttext(), *_russian(), *_english())}

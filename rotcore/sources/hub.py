@@ -98,26 +98,38 @@ def pin(name: str, send_token: bool) -> str:
     return name if is_pinned else f"{PREFIX}{repo}@{_info(name, send_token).sha}"
 
 
+class Repository:
+    def __init__(self, name: str, send_token: bool) -> None:
+        (self.repo, self._revision), self.send_token = _parts(name), send_token
+        self._info = _info(name, send_token)
+        self.paths = {sibling.rfilename for sibling in self._info.siblings or ()}
+
+    def card(self, key: str) -> list[str]:
+        """What the model card's header lists under a key."""
+        value = (self._info.card_data or {}).get(key) or []
+        return [str(each) for each in (value if isinstance(value, list) else [value])]
+
+    def file(self, path: str) -> File:
+        from huggingface_hub import hf_hub_url
+        from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
+
+        found = [each for each in (path, f"{STATIC_FOLDER}/{path}") if each in self.paths]
+        if not found:
+            raise DownloadError(
+                f"{self.repo} has no {path}, which rotcore needs. Try another model."
+            )
+        url = hf_hub_url(self.repo, found[0], revision=self._revision)
+        headers = build_hf_headers(token=_token(self.send_token))
+        return remote.file(url, headers, _how_to_get_in(self.repo, self.send_token))
+
+
 def files(name: str, send_token: bool) -> list[File]:
     """The shard that holds the embedding table, and the tokenizer."""
-    from huggingface_hub import hf_hub_url
-    from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
-
-    repo, revision = _parts(name)
-    headers = build_hf_headers(token=_token(send_token))
-    listed = {sibling.rfilename for sibling in _info(name, send_token).siblings or ()}
-
-    def file(path: str) -> File:
-        found = [each for each in (path, f"{STATIC_FOLDER}/{path}") if each in listed]
-        if not found:
-            raise DownloadError(f"{repo} has no {path}, which rotcore needs. Try another model.")
-        url = hf_hub_url(repo, found[0], revision=revision)
-        return remote.file(url, headers, _how_to_get_in(repo, send_token))
-
+    repository = Repository(name, send_token)
     shard = WEIGHTS
-    if shard not in listed and INDEX in listed:
-        index = file(INDEX)
+    if shard not in repository.paths and INDEX in repository.paths:
+        index = repository.file(INDEX)
         with Stream(index) as stream, blaming(index, "an index of shards"):
             shards = json.loads(stream.take(32 * MB))["weight_map"]
             shard = str(shards[safetensors.table_name(shards) or min(shards)])
-    return [file(shard), file("tokenizer.json")]
+    return [repository.file(shard), repository.file("tokenizer.json")]

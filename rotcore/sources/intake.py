@@ -13,7 +13,7 @@ from rotcore.sources.samples import VOCABULARY
 from rotcore.sources.source import Default, Words
 from rotcore.sources.uploaded import Files, Sent, Uploaded
 from rotcore.store import Store
-from rotcore.store.uploads import UPLOAD_ID, readings_in
+from rotcore.store.uploads import UPLOAD_ID, encoder_in, readings_in
 
 
 def add(
@@ -36,7 +36,7 @@ def as_linked(store: Store, sent: Sent, owner: str, upload_id: str) -> Sent | No
     """With the choices that give these files a link's id; None if they are not its files."""
     match = UPLOAD_ID.fullmatch(upload_id)
     assert match
-    sent = replace(sent, readings=readings_in(match[2]))
+    sent = replace(sent, readings=readings_in(match[2]), encoder=encoder_in(match[2]))
     upload, members = sent.described(store, owner), [None, *_members(sent)]
     for encoding in (None, sent.encoding, *_encodings()):
         for kind in ("model", "corpus", "table"):

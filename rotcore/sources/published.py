@@ -8,7 +8,7 @@ from rotcore.embedding import Embedding
 from rotcore.errors import DownloadError, FormatError, RotcoreError
 from rotcore.formats import File, Options, safetensors
 from rotcore.limits import MB
-from rotcore.sources import hub, remote
+from rotcore.sources import encoders, hub, remote
 from rotcore.sources.catalogue import Entry
 from rotcore.sources.source import Source, Words
 
@@ -65,8 +65,32 @@ class Listed(Downloaded):
         size = self.about.download_bytes(options.words)
         if size > LARGE_DOWNLOAD and not self.about.words:  # the model may have far fewer
             with suppress(DownloadError):
-                return min(size, remote.size_of(self.about.url) or size)
+                return min(size, remote.size_of(remote.file(self.about.url)) or size)
         return size
+
+
+@dataclass(frozen=True)
+class ListedTexts(Downloaded):
+    about: Entry
+
+    def _fetch(self, options: Options) -> Embedding:
+        assert self.about.encoder
+        whole = replace(options, words=None)
+        return encoders.read(self.store, self.about.encoder, [remote.file(self.about.url)], whole)
+
+    def _wanted(self, options: Options, dimensions: int) -> int | None:
+        return None if options.is_default else options.words
+
+    def _extent(self, options: Options) -> object:
+        return self._wanted(options, self.about.dimensions)
+
+    def download_bytes(self, words: Words) -> int:
+        assert self.about.encoder
+        if self._is_kept(self.options(words)):
+            return 0
+        return self.about.download_bytes(None) + MB * encoders.download_mb(
+            self.store, self.about.encoder
+        )
 
 
 @dataclass(frozen=True)
@@ -90,10 +114,10 @@ class OnTheHub(Downloaded):
         return _read(self._files(), options)
 
     def _extent(self, options: Options) -> object:
-        return options.words, options.whole_table
+        return options.words, options.is_default
 
     def _wanted(self, options: Options, dimensions: int) -> int | None:
-        return options.limits.most_words(dimensions) if options.whole_table else options.words
+        return options.limits.most_words(dimensions) if options.is_default else options.words
 
     def download_bytes(self, words: Words) -> int:
         if self._is_kept(options := self.options(words)):

@@ -1,14 +1,17 @@
 """A file on a web server, read as far as needed, resuming after a dropped connection."""
 
 import io
+import math
 import re
 import time
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from rotcore.errors import DownloadError
 from rotcore.formats import File
 from rotcore.limits import MB
+from rotcore.progress import Progress
 
 TIMEOUT_SECONDS = 20.0
 RETRIES = 4
@@ -134,10 +137,18 @@ def pause(what: str, response: Any, failures: int) -> None:
     time.sleep(PAUSE_SECONDS * failures + (int(asked[1]) if asked else 0))
 
 
-def size_of(url: str) -> int | None:
-    with Remote(url, {}) as remote:
+def size_of(remote_file: File) -> int:
+    """0 if the server does not say."""
+    with remote_file.open() as remote:
         remote.read(1)
-        return remote.size
+        return getattr(remote, "size", None) or 0
+
+
+def save(remote_file: File, path: Path, progress: Progress) -> None:
+    with remote_file.open() as remote, path.open("wb") as copy:
+        while chunk := remote.read(MB):
+            copy.write(chunk)
+            progress(copy.tell() / (getattr(remote, "size", None) or math.inf))
 
 
 def file(url: str, headers: Mapping[str, str] | None = None, if_forbidden: str = "") -> File:

@@ -14,7 +14,7 @@ from rotcore.store.disk import digest
 
 
 class Default(enum.Enum):
-    WORDS = "10,000 words, or all of a transformer's table"
+    WORDS = "10,000 words, or all of a table of texts or of tokens"
 
 
 Words = int | Default | None
@@ -22,10 +22,19 @@ Words = int | Default | None
 
 def options_for(words: Words) -> Options:
     if isinstance(words, Default):
-        return Options(DEFAULT_WORDS, whole_table=True)
+        return Options(DEFAULT_WORDS, is_default=True)
     if words is not None:
         require_count("words", words)
     return Options(words)
+
+
+def usual_words(*models: Embedding) -> int | None:
+    """The number that gives the same rows as the default gave these."""
+    longest = max(map(len, models))
+    is_whole = all(model.left_out == 0 for model in models)
+    if is_whole and (longest > DEFAULT_WORDS or any(model.holds_texts for model in models)):
+        return None
+    return max(longest, DEFAULT_WORDS)
 
 
 @dataclass(frozen=True)

@@ -13,18 +13,32 @@ from rotcore.formats import File, Options, safetensors
 from rotcore.limits import MB
 from rotcore.progress import Progress
 from rotcore.reading import Readings
+from rotcore.sources import encoders
 from rotcore.sources.python import Code, call
-from rotcore.sources.source import About, Source, Words
+from rotcore.sources.source import About, Default, Source, Words, usual_words
 from rotcore.store import Store, bundles, disk, migration
 from rotcore.store.cache import Task
 from rotcore.store.disk import Bundle, digest
-from rotcore.store.uploads import Claim, Upload, content_hash, reading_suffix, readings_in, stamp
+from rotcore.store.uploads import (
+    Claim,
+    Upload,
+    content_hash,
+    encoder_in,
+    reading_suffix,
+    readings_in,
+    stamp,
+)
 from rotcore.wording import quoted
 
 T = TypeVar("T")
 
 BYTES_A_SECOND = 4 * MB
 """Allowing for a packed file."""
+
+
+def _seconds(size: int, encoder: str | None) -> float:
+    """Never 0, which would say that there is nothing to do."""
+    return encoders.SECONDS if encoder else max(size, 1) / BYTES_A_SECOND
 
 
 def listed_uploads(store: Store, owner: str, *kinds: str) -> list[tuple[str, Upload | None, Claim]]:
@@ -50,10 +64,11 @@ class Sent:
     readings: Readings = field(default_factory=dict)
     paths: Sequence[Path] = ()
     """If they were named on the command line."""
+    encoder: str | None = None
 
     @property
     def seconds(self) -> float:
-        return sum(file.size or 0 for file in self.files) / BYTES_A_SECOND
+        return _seconds(sum(file.size or 0 for file in self.files), self.encoder)
 
     def described(self, store: Store, owner: str) -> Upload:
         most_mb = store.limits.upload_mb if self.kind == "model" else store.limits.corpus_mb
@@ -73,7 +88,7 @@ class Sent:
             any(map(safetensors.recognises, self.files)),
             places,
             stamps,
-            reading_suffix(self.readings),
+            reading_suffix(self.readings, self.encoder and encoders.pinned(store, self.encoder)),
         )
 
 
@@ -114,7 +129,9 @@ class Files:
         names = (self.claim and self.claim.names) or upload.names
         files = [replace(file, name=name) for file, name in zip(files, names, strict=True)]
         choices = upload.member, upload.encoding, readings_in(upload.reading)
-        return Sent(upload.kind, files, *choices, list(map(Path, upload.paths)))
+        return Sent(
+            upload.kind, files, *choices, list(map(Path, upload.paths)), encoder_in(upload.reading)
+        )
 
     def parsed(
         self,
@@ -144,8 +161,9 @@ class Files:
             return {**bundle, "notes": [*changes, *bundle["notes"]]}
 
         paths = [] if self.at_hand else store.uploads.paths(upload)
-        seconds = sum(path.stat().st_size for path in paths if path.exists()) / BYTES_A_SECOND
-        title = f"Reading {self.about.title}"
+        encoder = encoder_in(upload.reading)
+        seconds = _seconds(sum(path.stat().st_size for path in paths if path.exists()), encoder)
+        title = f"{'Encoding' if encoder else 'Reading'} {self.about.title}"
         return store.cached(
             title, self.origin, [*settings, options.asks], compute, restore, seconds, size
         )
@@ -161,7 +179,12 @@ class Files:
         readings = {
             key: Code(f"rotcore.{each!r}") for key, each in readings_in(upload.reading).items()
         }
-        choices = {"member": upload.member, "encoding": upload.encoding, **readings}
+        choices = {
+            "encoder": encoder_in(upload.reading),
+            "member": upload.member,
+            "encoding": upload.encoding,
+            **readings,
+        }
         return call(function, names if names[1:] else names[0], **settings, **choices)
 
 
@@ -178,10 +201,27 @@ class Uploaded(Source):
         return digest(self.files.upload.family)
 
     def open(self, words: Words) -> Task[Embedding]:
+        """From what was read by default, if that will do: texts are never encoded twice."""
+        usual = self._parsed(Default.WORDS)
+        if isinstance(words, Default) or usual.seconds:
+            return usual if isinstance(words, Default) else self._parsed(words)
+        model = usual.run()
+        if words == usual_words(model):
+            return usual
+        if not model.encoder:
+            return self._parsed(words)
+        settings = ["sample", self.about.name, words]
+        return self.store.cached(
+            "Sampling", self.origin, settings, lambda _: model.first(words), size=bundles.size_of
+        )
+
+    def _parsed(self, words: Words) -> Task[Embedding]:
         options, upload = self.options(words), self.files.upload
 
         def parse(files: list[File], options: Options) -> Bundle:
             try:
+                if encoder := encoder_in(upload.reading):
+                    return bundles.of_model(encoders.read(self.store, encoder, files, options))
                 return bundles.of_model(formats.read(files, options))
             except MemberError as error:
                 if set(error.members) & {file.name for file in files}:
@@ -189,7 +229,7 @@ class Uploaded(Source):
                     raise RotcoreError(separate) from error
                 raise
 
-        settings = ["model", options.words, options.whole_table and upload.is_transformer]
+        settings = ["model", options.words, options.is_default]
         return self.files.parsed(settings, options, parse, bundles.to_model, bundles.size_of)
 
     def python(self, words: int | None) -> Code:

@@ -19,7 +19,7 @@ class Store:
 
     def __init__(self, mode: Mode, trust_pickle: bool = False) -> None:
         home = Path(os.environ.get("ROTCORE_HOME") or user_data_path("rotcore")).expanduser()
-        root = home.absolute() / mode.folder
+        self.root = root = home.absolute() / mode.folder
         self.mode, self.trust_pickle = mode, trust_pickle
         self.limits = current_limits(mode.limits)
         self.cache = Cache(root / "cache", self.limits)

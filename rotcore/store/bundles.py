@@ -10,10 +10,12 @@ from rotcore.store.disk import Bundle
 
 WORD_BYTES = 200
 """What a word costs in memory beyond its letters, in a list and an index."""
+CELL_BYTES = 80
 
 
 def size_of(model: Embedding) -> int:
-    return model.vectors.nbytes + WORD_BYTES * len(model) + sum(map(len, model.words))
+    each_row = WORD_BYTES + CELL_BYTES * len(model.columns)
+    return model.vectors.nbytes + each_row * len(model) + sum(map(len, model.words))
 
 
 def of_readings(readings: Readings) -> Bundle:
@@ -31,12 +33,22 @@ def of_model(model: Embedding) -> Bundle:
         "notes": model.remarks,
         "left_out": model.left_out,
         "by_frequency": model.by_frequency,
+        "texts": model.holds_texts,
+        "encoder": model.encoder,
+        "columns": list(model.columns),
+        **{
+            f"column-{number}": column.tolist() if column.dtype == object else column
+            for number, column in enumerate(model.columns.values())
+        },
         **of_readings(model.readings),
     }
 
 
 def to_model(bundle: Bundle) -> Embedding:
     settings = {name: bundle[name] for name in ("left_out", "by_frequency")}
+    settings |= {name: bundle.get(name) for name in ("texts", "encoder")}
+    named = enumerate(bundle.get("columns", []))
+    settings["columns"] = {name: bundle[f"column-{number}"] for number, name in named}
     model = Embedding(bundle["words"], bundle["vectors"], bundle["notes"], **settings, copy=False)
     model.readings = to_readings(bundle)
     return model

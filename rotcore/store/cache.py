@@ -19,7 +19,7 @@ from rotcore.store.disk import Bundle, digest
 
 T = TypeVar("T")
 
-VERSION = 3
+VERSION = 4
 """Part of every key. Raise it with any change to what is parsed or computed."""
 SMALL = MB // 4
 

@@ -37,7 +37,8 @@ def what_changed(upload: Upload, now: Bundle, cache: Path, folder: Path) -> list
             records.write(path, {"notes": notes})
         return notes
     if any(
-        note.startswith(("Left out", "Dropped 1 last", "The names mostly")) for note in now["notes"]
+        note.startswith(("Left out", "Beside the vectors", "Dropped 1 last", "The names mostly"))
+        for note in now["notes"]
     ):
         return [f"{EARLIER} may have read this upload otherwise. Your notes are kept."]
     return []

@@ -21,6 +21,8 @@ class Mode:
     manages_downloads: bool
     sends_token: bool
     retrains: bool
+    runs_any_encoder: bool
+    where: str
     removal: str
     privacy: str
 
@@ -34,6 +36,8 @@ OWN = Mode(
     manages_downloads=True,
     sends_token=True,
     retrains=True,
+    runs_any_encoder=True,
+    where="on this machine",
     removal="Delete",
     privacy="",
 )
@@ -46,6 +50,8 @@ SHARED = Mode(
     manages_downloads=False,
     sends_token=False,
     retrains=False,
+    runs_any_encoder=False,
+    where="on this server",
     removal="Withdraw",
     privacy="Only people who have its link can open an upload. This server drops the least "
     "recently used when it is full, and may lose them on a restart.",

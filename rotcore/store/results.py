@@ -14,6 +14,8 @@ from rotcore.embedding import Embedding
 from rotcore.naming.overview import Overview, survey
 from rotcore.naming.search import find
 from rotcore.progress import Progress, part
+from rotcore.questions import Explanation, explain
+from rotcore.questions.targets import Target, target_of, usable
 from rotcore.rotations import Rotation, chance, rotate
 from rotcore.rotations.dimensions import Choice, choose, without_search
 from rotcore.rotations.methods import METHODS
@@ -140,10 +142,32 @@ class Model:
             rotation, "Searching", lambda _: find(rotation, overview.descriptions, query), query
         )
 
+    def usable_columns(self) -> Task[list[str]]:
+        return self._cached("Reading the columns", ["columns"], lambda _: usable(self.embedding))
+
+    def target(self, column: str, kind: str | None) -> Task[Target]:
+        return self._cached(
+            "Grouping",
+            ["target", column, kind],
+            lambda _: target_of(self.embedding, column, kind),
+            size=lambda _: 24 * len(self.embedding),
+        )
+
+    def explanation(self, rotation: Rotation, column: str, kind: str) -> Task[Explanation]:
+        return self._about(
+            rotation,
+            "Testing every component against the column",
+            lambda progress: explain(rotation, column, kind=kind, progress=progress),
+            column,
+            kind,
+            seconds=rotation.coordinates.size / 3e6,
+            size=lambda found: 24 * len(self.embedding) + 3 * found.curves.nbytes,
+        )
+
     def refits(self, rotation: Rotation) -> Task[Refits]:
         return self._about(
             rotation,
-            "Refitting on five halves of the words",
+            "Refitting on five halves of the rows",
             lambda progress: asdict(rotation.refit(progress)),
             restore=lambda bundle: Refits(**bundle),
             seconds=HALVES * self.seconds(rotation.method, rotation.dims),

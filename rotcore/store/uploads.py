@@ -57,8 +57,9 @@ class Upload:
     @property
     def choices(self) -> list[str]:
         """Those that tell it from another upload of the same files."""
-        parts = self.reading.replace(".", " ").replace("_", ",").split("~")
-        return list(filter(None, [self.encoding, *parts]))
+        parts = reading_suffix(readings_in(self.reading)).replace(".", " ").replace("_", ",")
+        encoder = (encoder_in(self.reading) or "").partition("@")[0]
+        return list(filter(None, [encoder, self.encoding, *parts.split("~")]))
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,12 @@ class Claim:
     format: int = records.FORMAT
 
 
-def reading_suffix(readings: Readings) -> str:
+def reading_suffix(readings: Readings, encoder: str | None = None) -> str:
     """Its columns must be given by number, so that an address holds none of the table's text."""
-    return "".join(
+    encoded = ""
+    if encoder:
+        encoded = f"~by-encoder.{encoder if encoder.isalpha() else '_' + encoder.encode().hex()}"
+    return encoded + "".join(
         f"~{prefix}{part}.{written(value).replace(',', '_')}"
         for key, prefix in PREFIXES.items()
         for part, value in readings.get(key, Reading()).parts.items()
@@ -86,6 +90,11 @@ def readings_in(suffix: str) -> Readings:
         if parts := re.findall(rf"~{prefix}([a-z]+)\.([^~]+)", suffix):
             readings[key] = Reading.of({part: value.replace("_", ",") for part, value in parts})
     return readings
+
+
+def encoder_in(suffix: str) -> str | None:
+    found = re.match(r"~by-encoder\.(?:([a-z]+)|_((?:[0-9a-f]{2})+))", suffix)
+    return (found[1] or bytes.fromhex(found[2]).decode(errors="replace")) if found else None
 
 
 def content_hash(file: File) -> str:

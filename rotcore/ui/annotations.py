@@ -8,6 +8,7 @@ import streamlit as st
 
 from rotcore.components import annotations
 from rotcore.components.annotations import Annotation, Edit
+from rotcore.embedding import Embedding
 from rotcore.errors import RotcoreError
 from rotcore.export.annotations import MOST_MB, read_annotations
 from rotcore.formats import File
@@ -67,7 +68,7 @@ class Annotated:
 
 def _where_kept() -> str:
     if session.store().mode.stores_annotations:
-        return "Saved on this machine as you type, and tied to the component's top words."
+        return "Saved on this machine as you type, and tied to the top of the component."
     return "Saved in this browser as you type. Download them to keep them or to move them."
 
 
@@ -102,7 +103,7 @@ def loose(annotated: Annotated, k: int | None = None) -> None:
     title, link = f"{counted(len(found), 'note')} with no component here", annotated.view.link
     with st.expander(title, type="compact", key="loose notes"):
         markup.caption(
-            "Their words top no pole of this rotation. They are kept, and may fit another",
+            "They fit no pole of this rotation. They are kept, and may fit another",
             *(
                 [", such as ", tag("a", "the one with all dimensions", href=link.to(dims=None))]
                 if link["dims"]
@@ -117,10 +118,19 @@ def loose(annotated: Annotated, k: int | None = None) -> None:
             markup.caption(f"The other {len(found) - LOOSE_SHOWN:,} follow as you deal with these.")
 
 
+def _tied_to(model: Embedding, annotation: Annotation) -> list[str]:
+    if not model.holds_texts:
+        return annotation.words[:8]
+    rows = (model.rows_by_id[name] for name in annotation.words if name in model.rows_by_id)
+    return [model.words[row] for row in rows][:2] or ["texts that are not here"]
+
+
 def _loose_one(annotated: Annotated, old: Annotation, k: int | None) -> None:
     rotation, key = annotated.view.rotation, f"attach-{old.id}"
     said = tag("p.note", tag("b", old.name), " ", old.text)
-    st.html(tag("div", said, tag("p.muted", f"Was on {old.k}: ", listed(old.words[:8]))))
+    st.html(
+        tag("div", said, tag("p.muted", f"Was on {old.k}: ", listed(_tied_to(rotation.model, old))))
+    )
     if k is None:
         first = min(old.k, len(rotation) - 1)
         st.number_input("Component", 0, len(rotation) - 1, first, key=f"{key}-k", width=130)

@@ -110,7 +110,7 @@ function follow(plot, { points, event }) {
   const down = event.clientY - plot.getBoundingClientRect().top;
   const distance = ({ yaxis, y }) => Math.abs(yaxis._offset + yaxis.d2p(y) - down);
   const [point] = points.filter(({ data }) => data.meta).sort((a, b) => distance(a) - distance(b));
-  if (point) go(point.data.meta.replaceAll("%7Bx%7D", point.x).replace("%7By%7D", point.y));
+  if (point) go(point.data.meta.replaceAll("%7Bx%7D", point.customdata ?? point.x).replace("%7By%7D", point.y));
 }
 
 function mark(plot, k) {

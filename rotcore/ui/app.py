@@ -18,7 +18,8 @@ SCREENS = {
     "component": "Component",
     "components": "Components",
     "rotation": "Rotation",
-    "word": "Word",
+    "word": "Look up",
+    "explain": "Explain",
     "compare": "Compare",
     "coclusters": "Co-clusters",
 }
@@ -26,14 +27,14 @@ GROUPS = {
     "Model": ["choose"],
     "Overview": ["overview"],
     "Components": ["component", "components", "rotation"],
-    "Word": ["word"],
+    "Ask": ["word", "explain"],
     "Compare": ["compare"],
     "Co-clusters": ["coclusters"],
 }
 """The navigation. An entry leads to its first screen, and there the others show beside it."""
-WITHIN_GROUPS = {"component": "One by one", "components": "Table", "rotation": "Rotation"}
+WITHIN_GROUPS = SCREENS | {"component": "One by one", "components": "Table"}
 ALLOWED = {
-    "words": "words",
+    "words": "rows",
     "vocabulary": "words",
     "rows": "row classes",
     "columns": "column classes",

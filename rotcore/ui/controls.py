@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 from markupsafe import Markup
 
+from rotcore.embedding import Embedding
 from rotcore.export import charts
 from rotcore.rotations.dimensions import AUTO
 from rotcore.rotations.methods import METHODS
@@ -16,6 +17,7 @@ from rotcore.ui.links import LONGEST_TITLE, MOST_TOP
 from rotcore.ui.markup import tag
 from rotcore.ui.opening import View
 from rotcore.ui.waiting import result
+from rotcore.wording import counted
 
 SIZES = (1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000, 500_000, 1_000_000)
 DIMENSIONS = (10, 20, 50, 100, 200, 300, 500)
@@ -60,9 +62,11 @@ def rotation(link: Address, *opened: Model) -> None:
     _count(
         link,
         "words",
-        "Words",
+        opened[0].embedding.reworded("Words"),
         [size for size in SIZES if size <= available],
-        "How many of the most frequent words to rotate.",
+        "All of them, or a seeded sample."
+        if opened[0].embedding.holds_texts
+        else "How many of the most frequent words to rotate.",
         all(
             model.embedding.left_out == 0 and len(model.embedding) < (link["words"] or 0)
             for model in opened
@@ -78,16 +82,18 @@ def rotation(link: Address, *opened: Model) -> None:
     )
 
 
-def poles(link: Address) -> None:
+def poles(link: Address, model: Embedding) -> None:
     st.number_input(
         "Top",
         1,
         MOST_TOP,
         step=5,
         width=125,
-        help="How many words each pole shows.",
+        help=model.reworded("How many words each pole shows."),
         **link.bound("top"),
     )
+    if model.holds_texts:  # they are listed, not clustered
+        return
     st.number_input(
         "Threshold",
         -1.0,
@@ -120,10 +126,11 @@ def dimensions_kept(view: View) -> str:
 
 def model_name(view: View) -> None:
     embedding = view.model.embedding
-    size = f"{len(embedding):,} words"
+    size = counted(len(embedding), embedding.noun)
     if embedding.left_out != 0:
         total = f"{embedding.total:,}" if embedding.total else "more"
-        size = f"first {len(embedding):,} of {total} words"
+        size = f"{len(embedding):,} of {total} {embedding.noun}s"
+        size = size if embedding.holds_texts else f"first {size}"
     st.html(
         tag(
             "a.model",

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -54,58 +54,64 @@ def rotation_code(view: View) -> list[str]:
     return [f"model = {view.source.python(link['words'])}", f"rotation = {rotate}"]
 
 
+def report_of(view: View) -> Report:
+    link, overview = view.link, waiting.at_hand(view.overview)
+    return Report(
+        view.source.about,
+        view.rotation,
+        lambda: overview,
+        link["top"],
+        link["threshold"],
+        Annotated.of(view).attached,
+        with_glosses=not link["gloss"],
+    )
+
+
 def of_rotation(
     view: View, *code: str, shown: Sequence[int] | None = None, is_picked: bool = False
 ) -> None:
     popover = menu()
     if not popover.open:
         return
-    link, rotation, written = view.link, view.rotation, dict(Annotated.of(view).attached)
-    stem = f"{view.source.about.title}-{link['method']}".lower()
+    link, rotation, report = view.link, view.rotation, report_of(view)
+    stem, written = f"{view.source.about.title}-{link['method']}".lower(), dict(report.annotations)
     if shown and len(shown) == 1:
         stem += f"-{shown[0]}"
         if link.values.get("title"):
             written.setdefault(shown[0], replace(UNANNOTATED, name=link["title"]))
-    overview = waiting.at_hand(view.overview)
-    report = Report(
-        view.source.about,
-        rotation,
-        lambda: overview,
-        link["top"],
-        link["threshold"],
-        written,
-        waiting.at_hand(view.model.refits(rotation)) if link["stability"] else None,
-        shown,
-        is_picked,
-        with_glosses=not link["gloss"],
-    )
+    refits = waiting.at_hand(view.model.refits(rotation)) if link["stability"] else None
+    report = replace(report, annotations=written, refits=refits, shown=shown, is_picked=is_picked)
     with popover:
         count = len(rotation if shown is None else shown)
         held = f"{count:,} picked" if is_picked else f"{count:,}"
         held = "this component" if count == 1 else f"{held} components"
         markup.caption(f"Tables and pictures hold {held}, with your notes.")
-        for extension, export in EXPORTS.items():
-            try:
-                if export.is_vectors:
-                    session.store().limits.check_export(rotation.coordinates.size)
-                caveats = export.caveats(report)
-            except RotcoreError as error:
-                markup.caption(f"{export.title}: {error}")
-                continue
-            name = f"{stem}.{extension}"
-            if extension == "svg":
-                _png(export.write(report), f"{stem}.png")
-            download(export.title, partial(export.write, report), name, export.mime)
-            if extension == "csv":
-                local = partial(poles_csv, report, decimal_comma=True)
-                download("CSV for Excel with decimal commas", local, name, export.mime)
-            for caveat in caveats:
-                markup.caption(caveat)
+        offer(report, stem, EXPORTS)
         python(
             *rotation_code(view),
             *code,
             *(["print(rotation.stability, rotation.is_stable)"] if link["stability"] else []),
         )
+
+
+def offer(report: Report, stem: str, extensions: Iterable[str]) -> None:
+    for extension in extensions:
+        export, name = EXPORTS[extension], f"{stem}.{extension}"
+        try:
+            if export.is_vectors:
+                session.store().limits.check_export(report.rotation.coordinates.size)
+            caveats = export.caveats(report)
+        except RotcoreError as error:
+            markup.caption(f"{export.title}: {error}")
+            continue
+        if extension == "svg":
+            _png(export.write(report), f"{stem}.png")
+        download(export.title, partial(export.write, report), name, export.mime)
+        if extension == "csv":
+            local = partial(poles_csv, report, decimal_comma=True)
+            download("CSV for Excel with decimal commas", local, name, export.mime)
+        for caveat in caveats:
+            markup.caption(caveat)
 
 
 def _png(svg: bytes, name: str) -> None:

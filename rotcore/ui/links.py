@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 from rotcore.components.anchors import LINK_WORDS
 from rotcore.errors import RotcoreError
+from rotcore.questions.targets import KINDS
 from rotcore.rotations import TOP
 from rotcore.rotations.dimensions import AUTO, Dims
 from rotcore.rotations.methods import METHODS
@@ -99,6 +100,8 @@ SETTINGS = {
     ),
     "gloss": Setting("", "off", str, lambda value: value == "off"),
     "stability": Setting("", "on", str, lambda value: value == "on"),
+    "by": _text(),
+    "as": Setting("", f"one of {', '.join(KINDS)}", str, lambda value: value in KINDS),
     "title": _text(longest=LONGEST_LIST),
     "scale": _one_of("linear", "log"),
     "sort": _one_of(*SORTS),
@@ -125,12 +128,13 @@ SETTINGS = {
     "column": _whole(0, 0),
 }
 ROTATION = ("model", "words", "method", "dims")
-CARRIED = (*ROTATION, "top", "threshold", "stability", "gloss")
+CARRIED = (*ROTATION, "top", "threshold", "stability", "gloss", "by", "as")
 """They follow the visitor from screen to screen."""
 # A change to one of these makes the settings that name a place meaningless.
 RENUMBERING = {*ROTATION, "a", "b", "match", "data", "vocabulary", "rows", "columns"}
 OVERVIEW_METHOD = "ica"
-"""SVD has a few dozen contrasts, and little to name."""
+OF_TOPICS = ("overview", "explain")
+"""They open on that method: SVD has a few dozen contrasts, and little to name."""
 STANDALONE = ("compare", "coclusters")
 """They have models of their own, so the open model is not carried into them."""
 PLACES = ("k", "row", "column", "page", "label", "pick")
@@ -164,7 +168,7 @@ class Link:
             if meant := get_close_matches(name, SETTINGS, 1, 0.8):
                 raise BadSettingError(name, query[name][-1], f"spelled {meant[0]}")
         self.values = {name: _read(name, query.get(name, [])) for name in names}
-        if screen == "overview" and "method" not in query:
+        if screen in OF_TOPICS and "method" not in query:
             self.values["method"] = OVERVIEW_METHOD
         self.automatic: dict[str, Dims] = {}
         """Each method's own choice of dimensions, as far as it is known."""
@@ -208,6 +212,10 @@ class Link:
             method = changes.get("method", self["method"])
             is_recounted = bool({"words", "match"} & changes.keys()) and METHODS[method].turn
             values["dims"] = AUTO if is_recounted else self.automatic[method]
+        if {"model", "by"} & changes.keys():
+            values |= {"by": "", "as": ""}
+        if "model" in changes:
+            values["word"] = ""
         if "data" in changes:  # the numbers of classes start from the table's size
             values = {}
         if {"sort", "q", "label"} & changes.keys():
@@ -238,7 +246,7 @@ def navigation(screen: str, visited: Mapping[str, Query], carried: Query) -> str
     last = visited.get(screen, {})
     if screen in STANDALONE:
         return href(screen, last)
-    if screen == "overview" and carried.get("method", ["svd"])[-1] in ("svd", "source"):
+    if screen in OF_TOPICS and carried.get("method", ["svd"])[-1] in ("svd", "source"):
         carried = {name: value for name, value in carried.items() if name != "dims"}
         carried["method"] = [OVERVIEW_METHOD]
     is_same = all(last.get(name) == carried.get(name) for name in ROTATION)

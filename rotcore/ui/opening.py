@@ -7,14 +7,13 @@ import streamlit as st
 
 from rotcore.components.clusters import usual_threshold
 from rotcore.errors import FormatError, GoneError, WordOrderError
-from rotcore.formats import DEFAULT_WORDS
 from rotcore.limits import MB
 from rotcore.naming.overview import Overview
 from rotcore.rotations import Rotation
 from rotcore.rotations.dimensions import AUTO, Choice
 from rotcore.rotations.methods import METHODS
-from rotcore.sources.published import LARGE_DOWNLOAD
-from rotcore.sources.source import Default, Source
+from rotcore.sources.published import LARGE_DOWNLOAD, ListedTexts
+from rotcore.sources.source import Default, Source, usual_words
 from rotcore.sources.uploaded import Uploaded
 from rotcore.store.cache import Task
 from rotcore.store.migration import EARLIER
@@ -24,6 +23,7 @@ from rotcore.ui.address import Address
 from rotcore.ui.links import BadSettingError
 from rotcore.ui.markup import tag
 from rotcore.ui.waiting import result
+from rotcore.wording import counted
 
 CHOOSING = (
     "With few rows for its dimensions, a model gives spikes instead of topics. This looks for the "
@@ -43,15 +43,20 @@ class View:
         return self.model.overview(self.rotation)
 
 
-def open_view(link: Address) -> View:
+def open_view(link: Address, needs_columns: Callable[[Address], None] | None = None) -> View:
+    """`needs_columns` draws the screen for a model without any, which is then not rotated."""
     source, model = open_model(link, "model")
+    if needs_columns and not model.embedding.columns:
+        needs_columns(link)
+        st.stop()
     settle(link, model)
     settle_dims(link, model.automatic_dims)
     rotation = result(
         model.rotation(link["method"], link["dims"]),
         st.empty(),
         tag("bdi", source.about.title),
-        f", {len(model.embedding):,} words. {METHODS[link['method']].good_for} This is done once.",
+        f", {counted(len(model.embedding), model.embedding.noun)}. ",
+        f"{METHODS[link['method']].good_for} This is done once.",
     )
     session.store().cache.memory.last_view = [rotation]
     return View(link, source, model, rotation)
@@ -61,9 +66,7 @@ def settle(link: Address, *opened: Model) -> None:
     """Defaults that depend on the model are written only once it is open."""
     words = link["words"]
     if isinstance(words, Default):
-        longest = max(len(model.embedding) for model in opened)
-        is_whole = all(model.embedding.left_out == 0 for model in opened)
-        words = DEFAULT_WORDS if longest <= DEFAULT_WORDS else None if is_whole else longest
+        words = usual_words(*(model.embedding for model in opened))
     pinned: dict[str, object] = {
         name: link[name] for name in ("model", "a", "b") if name in link.values
     }
@@ -94,7 +97,8 @@ def open_model(link: Address, setting: str) -> tuple[Source, Model]:
         task = source.open(link["words"])
         if task.seconds and not session.store().jobs.is_running(task.key):
             _agree_to_download(link, source, task.key)
-        embedding = result(task, st.empty(), source.about.acknowledgement)
+        cancel = tag("a", "Cancel", href="./")  # work that no one watches stops
+        embedding = result(task, st.empty(), source.about.acknowledgement, " ", cancel)
     except GoneError as error:
         uploading.ask_again(error, link)
     except WordOrderError as error:
@@ -119,5 +123,10 @@ def _agree_to_download(link: Address, source: Source, key: str) -> None:
     if key not in agreed and (size := source.download_bytes(link["words"])) > LARGE_DOWNLOAD:
         markup.heading(source.about.title, source.about.acknowledgement)
         markup.info(f"This view needs a download of about {size / MB:,.0f} MB.")
+        if isinstance(source, ListedTexts):
+            markup.caption(
+                "Nearly all of that is the encoder, which is kept. It runs "
+                f"{source.store.mode.where}."
+            )
         st.button("Download it", type="primary", on_click=agreed.add, args=(key,))
         st.stop()

@@ -5,12 +5,16 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from markupsafe import Markup
 
 from rotcore.components import Component, Pole
+from rotcore.components.texts import MOST_LOOKED_AT, folded
 from rotcore.naming.descriptions import Description, PoleDescription
 from rotcore.naming.overview import Entry
-from rotcore.ui import markup
+from rotcore.rotations.scores import pole_rows
+from rotcore.ui import markup, texts
 from rotcore.ui.links import LONGEST_TEXT, Link
 from rotcore.ui.markup import number, tag
 from rotcore.wording import counted, legible
+
+NOISE_TEXTS = 6
 
 WordAddress = Callable[[str], str]
 
@@ -35,6 +39,7 @@ def panel(
     shared: Collection[str] = (),
     sign: int = 1,
     owner: str = "",
+    column: str = "",
 ) -> Markup:
     """With `sign` −1, as it would be if its axis pointed the other way."""
     side = "positive" if pole.sign * sign > 0 else "negative"
@@ -57,7 +62,11 @@ def panel(
         )
         return tag("div.cluster", *chips)
 
-    size = f"{counted(len(values), 'word')} in {counted(len(pole.clusters), 'cluster')}"
+    if pole.model.holds_texts:
+        size, body = _texts(pole, address, description, sign, column)
+    else:
+        size = f"{counted(len(values), 'word')} in {counted(len(pole.clusters), 'cluster')}"
+        body = tag("div.clusters", *map(cluster, pole.clusters))
     name = owner or (description.name if description else "")
     return tag(
         f"section.pole.{side}" + (".noise" if is_noise else ""),
@@ -66,11 +75,25 @@ def panel(
             tag("span", f"{side.title()} pole", " · " if name else "", tag("bdi", name or "")),
             tag("span.tag", "noise") if is_noise else tag("span.muted", size if values else ""),
         ),
-        tag("div.clusters", *map(cluster, pole.clusters))
-        if values
-        else tag("p.muted", "No word lies on this side of zero."),
+        body if values else tag("p.muted", f"No {pole.model.noun} lies on this side of zero."),
         tag("ul.labels", *(_evidence(description) if description and values else ())),
     )
+
+
+def _texts(
+    pole: Pole, address: WordAddress, description: PoleDescription | None, sign: int, column: str
+) -> tuple[str, Markup]:
+    is_noise, keywords = (
+        (description.is_noise, description.keywords) if description else (False, [])
+    )
+    coordinates, top = pole.component.coordinates, pole.component.top
+    rows = pole_rows(coordinates, pole.sign, MOST_LOOKED_AT).tolist()
+    groups = folded(pole.model, rows, min(top, NOISE_TEXTS) if is_noise else top)
+    values = [number(sign * coordinates[group[0]]) for group in groups]
+    listing = texts.listing(
+        pole.model, groups, address, values, keywords, "" if is_noise else column
+    )
+    return counted(sum(map(len, groups)), "text"), texts.chips(keywords) + listing
 
 
 def _evidence(description: PoleDescription) -> Iterator[Markup]:
@@ -88,9 +111,16 @@ def both(
     address: WordAddress,
     description: Description | None,
     with_glosses: bool,
+    column: str,
 ) -> Markup:
     panels = (
-        panel(pole, address, description.of(pole.sign) if description else None, with_glosses)
+        panel(
+            pole,
+            address,
+            description.of(pole.sign) if description else None,
+            with_glosses,
+            column=column,
+        )
         for pole in component.poles
     )
     return tag("div.poles", *panels)
@@ -101,7 +131,7 @@ def entry(link: Link, shown: Entry) -> Markup:
     pole = shown.pole
     in_english = pole.sample_in_english
     return tag(
-        "a.entry" if pole.name else "a.entry.unnamed",
+        "a.entry" if pole.name or (shown.group and pole.keywords) else "a.entry.unnamed",
         tag("bdi", shown.text),
         tag("small", tag("bdi", shown.hint)) if shown.hint else "",
         href=link.to("component", k=shown.k),

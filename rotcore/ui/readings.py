@@ -21,6 +21,7 @@ LABELS = {
     "decimal": "Decimal mark",
     "header": "Header line",
     "vector": "Vector columns",
+    "text": "Column of texts",
 }
 CHOICES = {"delimiter": DELIMITERS, "decimal": DECIMAL_MARKS}
 
@@ -92,6 +93,7 @@ def _preview(title: str, reading: Reading) -> Markup:
     preview = reading.preview
     assert preview
     roles = {number - 1: role for role in preview.roles for number in getattr(reading, role)}
+    roles = dict.fromkeys(preview.kept, "kept") | roles
     runs = [
         (role, _some_of(list(run)))
         for role, run in groupby(range(len(preview.headings)), roles.get)
@@ -117,7 +119,7 @@ def _preview(title: str, reading: Reading) -> Markup:
                 yield line(str(place), cells, ".skipped" if place < preview.first else "")
 
     def heading(role: str | None, span: int) -> Markup:
-        size = len(getattr(reading, role)) if role else 0
+        size = len(getattr(reading, role, ())) if role else 0
         text = f"{role} ({size:,})" if size > 2 else role or "left out"
         return tag(f"th.{role or 'unused'}", text, colspan=span)
 

@@ -13,7 +13,7 @@ def known(view: View) -> Refits | None:
 def meaning(view: View) -> str:
     if view.rotation.method == "source":
         return "always 1, since source axes are not fitted; they do not survive a retraining"
-    return (
+    return view.model.embedding.reworded(
         "how well its axis agrees with refits on half the words. Apart from that, it is called "
         "stable (✓) if its top words would likely survive a retraining"
     )
@@ -22,7 +22,9 @@ def meaning(view: View) -> str:
 def verdict(view: View, refits: Refits | None, k: int) -> str:
     if refits is not None:
         forecast = " ✓ stable top words" if refits.is_stable[k] else " top words may change"
-        return number(refits.stability[k], 3) + tag("span.muted", forecast)
+        return number(refits.stability[k], 3) + tag(
+            "span.muted", view.model.embedding.reworded(forecast)
+        )
     if view.link["stability"]:
         return "measuring…"
     return tag("a", "Measure", href=view.link.to(stability="on"))

@@ -8,8 +8,9 @@ from markupsafe import Markup
 from rotcore.arrays import Floats
 from rotcore.components.annotations import Annotation, mentioning
 from rotcore.naming.descriptions import Description
+from rotcore.naming.keywords import pattern
 from rotcore.rotations.stability import Refits
-from rotcore.ui import poles, stability
+from rotcore.ui import poles, stability, texts
 from rotcore.ui.links import MOST_PICKS, BadSettingError
 from rotcore.ui.markup import bar, number, tag
 from rotcore.ui.opening import View
@@ -59,7 +60,10 @@ class Table:
 
     @property
     def meanings(self) -> dict[str, str]:
-        return MEANINGS | {"stability": stability.meaning(self.view)}
+        reworded = {
+            name: self.view.model.embedding.reworded(text) for name, text in MEANINGS.items()
+        }
+        return reworded | {"stability": stability.meaning(self.view)}
 
     def scores(self) -> dict[str, Floats]:
         rotation = self.view.rotation
@@ -95,7 +99,7 @@ class Table:
             tag("th.negative", "Negative pole"),
             tag("th.positive", "Positive pole"),
         ]
-        for name in ["clusters", *scores] if scores else ():
+        for name in self.columns if scores else ():
             sorter = tag(
                 "a", TITLES[name], " ↓" if link["sort"] == name else "", href=link.to(sort=name)
             )
@@ -134,7 +138,10 @@ class Table:
 
     def _pole(self, k: int, sign: int) -> Markup:
         side = "positive" if sign > 0 else "negative"
-        words = poles.in_line(self.clusters[k][sign > 0], self.found_words)
+        if self.view.model.embedding.holds_texts:
+            words = self._texts(k, sign)
+        else:
+            words = poles.in_line(self.clusters[k][sign > 0], self.found_words)
         if not self.descriptions:
             return tag(f"td.{side}", words)
         pole = self.descriptions[k].of(sign)
@@ -145,9 +152,25 @@ class Table:
             tags.insert(0, tag("b.tag", tag("bdi", pole.name), title=pole.evidence))
         return tag(f"td.{side}", words, tag("div", *tags))
 
+    def _texts(self, k: int, sign: int) -> Markup:
+        """The top two, or the top two with what was searched for."""
+        top = dict.fromkeys(self.view.rotation.component(k, 50).poles[sign > 0].words)
+        query = self.view.link.values.get("q", "").split()
+        marks = pattern(
+            query or (self.descriptions[k].of(sign).keywords if self.descriptions else [])
+        )
+        shown = sorted(top, key=lambda text: not marks.search(text)) if query else list(top)
+        return Markup("").join(tag("p.text", texts.excerpt(text, marks, 130)) for text in shown[:2])
+
+    @property
+    def columns(self) -> list[str]:
+        """Of scores."""
+        return [*([] if self.view.model.embedding.holds_texts else ["clusters"]), *self.scores()]
+
     def _scores(self, k: int, scores: Mapping[str, Floats]) -> Iterator[Markup]:
         counts = " · ".join(str(len(pole)) for pole in self.clusters[k])
-        yield tag("td.score", counts, data_name="clusters")
+        if "clusters" in self.columns:
+            yield tag("td.score", counts, data_name="clusters")
         for name, values in scores.items():
             is_stable = name == "stability" and self.refits and self.refits.is_stable[k]
             yield tag(

@@ -11,8 +11,10 @@ import streamlit as st
 from rotcore.errors import (
     CompanionError,
     GoneError,
+    LanguageError,
     LimitError,
     MemberError,
+    NoVectorsError,
     ReadingError,
     RotcoreError,
     WordOrderError,
@@ -22,8 +24,9 @@ from rotcore.reading import Readings
 from rotcore.sources import intake
 from rotcore.sources.source import Default, Words
 from rotcore.sources.uploaded import Files, Sent
+from rotcore.store.jobs import CancelledError, Job
 from rotcore.store.uploads import readings_in
-from rotcore.ui import adapter, markup, readings, session
+from rotcore.ui import adapter, encoding, markup, readings, session
 from rotcore.ui.address import Address
 from rotcore.ui.markup import tag
 from rotcore.ui.waiting import watch
@@ -74,6 +77,12 @@ class Attempt:
     """Half a model that was waiting. These files join it only if they are no model alone."""
     error: RotcoreError | None = None
     key: str = field(default_factory=lambda: secrets.token_hex(8))
+    job: Job | None = None
+
+    def cancel(self) -> None:
+        self.error = CancelledError("Encoding was cancelled.")
+        if self.job:
+            self.job.is_cancelled = True
 
     @property
     def half(self) -> Sequence[File]:
@@ -100,9 +109,22 @@ class Attempt:
                     self.sent = sent
                     raise alone from None
 
-        title = f"Reading {' + '.join(file.name for file in sent.files)}"
+        names = " + ".join(file.name for file in sent.files)
+        title = f"{'Encoding' if sent.encoder else 'Reading'} {names}"
         seconds = replace(sent, files=[*self.earlier, *sent.files]).seconds
-        return str(watch(store.jobs.submit(self.key, title, work, seconds), st.empty()))
+        self.job, place, button = (
+            store.jobs.submit(self.key, title, work, seconds),
+            st.empty(),
+            st.empty(),
+        )
+        if sent.encoder:
+            button.button("Cancel", key=f"cancel-{self.key}", on_click=self.cancel)
+        try:
+            return str(watch(self.job, place))
+        except RotcoreError:
+            place.empty()
+            button.empty()
+            raise
 
 
 def begin(place: str, sent: Sent, words: Words, earlier: Sequence[File] = ()) -> None:
@@ -137,7 +159,10 @@ def _ask(place: str, attempt: Attempt) -> bool:
     assert error
     allowed = error.allowed if isinstance(error, LimitError) else {}
     words = allowed.get("words" if sent.kind == "model" else "vocabulary")
-    if not (isinstance(error, MemberError) or attempt.half or error.readings or words):
+    is_for_encoder = isinstance(error, NoVectorsError) or bool(sent.encoder)
+    if not (
+        isinstance(error, MemberError) or attempt.half or error.readings or words or is_for_encoder
+    ):
         return False
 
     def again(words: Words = attempt.words, **choices: Any) -> None:
@@ -155,17 +180,27 @@ def _ask(place: str, attempt: Attempt) -> bool:
             )
         elif isinstance(error, ReadingError):
             markup.info(f"{error.question} Check the reading below.")
-        elif isinstance(error, CompanionError | WordOrderError):
+        elif isinstance(error, NoVectorsError):
+            markup.info(
+                f"{sent.files[0].name} has texts but no vectors. Encode them here, or add the "
+                "matrix that goes with them."
+            )
+        elif isinstance(error, CompanionError | WordOrderError | CancelledError):
             markup.info(error)
         else:
             markup.error(error)
+        if is_for_encoder and not (words or isinstance(error, MemberError | ReadingError)):
+            first = "multilingual" if isinstance(error, LanguageError) else sent.encoder
+            encoding.offer(attempt.key, lambda name: again(encoder=name), first)
         asked = (error.key, error.part) if isinstance(error, ReadingError) else None
         readings.show(place, error.readings, sent.readings, lambda new: again(readings=new), asked)
         with st.container(horizontal=True):
             if isinstance(error, WordOrderError):
                 st.button("Load all the words", on_click=again, args=(None,))
             if words:
-                st.button(f"Load the first {words:,} words", on_click=again, args=(words,))
+                is_texts = sent.encoder or " texts" in str(error)
+                cut = f"a sample of {words:,} texts" if is_texts else f"the first {words:,} words"
+                st.button(f"Load {cut}", on_click=again, args=(words,))
             discard = partial(st.session_state.pop, f"attempt at {place}", None)
             st.button("Discard", key=f"discard-{place}", on_click=discard, type="tertiary")
     return True
@@ -177,10 +212,10 @@ def upload(
     limits = session.store().limits
     is_model = kind == "model"
     uploader = Uploader(place, label, limits.upload_mb if is_model else limits.corpus_mb, is_model)
-    status, encoding = st.container(), uploader.encoding()
+    status, code_page = st.container(), uploader.encoding()
     if uploader.chosen:
         waiting: Attempt | None = st.session_state.get(f"attempt at {place}")
-        sent = Sent(kind, uploader.take(), encoding=encoding)
+        sent = Sent(kind, uploader.take(), encoding=code_page)
         begin(place, sent, words, waiting.half if waiting else ())
         st.rerun()
     with status:

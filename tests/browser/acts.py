@@ -62,6 +62,6 @@ def choose(page, *paths):
 
 
 def open_table(page):
-    if not page.locator(".within").count():
+    if not page.get_by_role("link", name="Table", exact=True).count():
         page.get_by_role("link", name="Components", exact=True).click()
     page.get_by_role("link", name="Table", exact=True).click()

@@ -66,7 +66,7 @@ def test_a_reading_is_changed_shared_withdrawn_and_found_again(visit, shared, sa
     page.get_by_role("combobox", name="Which one?").click()
     page.get_by_role("option", name="b.csv").click()
     expect(page.locator("table.reading thead th[colspan]")).to_have_text(
-        ["names", "left out", "vector"]
+        ["names", "kept", "vector"]
     )
     page.get_by_text("Change how the table is read").click()
     page.get_by_label("Columns of names").fill("nonsense")

@@ -82,7 +82,7 @@ def test_the_terms_of_a_cosine_sum_to_it(russian_svd, russian):
 
 def test_a_poles_words_lead_back_to_it(russian_ica):
     rows, spread = russian_ica.component(20).positive.rows.tolist(), words.spread(russian_ica)
-    assert words.standing_out(russian_ica, rows[0], spread, 1)[0][0] == 20
+    assert words.standing_out(russian_ica.coordinates[rows[0]], spread, 1)[0][0] == 20
     column = russian_ica.coordinates[:, 20]
     gap = (column[rows].mean() - np.delete(column, rows).mean()) / column.std()
     assert words.separating(russian_ica, rows, spread, 1) == [(20, pytest.approx(gap, rel=1e-4))]

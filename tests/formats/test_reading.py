@@ -90,7 +90,7 @@ def test_a_shuffled_pandas_index_moves_no_word(save, sep, columns):
 @pytest.mark.parametrize("saver", SAVERS)
 def test_texts_with_scores_are_no_model(save, saver, columns):
     frame = pd.DataFrame({"review": [f"The {word} was fine, I think" for word in WORDS], **columns})
-    with pytest.raises(rotcore.RotcoreError, match="texts with no vectors"):
+    with pytest.raises(rotcore.RotcoreError, match="texts but no vectors"):
         rotcore.load(save(SAVERS[saver](frame)))
 
 
@@ -139,8 +139,8 @@ def test_a_reading_is_a_value_that_reads_the_file_again(save):
     path = save("Vectors\n" + SAVERS["semicolons"](FRAME.assign(zipf=SCORES)))
     reading = rotcore.load(path).readings["reading"]
     assert repr(reading) == (
-        "Reading(delimiter='semicolon', decimal='comma', header=2, names='1', vector='2-11', "
-        "counts='none')"
+        "Reading(delimiter='semicolon', decimal='comma', header=2, names='1', text='none', "
+        "vector='2-11', counts='none')"
     )
     assert is_right(rotcore.load(path, reading=eval(repr(reading))))
 
@@ -269,6 +269,8 @@ def test_ids_that_may_be_left_from_a_shuffle_are_asked_about(save):
 def test_a_column_of_classes_beside_a_few_measures(save):
     frame = pd.DataFrame(VECTORS[:, :3], WORDS, ["length", "width", "depth"])
     path = save(frame.assign(species=[0, 1, 2] * 8).to_csv())
-    assert rotcore.load(path).notes == ["Left out 1 column of the table: “species”."]
+    assert rotcore.load(path).notes == [
+        "Beside the vectors, kept 1 column of the table: “species”."
+    ]
     model = rotcore.load(path, reading=Reading(vector="depth, 2-3"))
     assert model.vectors.tolist() == VECTORS[:, [2, 0, 1]].tolist()

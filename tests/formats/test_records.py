@@ -101,7 +101,7 @@ def test_other_fields_are_named_and_are_no_dimensions(save):
     records = [{"id": 7 * n, **each, "norm": 1.5, "tags": ["a"]} for n, each in enumerate(LISTS)]
     model = rotcore.load(save(lines(records)))
     assert (model.words, model.vectors.tolist()) == (WORDS, VECTORS.tolist())
-    assert model.notes == ["Left out 3 columns of the table: “id”, “norm”, “tags”."]
+    assert model.notes == ["Beside the vectors, kept 3 columns of the table: “id”, “norm”, “tags”."]
 
 
 @pytest.mark.parametrize(

@@ -159,7 +159,7 @@ def test_a_gzip_that_breaks_off_keeps_its_whole_rows(save, english):
         ("5 3\n", "no rows"),
         ("<!DOCTYPE html><html>404</html>", "HTML page"),
         ("version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 12\n", "Git LFS pointer"),
-        ("It was the best of times.\nIt was the worst of times.\n", "text corpus"),
+        ("It was the best of times.\nIt was the worst of times.\n", "as a corpus"),
         ("a 9:0.02 11:0.5\nb 1:0.3 4:0.1\n", "sparse rows"),
         ("one\ntwo\nthree\n", "list of words"),
         (bytes(range(256)) * 4, "no format"),

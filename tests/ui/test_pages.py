@@ -41,7 +41,7 @@ def test_every_screen_and_method(small, name, method):
     app = screen(name, model=small, a=small, b=small, method=method, dims=4, top=40, vocabulary=60)
     assert not app.error
     assert "<script>alert" not in markup(app)
-    assert name in ("rotation", "overview") or len(words(app)) > 10
+    assert name in ("rotation", "overview", "explain") or len(words(app)) > 10
 
 
 @pytest.mark.parametrize(
@@ -263,7 +263,7 @@ def test_a_view_past_a_limit_leads_to_one_within_it(monkeypatch):
     model = made.random_model(700, 100)
     monkeypatch.setenv("ROTCORE_MAX_VALUES", "60000")
     monkeypatch.setattr(launch, "current", launch.Launched(Store(OWN)))
-    assert 'href="component?words=200&amp;method=ica">Open it with 200 words' in markup(
+    assert 'href="component?words=200&amp;method=ica">Open it with 200 rows' in markup(
         screen("component", method="ica", words=5000)
     )
     assert "rows=60" in markup(screen("coclusters", rows=999))

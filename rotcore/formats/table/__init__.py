@@ -5,11 +5,12 @@ Vectors, lists of words, counts and notes each give those columns their roles.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+from rotcore.embedding import are_texts
 from rotcore.errors import FormatError, ReadingError
 from rotcore.formats.files import File, Stream
 from rotcore.formats.numbers import GROUPED, WHOLE, is_fraction, proven_mark
@@ -17,11 +18,15 @@ from rotcore.formats.rows import Options
 from rotcore.formats.table import delimited, parquet, records, workbook
 from rotcore.formats.table.grid import Cells, Grid, Kind, extent, kind_of
 from rotcore.formats.text import encoding_notes, is_text
-from rotcore.reading import DECIMAL_MARKS, TITLES, Preview, Reading, written
+from rotcore.reading import DECIMAL_MARKS, ROLES, TITLES, Preview, Reading, written
 from rotcore.wording import counted, quoted, shortened
 
 WORD_HEADINGS = {
     "word", "words", "token", "tokens", "term", "key", "lemma", "text", "label", "name",
+}  # fmt: skip
+TEXT_HEADINGS = {
+    "text", "texts", "sentence", "document", "content", "message", "body", "review", "comment",
+    "question", "abstract", "description", "utterance", "tweet", "текст",
 }  # fmt: skip
 COUNT_HEADINGS = {"count", "counts", "freq", "frequency"}
 ID_HEADINGS = {"id", "index", "idx", "rank", "#"}
@@ -171,20 +176,24 @@ class Table:
 
     def free(self, *kinds: Kind) -> list[Column]:
         """Those to which the person has given no role."""
-        taken = {
-            column
-            for role in ("names", "vector", "counts", "ids")
-            for column in self.given(role) or ()
-        }
+        taken = {column for role in ROLES for column in self.given(role) or ()}
         return [column for column in self.of_kind(*kinds) if column not in taken]
 
-    def settle(self, options: Options, key: str, **roles: Sequence[Column]) -> None:
-        """Report the reading, say what it leaves out, and ask about any doubt."""
-        reading = options.found[key] = self._reading(roles)
+    def settle(
+        self,
+        options: Options,
+        key: str,
+        beside: Mapping[str, Column] | None = None,
+        **roles: Sequence[Column],
+    ) -> None:
+        """Report the reading, say what it keeps `beside` or leaves out, and ask about any doubt."""
+        reading = options.found[key] = self._reading(roles, beside or {})
         used = [column for columns in roles.values() for column in columns]
         if len(set(used)) < len(used):
             raise FormatError(f"Column {Counter(used).most_common(1)[0][0]} has two roles.")
-        unused = set(self.columns) - set(used)
+        unused = set(self.columns) - {*used, *(beside or {}).values()}
+        if kept := [each for each in (beside or {}).values() if each.cells and each not in used]:
+            self.notes.append(f"Beside the vectors, kept {_some(kept, key)}")
         if others := [
             column
             for column in self.columns
@@ -192,11 +201,7 @@ class Table:
             and column.cells
             and not (column.counts_up and (column.is_index or not column.key))
         ]:
-            more = f" and {len(others) - 6:,} more" if len(others) > 6 else ""
-            self.notes.append(
-                f"Left out {counted(len(others), 'column')} of {TITLES[key]}: "
-                f"{', '.join(map(str, others[:6]))}{more}."
-            )
+            self.notes.append(f"Left out {_some(others, key)}")
         for part, question in self.doubts.items():
             if getattr(self.chosen, part) is None:
                 if options.asks:
@@ -204,7 +209,7 @@ class Table:
                 self.notes.append(f"{question} Check how the table is read.")
         self.notes += encoding_notes(self.file)
 
-    def _reading(self, roles: dict[str, Sequence[Column]]) -> Reading:
+    def _reading(self, roles: dict[str, Sequence[Column]], beside: Mapping[str, Column]) -> Reading:
         parts = dict(self.grid.parts)
         if self.grid.headings is None:
             parts |= {"header": self.header, "decimal": self.decimal}
@@ -213,13 +218,46 @@ class Table:
         below = [row for row in self.grid.sample if row[0] >= self.first][:PREVIEW_ROWS]
         rows = [(place, [shortened(cell, 40) for cell in cells]) for place, cells in above + below]
         headings = [column.heading or "" for column in self.columns]
-        return Reading(**parts, preview=Preview(list(roles), headings, rows, self.first))
+        kept = [column.index for column in beside.values()]
+        return Reading(**parts, preview=Preview(list(roles), headings, rows, self.first, kept))
 
     def batches(self, stream: Stream) -> Iterator[Cells]:
         """The rows below the header."""
         for cells in self.grid.batches(stream, len(self.columns)):
             if body := cells[int((cells.places < self.first).sum()) :]:
                 yield body
+
+
+def _some(columns: Sequence[Column], key: str) -> str:
+    more = f" and {len(columns) - 6:,} more" if len(columns) > 6 else ""
+    listed = ", ".join(map(str, columns[:6]))
+    return f"{counted(len(columns), 'column')} of {TITLES[key]}: {listed}{more}."
+
+
+def naming_column(table: Table, by_rule: list[Column]) -> tuple[list[Column], bool]:
+    """The column that names the rows, and whether it holds texts. Texts go before ids."""
+    text, names = table.given("text"), table.given("names")
+    if text:
+        return text, True
+    if names is None:
+        names = by_rule
+        is_id = not names or names[0].is_headed_as_id or not names[0].cells or _is_coded(names[0])
+        texts = [each for each in table.free("text") if are_texts(each.cells)]
+        if texts and text is None and (is_id or names[0] in texts):
+            names = [
+                max(
+                    texts,
+                    key=lambda each: (each.key in TEXT_HEADINGS, len("".join(set(each.cells)))),
+                )
+            ]
+    return names, text is None and bool(names) and are_texts(names[0].cells)
+
+
+def _is_coded(column: Column) -> bool:
+    """As dates, addresses and serial numbers are."""
+    return column.key not in WORD_HEADINGS and all(
+        re.search("[0-9/@]", cell) for cell in column.cells
+    )
 
 
 def word_column(columns: Sequence[Column]) -> list[Column]:

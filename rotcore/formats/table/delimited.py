@@ -100,7 +100,11 @@ class Dialect:
     def _opening(self) -> str:
         """A quote that starts a cell. One that is the whole cell is a word."""
         mark = self._mark
-        return rf'"(?<![^{mark}\n]")(?![{mark}\n][^"]*\n)'
+        if self.usual < 2:
+            return rf'"(?<![^{mark}\n]")(?![{mark}\n][^"]*\n)'
+        # Before a line break it is the last cell of a row only if a numbered row follows.
+        ends_a_row = rf'(?<=[{mark}]")\n(?:[0-9]+[{mark}][^"]*\n|\Z)'
+        return rf'"(?<![^{mark}\n]")(?![{mark}][^"]*\n|{ends_a_row})'
 
     @cached_property
     def _quoted(self) -> re.Pattern[str]:

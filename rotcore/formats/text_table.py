@@ -1,0 +1,138 @@
+"""Texts with no vectors: a table, or a file with a text on each line."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rotcore.columns import Column as Values
+from rotcore.embedding import are_texts, sample_rows
+from rotcore.errors import FormatError, MemberError
+from rotcore.formats import archives, beside
+from rotcore.formats.files import File, Stream, refuse_stand_in
+from rotcore.formats.numbers import RowError
+from rotcore.formats.rows import Options, reporting
+from rotcore.formats.table import TEXT_HEADINGS, WORD_HEADINGS, Table, is_table, open_table
+from rotcore.formats.table.grid import extent
+from rotcore.formats.text import opening_lines
+from rotcore.formats.vector_roles import roles
+from rotcore.reading import DELIMITERS, Reading, Readings
+from rotcore.wording import counted
+
+
+@dataclass(frozen=True)
+class Texts:
+    texts: list[str]
+    columns: dict[str, Values]
+    notes: list[str]
+    left_out: int
+    are_texts: bool
+    """Otherwise they are words."""
+    readings: Readings
+
+
+class TextTable:
+    def __init__(self, file: File, options: Options) -> None:
+        chosen = options.readings.get("reading", Reading())
+        table = open_table(file, chosen)
+        if not chosen.delimiter and _is_prose(table):
+            table = open_table(file, replace(chosen, delimiter="none"))
+        if chosen.header is None and not table.header and _has_a_header(table):
+            table = table.headed(table.first)
+        self.table = table
+        self.names, self.vector, _, self.are_texts = roles(table)
+
+    def settle(self, options: Options) -> None:
+        self.beside = beside.choose(self.table, self.names, self.vector)
+        self.table.doubts.pop("vector", None)
+        names, text = ([], self.names) if self.are_texts else (self.names, [])
+        self.table.settle(
+            options, "reading", self.beside, names=names, text=text, vector=self.vector
+        )
+        if len(self.names) != 1:
+            raise FormatError(f"{self.table.file.name} needs one column of texts. Say which it is.")
+
+    def read(self, options: Options) -> Texts:
+        table, texts, blank = self.table, list[str](), 0
+        cells: dict[str, list[str]] = {name: [] for name in self.beside}
+        with Stream(table.file) as stream:
+            for run in table.batches(stream):
+                if (is_long := run.lengths > len(table.columns)).any():
+                    raise RowError(
+                        run.places[is_long.argmax()], "more cells than the others", table.unit
+                    )
+                found = [text.strip() for text in run.texts(self.names[0].index)]
+                options.limits.check_texts(found, run.places.tolist(), table.unit)
+                texts += filter(None, found)
+                blank += found.count("")
+                for name, values in beside.cells_of(run, self.beside).items():
+                    cells[name] += (
+                        value for value, text in zip(values, found, strict=True) if text
+                    )
+                options.limits.check_names(len(texts))
+                options.progress(stream.done)
+        if not texts:
+            raise FormatError(f"{table.file.name} has no texts.")
+        columns, notes = beside.typed(cells, table.decimal)
+        notes += [f"Dropped {counted(blank, 'row')} with no text."] if blank else []
+        wanted = None if options.is_default else options.words
+        rows = sample_rows(len(texts), wanted) if self.are_texts else np.arange(len(texts))[:wanted]
+        return Texts(
+            [texts[row] for row in rows],
+            {name: column[rows] for name, column in columns.items()},
+            [*table.notes, *notes],
+            len(texts) - len(rows),
+            self.are_texts,
+            options.found,
+        )
+
+
+def _is_prose(table: Table) -> bool:
+    """Its commas and spaces only happen to split the lines."""
+    delimiter = table.grid.parts.get("delimiter", "none")
+    if delimiter in ("none", "tab") or table.header:
+        return False
+    rows = [cells for _, cells in table.grid.sample]
+    is_uneven = 10 * sum(len(cells) != len(rows[0]) for cells in rows) > len(rows)
+    lines, mark = opening_lines(table.file), DELIMITERS[delimiter]
+    is_spaced = 2 * sum(line.count(mark) == line.count(f"{mark} ") for line in lines) > len(lines)
+    return delimiter == "space" or is_uneven or (is_spaced and not _has_a_header(table))
+
+
+def _has_a_header(table: Table) -> bool:
+    """With no numbers below it, a header shows by being short where the rows are not."""
+    if table.grid.headings is not None or len(table.grid.sample) < 2:
+        return False
+    first = dict(table.grid.sample)[table.first]
+    if any(cell.lower() in TEXT_HEADINGS | WORD_HEADINGS for cell in first):
+        return True
+    is_short = all(len(cell.split()) <= 3 and not cell.endswith((".", "?", "!")) for cell in first)
+    recurs = any(each.cells.count(each.cells[0]) > 1 for each in table.columns if each.cells)
+    has_texts = any(are_texts(each.cells) for each in table.columns)
+    return extent(first) > 1 and is_short and has_texts and not recurs
+
+
+def read_texts(files: Sequence[File], options: Options) -> Texts:
+    with ExitStack() as resources, reporting(options) as options:
+        every = [
+            member
+            for file in files
+            for member in (
+                archives.members(file, resources) if archives.recognises(file) else [file]
+            )
+        ]
+        tables = [file for file in every if is_table(file) and options.member in (None, file.name)]
+        if not tables:
+            raise FormatError("An encoder needs a table of texts, or a file with one on each line.")
+        if len(tables) > 1:
+            raise MemberError([file.name for file in tables])
+        refuse_stand_in(tables[0])
+        table = TextTable(tables[0], options)
+        table.settle(options)
+        if not (table.are_texts or table.table.given("names") or len(table.table.columns) == 1):
+            raise FormatError(
+                f"No column of {tables[0].name} seems to hold texts. Name the one to encode, as in "
+                "text=2 or --text 2."
+            )
+        return table.read(options)

@@ -1,0 +1,105 @@
+"""Effects, and their tests.
+
+A sparse component is far from normal, so a t-test would find too much. Ranks would hide its tail,
+which is where its topic is. So each p is Chernoff's bound, from the component's own distribution.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rotcore.arrays import Floats, Mask
+from rotcore.progress import Progress
+from rotcore.questions.targets import CATEGORIES, Target
+
+LEVELS = 256
+_HALF = np.geomspace(1e-5, 100, 200)
+TILTS = np.concatenate([-_HALF[::-1], [0], _HALF])
+TRIES = np.geomspace(0.01, 4, 28)
+"""Around the tilt that is best for a normal distribution."""
+
+
+@dataclass(frozen=True)
+class Tests:
+    effect: Floats
+    p: Floats
+    curves: Floats
+    p_uneven: Floats
+
+
+def _standard(values: Floats) -> Floats:
+    centred = values - values.mean(dtype=np.float64)
+    return np.asarray(centred / max(float(centred.std()), 1e-9))
+
+
+def _ranks(values: Floats) -> Floats:
+    """Standardised. Equal values share their mean rank."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return _standard((np.cumsum(counts) - (counts - 1) / 2)[places])
+
+
+def _cumulants(scores: Floats) -> Floats:
+    """log E exp(t · score), at each of the tilts."""
+    counts, edges = np.histogram(scores, LEVELS)
+    sums, _ = np.histogram(scores, edges, weights=scores)
+    filled = counts > 0
+    exponents = np.outer(TILTS, sums[filled] / counts[filled])
+    top = exponents.max(axis=1)
+    return np.asarray(top + np.log(np.exp(exponents - top[:, None]) @ counts[filled] / len(scores)))
+
+
+def _bound(cumulants: Floats, sizes: Floats, weights: Floats, totals: Floats) -> Floats:
+    """The chance of so large a weighted sum of shuffled scores, on either side.
+
+    Each test is a row: `sizes` counts the rows that have each of its `weights`.
+    """
+    tries = np.outer(totals / np.sum(sizes * weights**2, axis=1), TRIES)
+    tilts = tries[:, :, None] * weights[:, None, :]
+    logs = np.sum(sizes[:, None, :] * np.interp(tilts, TILTS, cumulants, np.inf, np.inf), axis=2)
+    return np.asarray(2 * np.exp(np.minimum((logs - tries * totals[:, None]).min(axis=1), 0)))
+
+
+def test(coordinates: Floats, target: Target, progress: Progress) -> Tests:
+    """Bonferroni's correction covers every group or step, and every component."""
+    count, sizes, components = len(target.rows), target.sizes.astype(float), coordinates.shape[1]
+    share = sizes / count
+    in_and_out = np.column_stack([sizes, count - sizes]), np.column_stack([1 - share, -share])
+
+    def by_step(values: Floats) -> Floats:
+        return np.bincount(target.codes + 1, values, len(sizes) + 1)[1:].astype(float)
+
+    order = np.zeros(count) if target.kind == CATEGORIES else _ranks(target.values)
+    slope = by_step(order) / sizes
+    sums, apart = np.zeros((2, len(sizes), components))
+    correlation, trend = np.zeros((2, 1, components))
+    for k in range(components):
+        scores = _standard(coordinates[:, k][target.rows])
+        sums[:, k], cumulants = by_step(scores), _cumulants(scores)
+        apart[:, k] = _bound(cumulants, *in_and_out, sums[:, k])
+        if target.kind != CATEGORIES:
+            correlation[0, k] = order @ scores / count
+            trend[:, k] = _bound(cumulants, sizes[None], slope[None], slope[None] @ sums[:, k])
+        progress((k + 1) / components)
+    curves = sums / sizes[:, None]
+    if target.kind != CATEGORIES:
+        uneven = np.minimum(2 * apart.size * apart.min(axis=0), 1)
+        return Tests(correlation, np.minimum(2 * components * trend, 1), curves, uneven)
+    gap = curves / (1 - share[:, None])
+    within = np.sqrt(np.maximum(1 - (share * (1 - share))[:, None] * gap**2, 1e-6))
+    return Tests(gap / within, np.minimum(apart.size * apart, 1), curves, np.ones(components))
+
+
+def average_precision(scores: Floats, is_member: Mask) -> float:
+    hits = np.flatnonzero(is_member[np.argsort(-scores, kind="stable")])
+    return float(np.mean(np.arange(1, len(hits) + 1) / (hits + 1)))
+
+
+def best_precision(coordinates: Floats, target: Target, effect: Floats) -> Floats:
+    """Of the component on which each group stands out most."""
+    found = []
+    # Texts are often sorted by category, which must not settle a tie.
+    shuffled = np.random.default_rng(0).permutation(len(target.rows))
+    for group, k in enumerate(np.abs(effect).argmax(axis=1)):
+        scores = np.sign(effect[group, k]) * coordinates[:, k][target.rows]
+        found.append(average_precision(scores[shuffled], target.codes[shuffled] == group))
+    return np.array(found)

@@ -1,0 +1,78 @@
+"""How much of a column all the components explain, on rows that the predictor has not seen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rotcore.arrays import Floats, Ints
+from rotcore.embedding import sample_rows
+from rotcore.progress import Progress
+from rotcore.questions.targets import CATEGORIES, Target
+from rotcore.rotations import Rotation
+
+FOLDS = 5
+MOST_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Score:
+    measure: str
+    """"accuracy" or "R²"."""
+    value: float
+    baseline: float
+    """That of always guessing the largest group, or the mean."""
+
+    def __str__(self) -> str:
+        return f"held-out {self.measure} {self.value:.2f}, against {self.baseline:.2f}"
+
+
+def score(rotation: Rotation, target: Target, progress: Progress) -> Score:
+    known = np.flatnonzero(target.codes >= 0)
+    if len(target.steps) == 1:  # then the question is that group or another
+        known = np.arange(len(target.rows))
+    places = known[sample_rows(len(known), MOST_ROWS)]
+    rows = target.rows[places]
+    x = rotation.coordinates[rows].astype(np.float64)
+    x = (x - x.mean(axis=0)) / x.std(axis=0).clip(1e-9)
+    # Copies of one text go into one fold, or the predictor would have seen them.
+    _, copies = np.unique(
+        [rotation.model.index[rotation.model.words[row]] for row in rows], return_inverse=True
+    )
+    folds = np.random.default_rng(0).permutation(copies.max() + 1)[copies] % FOLDS
+    is_category = target.kind == CATEGORIES
+    y = (
+        np.unique(target.codes[places], return_inverse=True)[1]
+        if is_category
+        else target.values[places]
+    )
+    guessed = np.zeros(len(y))
+    for fold in range(FOLDS):
+        seen, predict = folds != fold, _likeliest_class if is_category else _ridge
+        if seen.any():
+            guessed[~seen] = predict(x[seen], y[seen], x[~seen])
+        progress((fold + 1) / FOLDS)
+    if is_category:
+        return Score("accuracy", float(np.mean(guessed == y)), float(np.bincount(y).max() / len(y)))
+    return Score("R²", float(1 - np.mean((guessed - y) ** 2) / max(y.var(), 1e-300)), 0)
+
+
+def _shrunk(residuals: Floats) -> Floats:
+    """Their covariance, drawn toward a sphere the more, the fewer the rows are."""
+    rows, size = residuals.shape
+    spread = residuals.T @ residuals / rows
+    return np.asarray(spread + max(np.trace(spread) / size, 1e-9) * size / rows * np.eye(size))
+
+
+def _likeliest_class(x: Floats, y: Ints, new: Floats) -> Floats:
+    """Linear discriminant analysis."""
+    classes, y, sizes = np.unique(y, return_inverse=True, return_counts=True)
+    means = np.array([x[y == each].mean(axis=0) for each in range(len(classes))])
+    weights = np.linalg.solve(_shrunk(x - means[y]), means.T)
+    scores = new @ weights - np.sum(means.T * weights, axis=0) / 2 + np.log(sizes)
+    return np.asarray(classes[scores.argmax(axis=1)])
+
+
+def _ridge(x: Floats, y: Floats, new: Floats) -> Floats:
+    centre = x.mean(axis=0)
+    weights = np.linalg.solve(_shrunk(x - centre), (x - centre).T @ (y - y.mean()) / len(x))
+    return np.asarray((new - centre) @ weights + y.mean())

@@ -1,0 +1,142 @@
+"""A column, made ready for questions: its kind, its usable rows and its groups."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from rotcore.arrays import Floats, Ints
+from rotcore.columns import Column, dates_in, is_filled, written
+from rotcore.embedding import Embedding
+from rotcore.errors import RotcoreError
+from rotcore.wording import counted, quoted
+
+CATEGORIES, NUMBERS, DATES = KINDS = ("categories", "numbers", "dates")
+FEWEST_IN_GROUP, MOST_GROUPS = 5, 200
+FEWEST_ROWS = 20
+STEPS = 12
+CLASS_HEADING = re.compile(
+    r"label|class|categor|cluster|group|topic|intent|type|code", re.IGNORECASE
+)
+ID_HEADING = re.compile(r"(?i:(^|[\W_])(id|idx|index|no|key))$|[a-z]I[dD]$|^#$")
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    name: str
+    kind: str
+    rows: Ints
+    """Those that have a value."""
+    steps: list[str]
+    """The categories, largest first, or stretches of a number or a date, lowest first."""
+    codes: Ints
+    """For each of those rows, its step; −1 in a rare category."""
+    values: Floats
+    """For each of those rows, its number or time."""
+    notes: list[str]
+
+    @property
+    def sizes(self) -> Ints:
+        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.steps))
+
+
+def kinds_of(name: str, column: Column) -> list[str]:
+    """Those that it can be taken as, the likeliest first."""
+    if column.dtype.kind == "M":
+        return [DATES, CATEGORIES]
+    if column.dtype == object:
+        return [DATES, CATEGORIES] if len(dates_in(column.tolist())) == 1 else [CATEGORIES]
+    distinct = np.unique(column[is_filled(column)])
+    is_coded = (CLASS_HEADING.search(name) or ID_HEADING.search(name)) and not np.any(distinct % 1)
+    return [CATEGORIES, NUMBERS] if is_coded or len(distinct) <= 2 else [NUMBERS, CATEGORIES]
+
+
+def usable(model: Embedding) -> list[str]:
+    """The columns that can be explained."""
+    names = []
+    for name in model.columns:
+        with suppress(RotcoreError):
+            names.append(target_of(model, name).name)
+    return names
+
+
+def target_of(model: Embedding, name: object, kind: str | None = None) -> Target:
+    if not (isinstance(name, str) and name in model.columns):
+        there = ", ".join(map(quoted, model.columns))
+        advice = f"Choose one of {there}" if there else "Load a table that has some beside its rows"
+        raise RotcoreError(f"The model has no column {quoted(str(name))}. {advice}.")
+    column = model.columns[name]
+    kinds = kinds_of(name, column)
+    if (kind := kind or kinds[0]) not in kinds:
+        raise RotcoreError(
+            f"{quoted(name)} can be taken as {' or '.join(kinds)}, not {quoted(str(kind))}."
+        )
+    if kind == DATES and column.dtype == object:
+        [column] = dates_in(column.tolist())
+    rows = np.flatnonzero(is_filled(column))
+    missing = len(column) - len(rows)
+    notes = [f"Left out {counted(missing, 'row')} with no value."] if missing else []
+    if len(rows) < FEWEST_ROWS:
+        raise RotcoreError(
+            f"{quoted(name)} has {counted(len(rows), 'value')}, and needs {FEWEST_ROWS}."
+        )
+    if (column[rows] == column[rows[0]]).all():
+        raise RotcoreError(
+            f"{quoted(name)} has one value in every row, so there is nothing to explain."
+        )
+    if kind == CATEGORIES:
+        steps, codes = _categories(name, column[rows], notes)
+        return Target(name, kind, rows, steps, codes, np.zeros(0), notes)
+    return Target(name, kind, rows, *_stretches(column[rows]), column[rows].astype(float), notes)
+
+
+def _categories(name: str, column: Column, notes: list[str]) -> tuple[list[str], Ints]:
+    cells = [written(cell).strip() for cell in column]
+    counts = Counter(cells)
+    common = [group for group, count in counts.most_common() if count >= FEWEST_IN_GROUP]
+    if not common or len(counts) > 0.9 * len(cells):
+        raise RotcoreError(
+            f"{quoted(name)} has {len(counts):,} different values in {len(cells):,} rows, as a "
+            "column of ids has. It has no groups to explain."
+        )
+    numbers = {group: number for number, group in enumerate(common[:MOST_GROUPS])}
+    if rare := [group for group in counts if group not in numbers]:
+        why = (
+            f"beyond the {MOST_GROUPS} largest"
+            if common[MOST_GROUPS:]
+            else f"with under {FEWEST_IN_GROUP} rows"
+        )
+        notes.append(
+            f"Not tested: {counted(len(rare), 'group')} {why}, such as {quoted(rare[0])}. Their "
+            f"{counted(sum(counts[group] for group in rare), 'row')} count among the other rows."
+        )
+    return list(numbers), np.array([numbers.get(cell, -1) for cell in cells])
+
+
+def _stretches(column: Column) -> tuple[list[str], Ints]:
+    """Of about equal size. Equal values stay together."""
+    ordered, distinct = np.sort(column), np.unique(column)
+    count = min(STEPS, len(column) // 10)
+    starts = (
+        distinct
+        if len(distinct) <= count
+        else np.unique(ordered[np.arange(count) * len(column) // count])
+    )
+    if len(starts) == 1:  # nearly all are the lowest
+        starts = distinct[:2]
+    codes = np.searchsorted(starts, column, "right") - 1
+    ends = ordered[np.cumsum(np.bincount(codes)) - 1]
+    if column.dtype.kind == "M" and len(np.unique(starts.astype("datetime64[D]"))) == len(starts):
+        starts, ends = starts.astype("datetime64[D]"), ends.astype("datetime64[D]")
+
+    def shown(value: np.generic) -> str:
+        is_fraction = isinstance(value, np.floating) and abs(value) < 1000
+        return f"{value:.4g}" if is_fraction else written(value)
+
+    steps = [
+        " to ".join(dict.fromkeys([shown(start), shown(end)]))
+        for start, end in zip(starts, ends, strict=True)
+    ]
+    return steps, codes

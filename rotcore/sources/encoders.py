@@ -1,0 +1,271 @@
+"""Sentence encoders by name: fetching one, and a table of texts through it."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from rotcore.embedding import Embedding
+from rotcore.encoder import POOLED, POOLINGS, Encoder, Recipe
+from rotcore.errors import DownloadError, LanguageError, LimitError, RotcoreError
+from rotcore.formats import File, Options
+from rotcore.formats.files import Stream, blaming
+from rotcore.formats.text_table import read_texts
+from rotcore.limits import MB
+from rotcore.naming.foreign import not_english
+from rotcore.progress import Progress, part
+from rotcore.sources import hub, remote
+from rotcore.store import Store, disk, records
+from rotcore.store.cache import Task
+from rotcore.store.disk import digest
+from rotcore.wording import counted, quoted
+
+GRAPHS = ("onnx/model.onnx", "model.onnx")
+MOST_TOKENS = 512
+"""Where a model allows more, time and memory would grow with the square."""
+FOREIGN, SOME_FOREIGN = 0.25, 0.03
+SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Listed:
+    title: str
+    knows: str
+    source: str
+    recipe: Recipe
+    mb: int
+    is_english: bool
+    is_small: bool
+    """Enough for a shared server's memory."""
+
+
+ENCODERS = {
+    "minilm": Listed(
+        "all-MiniLM-L6-v2",
+        "English",
+        "hf:Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9",
+        Recipe(GRAPHS[0], 256),
+        mb=87,
+        is_english=True,
+        is_small=True,
+    ),
+    "multilingual": Listed(
+        "paraphrase-multilingual-MiniLM-L12-v2",
+        "50 languages",
+        "hf:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+        "@e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        Recipe(GRAPHS[0], 128),
+        mb=460,
+        is_english=False,
+        is_small=False,
+    ),
+}
+
+
+def offered(store: Store) -> list[str]:
+    return [name for name, each in ENCODERS.items() if each.is_small or store.mode.runs_any_encoder]
+
+
+def title(name: str) -> str:
+    return ENCODERS[name].title if name in ENCODERS else hub.about(name).title
+
+
+def pinned(store: Store, name: object) -> str:
+    """A name that will always mean this encoder."""
+    if isinstance(name, str) and name in offered(store):
+        return name
+    if not store.mode.runs_any_encoder:
+        raise RotcoreError(
+            f"This server runs only {', '.join(offered(store))}. Run rotcore yourself for others."
+        )
+    if not (isinstance(name, str) and name.startswith(hub.PREFIX)):
+        raise RotcoreError(
+            f"encoder is {', '.join(ENCODERS)} or hf:owner/name, not {quoted(str(name))}."
+        )
+    try:
+        return hub.pin(name, store.mode.sends_token)
+    except DownloadError:
+        for folder in reversed(disk.folders(store.root / "encoders")):
+            with suppress(RotcoreError, KeyError):
+                if (kept := records.read(folder / "encoder.json")["name"]).startswith(f"{name}@"):
+                    return str(kept)
+        raise
+
+
+def _folder(store: Store, name: str) -> Path:
+    return store.root / "encoders" / digest(ENCODERS[name].source if name in ENCODERS else name)
+
+
+def download_mb(store: Store, name: str) -> int:
+    if _folder(store, name).exists():
+        return 0
+    if name in ENCODERS:
+        return ENCODERS[name].mb
+    repository = hub.Repository(name, store.mode.sends_token)
+    files = map(repository.file, _needed(repository, _graph(repository)))
+    return max(round(sum(map(remote.size_of, files)) / MB), 1)
+
+
+def _graph(repository: hub.Repository) -> str:
+    if not (found := [path for path in GRAPHS if path in repository.paths]):
+        raise DownloadError(
+            f"{repository.repo} has no {GRAPHS[0]}. Look for a conversion of it to ONNX, as under "
+            "Xenova or onnx-community."
+        )
+    return found[0]
+
+
+def _needed(repository: hub.Repository, graph: str) -> list[str]:
+    weights = [path for path in (f"{graph}_data", f"{graph}.data") if path in repository.paths]
+    return [graph, *weights, "tokenizer.json"]
+
+
+def _settings(repository: hub.Repository, path: str) -> Any:
+    if path not in repository.paths:
+        return {}
+    file = repository.file(path)
+    with Stream(file) as stream, blaming(file, "a file of settings"):
+        return json.loads(stream.take(8 * MB))
+
+
+def _recipe(repository: hub.Repository) -> tuple[Recipe, bool]:
+    """From sentence-transformers' own files, and whether the model is for English alone."""
+    graph, makers = _graph(repository), repository
+    if "modules.json" not in repository.paths and (base := repository.card("base_model")):
+        makers = hub.Repository(hub.PREFIX + base[0], repository.send_token)  # it is a conversion
+    modules = {
+        each["type"].rpartition(".")[2]: each["path"] for each in _settings(makers, "modules.json")
+    }
+    pooling = _settings(makers, f"{modules.get('Pooling', '1_Pooling')}/config.json")
+    modes = [
+        key.split("_")[2]
+        for key, is_on in pooling.items()
+        if key.startswith("pooling_mode_") and is_on
+    ]
+    modes = [pooling["pooling_mode"]] if pooling.get("pooling_mode") else modes
+    is_plain = "Dense" not in modules and len(modes) == 1 and modes[0] in POOLINGS
+    reading = _settings(makers, "sentence_bert_config.json")
+    limit = _settings(repository, "tokenizer_config.json").get("model_max_length") or MOST_TOKENS
+    prompting = _settings(makers, "config_sentence_transformers.json")
+    prompts = {name.lower(): text for name, text in (prompting.get("prompts") or {}).items()}
+    uses = (str(prompting.get("default_prompt_name")).lower(), "clustering", "document", "passage")
+    # E5's model cards ask for this prefix, but their settings do not have it.
+    usual = "query: " if re.search(r"\be5-(small|base|large)", makers.repo) else ""
+    recipe = Recipe(
+        graph,
+        int(min(reading.get("max_seq_length") or limit, MOST_TOKENS)),
+        modes[0] if is_plain else POOLED if pooling else "mean",
+        next(filter(None, map(prompts.get, uses)), usual),
+        bool(reading.get("do_lower_case")),
+    )
+    return recipe, makers.card("language") == ["en"]
+
+
+def _fetch(store: Store, name: str, progress: Progress) -> None:
+    listed = ENCODERS.get(name)
+    repository = hub.Repository(listed.source if listed else name, store.mode.sends_token)
+    try:
+        recipe, is_english = (listed.recipe, listed.is_english) if listed else _recipe(repository)
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise DownloadError(f"The settings of {repository.repo} cannot be understood.") from error
+    paths = _needed(repository, recipe.graph)
+    try:
+        store.root.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with disk.whole(_folder(store, name)) as folder:
+            for number, path in enumerate(paths):
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                step = part(
+                    progress, number / (len(paths) - 0.9), min((number + 1) / (len(paths) - 0.9), 1)
+                )
+                remote.save(repository.file(path), folder / path, step)
+            record = {"name": name, "is_english": is_english, "recipe": asdict(recipe)}
+            records.write(folder / "encoder.json", record)
+    except OSError as error:
+        raise RotcoreError(f"The encoder could not be saved: {error.strerror}.") from error
+
+
+def _kept(store: Store, name: str, progress: Progress) -> tuple[Recipe, bool]:
+    folder = _folder(store, name)
+    with store.cache.lock(folder.name):
+        if not folder.exists():
+            _fetch(store, name, progress)
+    try:
+        record = records.read(folder / "encoder.json")
+        return records.build(Recipe, record.get("recipe")), bool(record.get("is_english"))
+    except records.DamagedError as error:
+        disk.remove(folder)
+        raise RotcoreError(
+            "The stored encoder was damaged. Try again, to fetch it anew."
+        ) from error
+
+
+def _load(store: Store, name: str, progress: Progress) -> Encoder:
+    recipe, _ = _kept(store, name, progress)
+    try:
+        return Encoder(_folder(store, name), recipe)
+    except RotcoreError:
+        disk.remove(_folder(store, name))  # so that a damaged one is fetched again
+        raise
+
+
+def opened(store: Store, name: str) -> Task[Encoder]:
+    """For a text that is typed."""
+    return store.cached(
+        f"Opening {title(name)}",
+        name,
+        ["encoder", name],
+        lambda progress: _load(store, pinned(store, name), progress),
+        seconds=1 if _folder(store, name).exists() else SECONDS,
+        size=lambda _: disk.size_of(_folder(store, name)),
+    )
+
+
+def _check_language(store: Store, name: str, texts: Sequence[str]) -> list[str]:
+    share, language = not_english(texts)
+    about = f"{title(name)} knows only English, and about {share:.0%} of the texts"
+    if share >= FOREIGN:
+        where = "" if "multilingual" in offered(store) else ", on your own machine"
+        raise LanguageError(
+            f'{about} seem to be in {language}. Choose the encoder "multilingual"{where}.'
+        )
+    return [f"{about} seem not to be."] if share >= SOME_FOREIGN else []
+
+
+def read(store: Store, name: str, files: Sequence[File], options: Options) -> Embedding:
+    name, progress = pinned(store, name), options.progress
+    table = read_texts(files, replace(options, progress=part(progress, 0, 0.01)))
+    most = options.limits.encoded_texts
+    if len(table.texts) > most:
+        raise LimitError(
+            f"There are {len(table.texts):,} texts, and the limit for encoding is {most:,}. Ask "
+            "for a sample of so many.",
+            words=most,
+        )
+    # What is listed can be turned down before it is downloaded.
+    start = 0.01 if _folder(store, name).exists() else 0.3
+    fetching = part(progress, 0.01, start)
+    is_english = ENCODERS[name].is_english if name in ENCODERS else _kept(store, name, fetching)[1]
+    notes = _check_language(store, name, table.texts) if is_english else []
+    encoder = _load(store, name, fetching)
+    options.limits.check_size(len(table.texts), encoder.encode(["a"]).vectors.shape[1], noun="text")
+    found, recipe = encoder.encode(table.texts, part(progress, start, 1)), encoder.recipe
+    how = "its own pooling" if recipe.pooling == POOLED else f"{recipe.pooling} pooling"
+    how += f" and the prefix {quoted(recipe.prefix)}" if recipe.prefix else ""
+    cut = f"{counted(found.cut, 'text')} cut" if found.cut else "no text cut"
+    notes.append(f"Encoded by {title(name)}, with {how}; {cut} to its {recipe.most_tokens} tokens.")
+    model = Embedding(
+        table.texts,
+        found.vectors,
+        [*table.notes, *notes],
+        columns=table.columns,
+        texts=table.are_texts,
+        encoder=name,
+        left_out=table.left_out,
+        by_frequency=False,
+        copy=False,
+    )
+    model.readings = table.readings
+    return model

@@ -1,0 +1,143 @@
+"""The Look up screen for a model of texts: one of its rows, a search, or a new text."""
+
+import numpy as np
+import streamlit as st
+
+from rotcore.arrays import Floats, unit_rows
+from rotcore.columns import written
+from rotcore.components import words
+from rotcore.components.texts import estimated_vector, folded
+from rotcore.errors import RotcoreError
+from rotcore.naming.foreign import not_english
+from rotcore.naming.keywords import rows_with
+from rotcore.sources import encoders
+from rotcore.ui import columns, controls, exports, markup, session, texts
+from rotcore.ui.markup import number, tag
+from rotcore.ui.opening import View
+from rotcore.ui.ranking import ranking
+from rotcore.ui.waiting import result
+from rotcore.wording import counted, quoted, shortened, visible
+
+COMPONENTS, NEIGHBOURS, FOUND = 6, 10, 30
+LONGEST_SHOWN = 5000
+TYPED = "typed text"
+
+
+def render(view: View) -> None:
+    link, model = view.link, view.model.embedding
+    row = model.rows_by_id.get(link["word"])
+    query = link["word"].strip() if row is None else ""
+    if (
+        st.session_state.get("looked up") != link["word"]
+    ):  # a click on a text replaces what was typed
+        st.session_state["looked up"], st.session_state[TYPED] = link["word"], ""
+    with controls.row():
+        controls.model_name(view)
+        st.text_input(
+            "Search the texts", placeholder="Words, in any form", **link.bound("word", query)
+        )
+        controls.rotation(link, view.model)
+        menu = exports.menu()
+        st.html(controls.copy_link(link.to()), width="content")
+    link.show_refusals("word")
+    if menu.open:
+        with menu:
+            exports.python(*exports.rotation_code(view), f"print(rotation.coordinates[{row or 0}])")
+    typed = st.text_input(
+        "A new text",
+        key=TYPED,
+        placeholder="Type or paste one, and press Enter. It is not put into the link.",
+        max_chars=LONGEST_SHOWN,
+    ).strip()
+    if typed:
+        new_text(view, typed)
+    elif query:
+        search(view, query)
+    else:
+        one_row(view, row or 0)
+
+
+def _list(
+    view: View, rows: list[int], count: int, cosines: Floats | None = None, *marks: str
+) -> None:
+    model = view.model.embedding
+    groups = folded(model, rows, count)
+    values = [] if cosines is None else [number(cosines[group[0]]) for group in groups]
+    address = lambda name: view.link.to(word=name)  # noqa: E731
+    st.html(texts.listing(model, groups, address, values, marks, columns.chosen(view)))
+
+
+def search(view: View, query: str) -> None:
+    model = view.model.embedding
+    rows = rows_with(model, query)
+    markup.heading(f"{counted(len(rows), 'text')} with {quoted(query)}", level=1)
+    if not rows:
+        markup.caption("Type it as a new text instead, to find the nearest in meaning.")
+        return
+    components, found = st.columns([2, 3], gap="large")
+    with components:
+        markup.heading(
+            "What sets them apart", "Their gap from the other texts, in standard deviations."
+        )
+        spread = result(view.model.spread(view.rotation))
+        ranking(view, words.separating(view.rotation, rows, spread, COMPONENTS), " σ")
+    with found:
+        markup.heading("The most typical")
+        cosines = words.cosines_with(model, model.unit(rows[:2000]).mean(axis=0))
+        _list(view, sorted(rows, key=lambda row: -cosines[row]), FOUND, None, *query.split())
+
+
+def one_row(view: View, row: int) -> None:
+    model = view.model.embedding
+    cells = (
+        tag("span.tag", tag("bdi", visible(shortened(f"{name}: {written(column[row])}", 120))))
+        for name, column in model.columns.items()
+        if written(column[row])
+    )
+    text = "\n".join(map(visible, shortened(model.words[row], LONGEST_SHOWN).splitlines()))
+    st.html(
+        tag(
+            "div",
+            tag("p.muted", f"Text {row + 1:,} of {len(model):,}"),
+            tag("blockquote.text", tag("bdi", text)),
+            *cells,
+        )
+    )
+    _place(view, model.vectors[row], row)
+
+
+def new_text(view: View, text: str) -> None:
+    model = view.model.embedding
+    vector: Floats | None
+    if model.encoder:
+        try:
+            encoder = result(encoders.opened(session.store(), model.encoder), st.empty())
+            [vector] = encoder.encode([text]).vectors
+        except RotcoreError as error:
+            markup.error(error)
+            return
+        listed = encoders.ENCODERS.get(model.encoder)
+        if listed and listed.is_english and not_english([text])[0]:
+            markup.info(f"{listed.title} knows only English, and this text seems not to be.")
+    elif (vector := estimated_vector(model, text)) is None:
+        markup.info("These vectors came without their encoder, and no text has any of those words.")
+        return
+    else:
+        markup.caption(
+            "These vectors came without their encoder, so this is an estimate: the mean of the "
+            "texts that share its rarest words."
+        )
+    _place(view, vector)
+
+
+def _place(view: View, vector: Floats, own_row: int | None = None) -> None:
+    components, nearest = st.columns([2, 3], gap="large")
+    with nearest:
+        markup.heading("Nearest texts", "By cosine in the model itself.")
+        cosines = words.cosines_with(view.model.embedding, unit_rows(vector))
+        rows = [row for row in np.argsort(-cosines)[:500].tolist() if row != own_row]
+        _list(view, rows, NEIGHBOURS, cosines)
+    with components:
+        markup.heading("Its strongest components", "In standard deviations from the average text.")
+        spread = result(view.model.spread(view.rotation))
+        ranking(view, words.standing_out(view.rotation.transform(vector), spread, COMPONENTS), " σ")
