@@ -87,6 +87,7 @@ def upload(link: Address) -> None:
     if taken := uploading.upload("model", "model", label):
         link.go(model=taken[0], words=taken[1])
         st.rerun()
+    uploading.resume()
     markup.caption(
         "Word vectors, or a table of texts with or without vectors. Where the words or texts have "
         "a file of their own, choose both files."

@@ -67,7 +67,8 @@ def render() -> None:
             )
         )
         st.html(related(view, overview.related(k) if overview else []))
-        columns.along_component(view, k)
+        if not link["by"]:
+            columns.along_component(view, k)
         figures(view, component, refits)
         annotations.editor(annotated, k)
         distribution(view, component)
@@ -83,6 +84,9 @@ def render() -> None:
         )
         exports.of_rotation(view, code, "print(component)", shown=[k])
     with plots:
+        with st.container():
+            if link["by"]:  # the visitor came for this column
+                columns.along_component(view, k)
         beside(view)
     if overview is None:
         waiting.finish(view.overview)
@@ -185,8 +189,8 @@ def distribution(view: View, component: Component) -> None:
     model, column = view.model.embedding, component.coordinates
     some = "a few" if model.holds_texts else "frequent words"
     markup.heading(
-        "Along the axis",
-        f"All the {model.noun}s by their coordinate, and {some} from between the two poles.",
+        "Between the poles",
+        f"All the {model.noun}s by their coordinate, and {some} from the middle.",
     )
     st.html(markup.histogram(column))
     address, lines = partial(word_address, view.link), []

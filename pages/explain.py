@@ -103,7 +103,8 @@ def summary(found: Explanation) -> None:
     markup.figures(
         (
             f"{score.value:.0%}",
-            "of held-out rows are put in the right group by all the components together. Always "
+            f"of {score.rows:,} held-out rows, in the groups tested, are put in the right one by "
+            "all the components together. Always "
             f"guessing the largest gets {score.baseline:.0%}.",
         ),
         (f"{captured:,} of {len(found.groups):,}", "groups are picked out by a single component."),
@@ -137,7 +138,8 @@ def by_group(view: View, found: Explanation, titles: list[list[str]]) -> None:
     rest = len(found.groups) - column_charts.MOST_GROUPS
     markup.caption(
         "Cohen's d is how far a group lies from the other rows, in standard deviations. Only "
-        "significant cells are shaded. Click one to open its component.",
+        "significant cells are shaded, and each group brings its strongest components. Click one "
+        "to open its component.",
         f" The {counted(rest, 'smallest group')} are only in the table." if rest > 0 else "",
     )
     markup.heading(
@@ -165,19 +167,12 @@ def by_group(view: View, found: Explanation, titles: list[list[str]]) -> None:
 
 
 def by_trend(view: View, found: Explanation, titles: list[list[str]]) -> None:
-    descriptions = at_hand(view.overview).descriptions
-
-    def title(k: int) -> str:
-        """A curve shows the positive side, so a title from the other one has to say so."""
-        is_positive = descriptions[k].leading is descriptions[k].positive
-        return titles[k][1] if is_positive else f"away from {titles[k][0]}"
-
     by_shape = {
         shape: [each.k for each in found.findings if each.shape == shape] for shape in SHAPES
     }
     shapes = [shape for shape in SHAPES if by_shape[shape]]
     for shape, place in zip(shapes, st.columns(len(shapes), gap="medium"), strict=True):
-        shown = {k: title(k) for k in by_shape[shape][: len(column_charts.LINES)]}
+        shown = {k: titles[k][1] for k in by_shape[shape][: len(column_charts.LINES)]}
         leads = {
             column_charts.curve_name(k, name): view.link.to("component", k=k)
             for k, name in shown.items()
@@ -190,14 +185,15 @@ def by_trend(view: View, found: Explanation, titles: list[list[str]]) -> None:
     )
     lines = (
         markup.row(
-            component_cell(view, each.k, title(each.k)),
+            component_cell(view, each.k, titles[each.k][1]),
             tag("td", each.shape),
+            tag("td.muted", found.peak(each.k)),
             tag("td.score", number(each.effect), bar(each.effect, each.effect)),
             p_cell(each.p),
         )
         for each in found.findings[:LISTED]
     )
-    st.html(tag("div.findings", markup.table(lines, "Component", "", "r", "p")))
+    st.html(tag("div.findings", markup.table(lines, "Component", "", "Furthest out at", "r", "p")))
     if found.findings[LISTED:]:
         markup.caption(f"Export has all {len(found.findings):,} findings.")
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,13 +16,9 @@ from rotcore.columns import as_columns
 from rotcore.errors import RotcoreError
 from rotcore.limits import current_limits
 from rotcore.reading import Readings
-from rotcore.wording import counted, quoted
+from rotcore.sieve import Sieve, have_directions
 
 UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
-
-
-def _have_directions(lengths: Floats) -> bool:
-    return bool(np.all((lengths > 0) & (lengths < np.inf)))
 
 
 def are_texts(names: Sequence[str]) -> bool:
@@ -38,63 +33,6 @@ def are_texts(names: Sequence[str]) -> bool:
 def sample_rows(rows: int, most: int | None) -> Ints:
     """Seeded, and in order. A smaller sample is part of a larger one."""
     return np.sort(np.random.default_rng(0).random(rows).argsort()[:most])
-
-
-class Sieve:
-    """Lets through the rows that can be used, and says what it held back. Texts may repeat."""
-
-    def __init__(self, unit: str, of_texts: bool = False) -> None:
-        self.unit, self._of_texts = unit, of_texts
-        self.kept: list[str] = []
-        self.dropped: Counter[str] = Counter()
-        self._known: set[str] = set()
-        self._first: dict[str, str] = {}
-
-    def admit(
-        self, words: list[str], lengths: Floats, places: Sequence[int], most: int | None = None
-    ) -> list[int]:
-        """Which of these rows are kept. It looks no further once `most` are kept in all."""
-        fresh = set() if self._of_texts else set(words)
-        is_clean = len(fresh) == len(words) and "" not in fresh and fresh.isdisjoint(self._known)
-        has_room = most is None or len(self.kept) + len(words) <= most
-        if is_clean and has_room and _have_directions(lengths):
-            self.kept += words
-            self._known |= fresh
-            return list(range(len(words)))
-        admitted = []
-        for row, (word, length) in enumerate(zip(words, lengths.tolist(), strict=True)):
-            if len(self.kept) == most:
-                break
-            if reason := self._fault(word, length):
-                self.dropped[reason] += 1
-                if reason not in self._first:
-                    place = f"{self.unit} {places[row]:,}"
-                    self._first[reason] = f"{place}, {quoted(word)}" if word else place
-            else:
-                self.kept.append(word)
-                self._known.add(word)
-                admitted.append(row)
-        return admitted
-
-    def _fault(self, word: str, length: float) -> str | None:
-        if self._of_texts:
-            if not word.strip():
-                return "with no text"
-        elif not word:
-            return "with no word"
-        elif word in self._known:
-            return "with a repeated word, keeping its first vector"
-        return None if 0 < length < math.inf else "whose vector is all zero or not finite"
-
-    @property
-    def seen(self) -> int:
-        return len(self.kept) + self.dropped.total()
-
-    def notes(self) -> list[str]:
-        return [
-            f"Dropped {counted(count, 'row')} {reason} (first at {self._first[reason]})."
-            for reason, count in self.dropped.items()
-        ]
 
 
 class Embedding:
@@ -135,7 +73,7 @@ class Embedding:
 
     def _drop_unusable_rows(self) -> None:
         is_clean = not self.holds_texts and len({"", *self.words}) > len(self)
-        if is_clean and _have_directions(self.lengths):
+        if is_clean and have_directions(self.lengths):
             return
         sieve = Sieve("row", self.holds_texts)
         usable = sieve.admit(self.words, self.lengths, range(1, len(self) + 1))

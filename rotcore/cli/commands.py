@@ -183,11 +183,11 @@ def explain(arguments: argparse.Namespace) -> None:
     kind = arguments.output and _kind_of_output(arguments.output, writers, source)
     rotation = _rotate(arguments, wants_topics=True)
     found = questions.explain(rotation, arguments.by, kind=arguments.kind, progress=_bar("Testing"))
-    titles = [[each.negative.title, each.positive.title] for each in rotation.descriptions]
+    titles = [[each.towards(-1), each.towards(1)] for each in rotation.descriptions]
     lines = [f"{quoted(arguments.by)} as {found.target.kind}: {found.together}.", *found.notes]
     effect = "d" if found.target.kind == CATEGORIES else "r"
     for each in found.findings[:SHOWN_FINDINGS]:
-        component = f"{each.k}: {titles[each.k][each.effect > 0]}"
+        component = f"{each.k}: {titles[each.k][each.side]}"
         lines.append(
             f"{found.groups[each.group]}: {each.shape}, {effect} {each.effect:.2f}, p "
             f"{each.p:.1g}, on {component}"

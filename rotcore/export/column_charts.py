@@ -91,6 +91,7 @@ def groups_map(found: Explanation, titles: Sequence[str], order: Sequence[int]) 
         xaxis=plain
         | {
             "side": "top",
+            "domain": [0, min(len(components) / 12, 1)],
             "tickangle": -55,
             "tickvals": list(range(len(components))),
             "ticktext": across,

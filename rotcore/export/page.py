@@ -5,7 +5,7 @@ from pathlib import Path
 from rotcore.export import charts
 from rotcore.export.report import Report
 from rotcore.rotations import chance, rotate
-from rotcore.wording import legible
+from rotcore.wording import legible, visible
 
 PAGE = Path(__file__).with_name("page.html")
 
@@ -22,6 +22,7 @@ def html_page(report: Report) -> bytes:
         chance=chance(report.rotation.model),
         charts=charts,
         legible=legible,
+        visible=visible,
     )
     return page.encode()
 

@@ -1,14 +1,10 @@
 """A component, or a whole overview, as an SVG picture to post or print."""
 
 import math
-import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-
-from markupsafe import Markup, escape
 
 from rotcore.components import Pole
 from rotcore.components.annotations import own_names
+from rotcore.export.canvas import FAINT, GAP, INK, MARGIN, Canvas, fitted, width_of, wrapped
 from rotcore.export.charts import GREY, NEGATIVE, POSITIVE
 from rotcore.export.palette import theme_colour
 from rotcore.export.report import Report
@@ -17,111 +13,9 @@ from rotcore.naming.overview import UNNAMED, Entry, fold_away
 from rotcore.rotations.methods import METHODS
 from rotcore.wording import counted, legible, quoted, visible
 
-INK, FAINT, PAPER = "#22232a", "#666a73", "#fcfbf9"
-SANS = "'Source Sans 3', 'Helvetica Neue', Arial, sans-serif"
-SERIF = "'Source Serif 4', Georgia, 'Times New Roman', serif"
-MARGIN, GAP, PADDING = 40, 10, 10
+PADDING = 10
 COLUMN, LINE, NAME_SIZE = 222, 19, 14
 MOST_UNNAMED, FEW = 30, 20
-
-
-def _width(text: str, size: float) -> float:
-    """A generous guess, since the font is the viewer's."""
-
-    def ems(character: str) -> float:
-        if unicodedata.east_asian_width(character) in "WF" or character in "@▁—…mwMWжшщюЖШЩЮ":
-            return 1
-        if character in " .,;:!'|ijlftr()“”-":
-            return 0.33
-        return 0.72 if character.isupper() else 0.54 if character.isascii() else 0.58
-
-    return size * sum(map(ems, text))
-
-
-def _fitted(text: str, size: float, room: float) -> str:
-    if _width(text[:400], size) <= room:
-        return text
-    text = text[:400]
-    while text and _width(f"{text}…", size) > room:
-        text = text[:-1]
-    return f"{text}…"
-
-
-def _lines(items: list[str], size: float, room: float) -> Iterator[str]:
-    line = ""
-    for item in (_fitted(item, size, room) for item in items):
-        if line and _width(f"{line} {item}", size) > room:
-            yield line
-            line = ""
-        line = f"{line} {item}" if line else item
-    if line:
-        yield line
-
-
-@dataclass
-class Canvas:
-    width: int
-    shapes: list[str] = field(default_factory=list)
-
-    def text(
-        self,
-        x: float,
-        y: float,
-        text: str,
-        size: float,
-        colour: str = INK,
-        bold: bool = False,
-        after: str = "",
-    ) -> None:
-        """`after` follows it in smaller, fainter type."""
-        font = f' font-family="{SERIF}" font-weight="600"' if bold else ""
-        tail = (
-            f'<tspan fill="{FAINT}" font-size="{0.85 * size:g}"> {_xml(after)}</tspan>'
-            if after
-            else ""
-        )
-        self.shapes.append(
-            f'<text x="{x:g}" y="{y:g}" font-size="{size}" fill="{colour}"{font}>'
-            f"{_xml(text)}{tail}</text>"
-        )
-
-    def box(
-        self, x: float, y: float, width: float, height: float, colour: str, opacity: float
-    ) -> None:
-        self.shapes.append(
-            f'<rect x="{x:g}" y="{y:g}" width="{width:g}" height="{height:g}" '
-            f'rx="{min(8, height / 2):g}" fill="{colour}" fill-opacity="{opacity}"/>'
-        )
-
-    def paragraph(self, x: float, y: float, text: str, size: float, room: float) -> float:
-        """Gives the height below it."""
-        for line in _lines(text.split(), size, room):
-            y += 1.4 * size
-            self.text(x, y, line, size, FAINT)
-        return y
-
-    def svg(self, top: float, title: str, credit: str) -> bytes:
-        foot = f"{credit} Drawn by rotcore.".strip()
-        height = math.ceil(
-            self.paragraph(MARGIN, top + GAP, foot, 12, self.width - 2 * MARGIN) + 28
-        )
-        size = f'width="{self.width}" height="{height}"'
-        return "\n".join(
-            [
-                f'<svg xmlns="http://www.w3.org/2000/svg" {size} '
-                f'viewBox="0 0 {self.width} {height}" font-family="{SANS}">',
-                f'<title>{_xml(title)}</title><rect {size} fill="{PAPER}"/>',
-                *self.shapes,
-                "</svg>\n",
-            ]
-        ).encode()
-
-
-def _xml(text: str) -> Markup:
-    """XML has no way to write a control character or a noncharacter."""
-    return escape(
-        "".join(each if each.isprintable() or each in "\u200c\u200d" else " " for each in text)
-    )
 
 
 def picture(report: Report) -> bytes:
@@ -137,7 +31,7 @@ def _few(report: Report) -> bytes:
     """A row for each component: its name, and the words of its leading pole."""
     canvas, left, y = Canvas(1000), 300, 84.0
     room = 1000 - MARGIN - PADDING - left
-    canvas.text(MARGIN, 62, _fitted(visible(report.title), 30, 1000 - 2 * MARGIN), 30, bold=True)
+    canvas.text(MARGIN, 62, fitted(visible(report.title), 30, 1000 - 2 * MARGIN), 30, bold=True)
     for component, description, annotation in report.entries():
         about = description.leading
         pole = component.poles[about is description.positive]
@@ -147,7 +41,7 @@ def _few(report: Report) -> bytes:
             or (about.title if about.is_noise or pole.model.holds_texts else UNNAMED)
         )
         lines = list(
-            _lines(
+            wrapped(
                 _with_commas(list(map(legible, pole.words)))
                 if not pole.model.holds_texts
                 else _abridged(pole.words[:2]),
@@ -157,7 +51,7 @@ def _few(report: Report) -> bytes:
         )
         height = 22 * max(len(lines), 2) + 18
         canvas.box(MARGIN, y, 1000 - 2 * MARGIN, height, theme_colour(about.theme or ""), 0.13)
-        canvas.text(MARGIN + PADDING, y + 26, _fitted(name, 18, left - MARGIN - 30), 18, bold=True)
+        canvas.text(MARGIN + PADDING, y + 26, fitted(name, 18, left - MARGIN - 30), 18, bold=True)
         place = " · ".join(filter(None, [str(component.k), about.theme]))
         canvas.text(MARGIN + PADDING, y + 46, place, 13, FAINT)
         for number, line in enumerate(lines):
@@ -180,9 +74,9 @@ def _component(report: Report) -> bytes:
     canvas, room = Canvas(1000), 1000 - 2 * MARGIN
     method = METHODS[report.rotation.method].title
     place = [report.about.title, f"{method} component {component.k}", description.leading.theme]
-    canvas.text(MARGIN, 48, _fitted(visible(" · ".join(filter(None, place))), 15, room), 15, FAINT)
+    canvas.text(MARGIN, 48, fitted(visible(" · ".join(filter(None, place))), 15, room), 15, FAINT)
     title = visible(annotation.name.strip() or description.title)
-    canvas.text(MARGIN, 88, _fitted(title, 30, room), 30, bold=True)
+    canvas.text(MARGIN, 88, fitted(title, 30, room), 30, bold=True)
     weights = [1 if description.of(pole.sign).is_noise else 2.4 for pole in component.poles]
     left, bottom = float(MARGIN), 0.0
     for pole, weight in zip(component.poles, weights, strict=True):
@@ -209,7 +103,7 @@ def _pole(
         filter(None, [f"{pole.name.title()} pole", "noise" if about.is_noise else about.name])
     )
     canvas.box(left, 112, width, 3, colour, 1)
-    canvas.text(left, 140, _fitted(heading, 17, width), 17, ink, bold=True)
+    canvas.text(left, 140, fitted(heading, 17, width), 17, ink, bold=True)
     in_english = {} if about.is_noise else dict(zip(pole.words, glosses, strict=False))
     x, y, row_height = left, 154.0, 0.0
     # Noise has no clusters worth a box each.
@@ -226,8 +120,11 @@ def _pole(
             for word in words
         ]
         items = _abridged(cluster) if pole.model.holds_texts else _with_commas(items)
-        lines = list(_lines(items, size, width - 2 * PADDING))
-        box = max(_width(line, size) for line in lines) + 2 * PADDING, 1.5 * size * len(lines) + 10
+        lines = list(wrapped(items, size, width - 2 * PADDING))
+        box = (
+            max(width_of(line, size) for line in lines) + 2 * PADDING,
+            1.5 * size * len(lines) + 10,
+        )
         if x > left and x + box[0] > left + width:
             x, y, row_height = left, y + row_height + 7, 0
         canvas.box(x, y, *box, colour, 0.13)
@@ -250,7 +147,7 @@ def _overview(report: Report) -> bytes:
     columns = _columns({theme: entries for theme, entries in themes.items() if entries})
     canvas = Canvas(2 * MARGIN + max(len(columns), 4) * (COLUMN + GAP) - GAP)
     title, room = visible(overview.heading(report.about.title)), canvas.width - 2 * MARGIN
-    canvas.text(MARGIN, 62, _fitted(title, 34, room), 34, bold=True)
+    canvas.text(MARGIN, 62, fitted(title, 34, room), 34, bold=True)
     facts = (
         f"{counted(len(model), model.noun)} × {counted(model.dimensions, 'dimension')}, rotated by "
         f"{METHODS[report.rotation.method].title}. {overview.summary}"
@@ -300,7 +197,7 @@ def _theme(canvas: Canvas, x: float, y: float, theme: str, entries: list[Entry])
     canvas.text(
         x + PADDING,
         y + 22,
-        _fitted(theme, 17, COLUMN - PADDING),
+        fitted(theme, 17, COLUMN - PADDING),
         16,
         theme_colour(theme, 0.3),
         bold=True,
@@ -308,8 +205,8 @@ def _theme(canvas: Canvas, x: float, y: float, theme: str, entries: list[Entry])
     for number, entry in enumerate(entries):
         name, hint = entry.text, entry.hint
         room = COLUMN - PADDING
-        size = NAME_SIZE if _width(name, NAME_SIZE) <= room else 12
-        name = _fitted(name, size, room)
-        has_room = _width(f"{name} ", size) + _width(hint, 0.85 * size) <= room
+        size = NAME_SIZE if width_of(name, NAME_SIZE) <= room else 12
+        name = fitted(name, size, room)
+        has_room = width_of(f"{name} ", size) + width_of(hint, 0.85 * size) <= room
         canvas.text(x + PADDING, y + 42 + LINE * number, name, size, after=hint if has_room else "")
     return y + height

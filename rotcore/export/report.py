@@ -56,10 +56,7 @@ class Report:
         """Of each component's negative and positive pole. A person's name replaces the leading."""
         own = own_names(self.annotations)
         return [
-            [
-                own[k] if k in own and pole is each.leading else pole.title
-                for pole in (each.negative, each.positive)
-            ]
+            [each.towards(sign, own.get(k, "")) for sign in (-1, 1)]
             for k, each in enumerate(self.overview.descriptions)
         ]
 

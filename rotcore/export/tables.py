@@ -11,6 +11,8 @@ from rotcore.questions import Explanation
 from rotcore.questions.targets import CATEGORIES
 
 PARQUET = "application/vnd.apache.parquet"
+TRUTHS = ("True", "False")
+"""A spreadsheet is right to convert these."""
 Table = Mapping[str, Any]
 
 
@@ -36,11 +38,11 @@ def findings(found: Explanation, titles: Sequence[Sequence[str]]) -> Table:
         "group": [found.groups[each.group] for each in listed],
         "rows": [sizes[each.group] for each in listed],
         "component": [each.k for each in listed],
-        "title": [titles[each.k][each.effect > 0] for each in listed],
+        "title": [titles[each.k][each.side] for each in listed],
         "direction": [each.shape for each in listed],
         "cohens_d" if is_category else "correlation": [each.effect for each in listed],
         "p_corrected": [each.p for each in listed],
-    }
+    } | ({} if is_category else {"peak": [found.peak(each.k) for each in listed]})
 
 
 def _arrow(table: Table) -> Any:
@@ -63,7 +65,10 @@ def csv(table: Table) -> bytes:
     def guarded(values: Any) -> Any:
         is_text = isinstance(values, list) or values.dtype == object
         return (
-            [guard(each) if isinstance(each, str) else each for each in values]
+            [
+                guard(each) if isinstance(each, str) and each not in TRUTHS else each
+                for each in values
+            ]
             if is_text
             else values
         )

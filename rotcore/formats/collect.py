@@ -10,13 +10,14 @@ from unicodedata import normalize
 import numpy as np
 
 from rotcore.arrays import Floats, largest, row_lengths
-from rotcore.embedding import Embedding, Sieve, sample_rows
+from rotcore.embedding import Embedding, sample_rows
 from rotcore.errors import FormatError, LimitError, RotcoreError, WordOrderError
 from rotcore.formats import beside
 from rotcore.formats.files import HEAD_BYTES, File, Stream
 from rotcore.formats.rows import Batch, Options, Rows
 from rotcore.formats.text import encoding_notes
 from rotcore.progress import part
+from rotcore.sieve import Sieve
 from rotcore.wording import counted, quoted
 
 Reader = Callable[[Stream, Options], Rows]

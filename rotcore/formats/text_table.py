@@ -41,7 +41,12 @@ class TextTable:
         if chosen.header is None and not table.header and _has_a_header(table):
             table = table.headed(table.first)
         self.table = table
-        self.names, self.vector, _, self.are_texts = roles(table)
+        self.names, vector, _, self.are_texts = roles(table)
+        # Vectors that are there already give way to the encoder's. Scores are kept.
+        are_scores = len(vector) <= beside.MOST_COLUMNS and all(
+            each.kind != "list" for each in vector
+        )
+        self.vector = [] if are_scores and not table.given("vector") else vector
 
     def settle(self, options: Options) -> None:
         self.beside = beside.choose(self.table, self.names, self.vector)

@@ -18,6 +18,8 @@ from rotcore.formats.table import (
     word_column,
 )
 
+MOST_SCORES = 50
+SCORES_OR_VECTOR = "The numbers beside the texts may be scores, or a vector."
 SCORES = {"zipf", "norm", "idf"}
 CLASSES = {"cluster", "class", "label"}
 CODES = ID_HEADINGS | CLASSES
@@ -37,6 +39,8 @@ def roles(table: Table) -> tuple[list[Column], list[Column], list[Column], bool]
         headed = (each for each in table.free("number") if each.key in COUNT_HEADINGS)
         counts = [each for each in headed if not any(cell[0] == "-" for cell in each.cells)][:1]
     vector = _vector(table, names, counts, of_texts) if vector is None else vector
+    if of_texts and 1 < len(vector) <= MOST_SCORES and all(each.is_whole for each in vector):
+        table.doubts["vector"] = SCORES_OR_VECTOR
     return names, vector, counts, of_texts
 
 
@@ -116,7 +120,7 @@ def _unless_scores(table: Table, of_texts: bool, columns: list[Column]) -> list[
     if named != columns or not (len(columns) == 1 or (len(columns) < 8 and of_texts)):
         return columns
     if sum(not each.is_whole for each in columns) > 2:
-        table.doubts["vector"] = "The numbers beside the texts may be scores, or a vector."
+        table.doubts["vector"] = SCORES_OR_VECTOR
         return columns
     return []
 

@@ -88,6 +88,13 @@ class Description:
     def title(self) -> str:
         return self.leading.title
 
+    def towards(self, sign: int, own_name: str = "") -> str:
+        """What it means to lie on one side. A noise pole is only the absence of the other."""
+        pole, title = self.of(sign), own_name or self.title
+        if pole is self.leading or self.is_noise:
+            return title
+        return f"away from {title}" if pole.is_noise else pole.title
+
     @property
     def label_names(self) -> set[str]:
         return {label.name for label in self.negative.labels + self.positive.labels}

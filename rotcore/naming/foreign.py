@@ -10,6 +10,7 @@ from rotcore.arrays import spread_evenly
 from rotcore.naming import english
 from rotcore.naming.concepts import concepts
 from rotcore.naming.lexicon import normal
+from rotcore.naming.spelling import SCRIPTS
 
 SAMPLE_TEXTS, SAMPLE_WORDS = 300, 60
 
@@ -34,7 +35,11 @@ def _language(text: str) -> str | None:
     counts = {name: sum(word in listed for word in words) for name, listed in small_words().items()}
     best = max(counts, key=counts.__getitem__)
     if scripts and (script := scripts.most_common(1)[0][0]) != "LATIN":
-        return best if counts[best] > counts["English"] else f"{script.title()} script"
+        return (
+            best
+            if counts[best] > counts["English"]
+            else f"{SCRIPTS.get(script, script.title())} script"
+        )
     foreign = sum(word in small_words()[best] and not english.analyse(word) for word in words)
     if 4 * in_english > 3 * len(words):
         return None

@@ -133,7 +133,7 @@ class Overview:
     def summary(self) -> str:
         count = counted(len(self.descriptions), "component")
         named = "" if self.groups else f", {self.named:,} of them named"
-        return f"{count}: {self.real:,} more than noise{named}."
+        return f"{count}: {self.real:,} real{named}."
 
     @property
     def noise(self) -> list[int]:

@@ -28,6 +28,11 @@ class Finding:
     shape: str
     """"higher" or "lower" for a group; "rises", "falls" or "uneven" for a number or a date."""
 
+    @property
+    def side(self) -> int:
+        """The pole that it is about: 0 for the negative. A curve is of the positive side."""
+        return int(self.shape != "lower")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
@@ -74,6 +79,11 @@ class Explanation:
             shares = self.target.sizes / len(self.target.rows)
             is_found &= (self.precision - shares) >= CAPTURED * (1 - shares)
         return [group for group, found in zip(self.groups, is_found, strict=True) if not found]
+
+    def peak(self, k: int) -> str:
+        """The step at which a component is furthest from its mean, and how far."""
+        step = int(np.abs(self.curves[:, k] * np.sqrt(self.target.sizes)).argmax())
+        return f"{self.target.steps[step]}: {self.curves[step, k]:+.2f} σ"
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -11,6 +11,8 @@ from rotcore.questions.targets import CATEGORIES, Target
 from rotcore.rotations import Rotation
 
 FOLDS = 5
+TRIMMED = 0.01
+"""Of a number, at each end: one wild value would otherwise decide R²."""
 MOST_ROWS = 20_000
 
 
@@ -21,9 +23,11 @@ class Score:
     value: float
     baseline: float
     """That of always guessing the largest group, or the mean."""
+    rows: int
 
     def __str__(self) -> str:
-        return f"held-out {self.measure} {self.value:.2f}, against {self.baseline:.2f}"
+        against = f"against {self.baseline:.2f}, on {self.rows:,} rows"
+        return f"held-out {self.measure} {self.value:.2f}, {against}"
 
 
 def score(rotation: Rotation, target: Target, progress: Progress) -> Score:
@@ -45,6 +49,8 @@ def score(rotation: Rotation, target: Target, progress: Progress) -> Score:
         if is_category
         else target.values[places]
     )
+    if not is_category and np.ptp(ends := np.quantile(y, [TRIMMED, 1 - TRIMMED])):
+        y = y.clip(*ends)
     guessed = np.zeros(len(y))
     for fold in range(FOLDS):
         seen, predict = folds != fold, _likeliest_class if is_category else _ridge
@@ -52,8 +58,10 @@ def score(rotation: Rotation, target: Target, progress: Progress) -> Score:
             guessed[~seen] = predict(x[seen], y[seen], x[~seen])
         progress((fold + 1) / FOLDS)
     if is_category:
-        return Score("accuracy", float(np.mean(guessed == y)), float(np.bincount(y).max() / len(y)))
-    return Score("R²", float(1 - np.mean((guessed - y) ** 2) / max(y.var(), 1e-300)), 0)
+        return Score(
+            "accuracy", float(np.mean(guessed == y)), float(np.bincount(y).max() / len(y)), len(y)
+        )
+    return Score("R²", float(1 - np.mean((guessed - y) ** 2) / max(y.var(), 1e-300)), 0, len(y))
 
 
 def _shrunk(residuals: Floats) -> Floats:

@@ -22,7 +22,7 @@ class Job:
     def __init__(self, title: str, is_heavy: bool, is_patient: bool) -> None:
         self.title, self.is_heavy = title, is_heavy
         self.is_patient = is_patient
-        """It goes on when no one is watching, and its result is kept for them."""
+        """It goes on when no one is watching."""
         self.future: Future[Any] = Future()
         self.done = 0.0
         self.is_cancelled = False
@@ -53,9 +53,13 @@ class Jobs:
         work: Callable[[Progress], Any],
         seconds: float,
         patient: bool = False,
+        goes_on: bool = False,
     ) -> Job:
-        """Requests with one key share one job."""
-        job = Job(title, seconds > HEAVY_SECONDS, patient)
+        """Requests with one key share one job.
+
+        One that `goes_on` needs no watcher. A `patient` one also keeps its result for them.
+        """
+        job = Job(title, seconds > HEAVY_SECONDS, patient or goes_on)
         with self._changed:
             if running := self._unfinished.get(key):
                 running.watch()
@@ -70,6 +74,10 @@ class Jobs:
 
     def is_running(self, key: str) -> bool:
         return key in self._unfinished
+
+    def running(self, prefix: str) -> list[Job]:
+        with self._changed:
+            return [job for key, job in self._unfinished.items() if key.startswith(prefix)]
 
     def ahead_of(self, job: Job) -> int:
         """How many must finish before it starts."""

@@ -55,7 +55,10 @@ def _strips(target: Target, column: Floats) -> Markup:
     values, steps = column[target.rows], list(range(len(target.steps)))
     if target.kind == CATEGORIES:
         means = np.bincount(target.codes + 1, values - values.mean())[1:] / target.sizes
-        steps = sorted(largest(np.abs(means), GROUPS).tolist(), key=lambda step: -means[step])
+        steps = sorted(
+            largest(np.abs(means), GROUPS).tolist(),
+            key=lambda step: -np.median(values[target.codes == step]),
+        )
     quartiles = np.array(
         [np.quantile(values[target.codes == step], [0.25, 0.5, 0.75]) for step in steps]
     )

@@ -14,7 +14,7 @@ OTHER = "other"
 def _described(name: str) -> str:
     if name == OTHER:
         return "Another ONNX encoder on Hugging Face"
-    return f"{encoders.title(name)}: {encoders.ENCODERS[name].knows}"
+    return f"{name}: {encoders.title(name)}, for {encoders.ENCODERS[name].knows}"
 
 
 def offer(key: str, encode: Callable[[str], None], first: str | None) -> None:

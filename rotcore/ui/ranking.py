@@ -23,7 +23,7 @@ def ranking(view: View, ranked: Ranked, unit: str, sides: list[float] | None = N
         is_text = pole.model.holds_texts and pole.words
         about = tag(
             "td",
-            tag("b", tag("bdi", descriptions[k].of(pole.sign).title)),
+            tag("b", tag("bdi", descriptions[k].towards(pole.sign))),
             tag("span.muted", " · in your ", tag("bdi", quoted(name))) if name else "",
             tag(
                 "p.muted",

@@ -1,5 +1,7 @@
 """The Look up screen for a model of texts: one of its rows, a search, or a new text."""
 
+import re
+
 import numpy as np
 import streamlit as st
 
@@ -20,6 +22,7 @@ from rotcore.wording import counted, quoted, shortened, visible
 
 COMPONENTS, NEIGHBOURS, FOUND = 6, 10, 30
 LONGEST_SHOWN = 5000
+ROW_ID = re.compile(r"t[0-9a-f]{11}(-\d+)?")
 TYPED = "typed text"
 
 
@@ -51,6 +54,10 @@ def render(view: View) -> None:
     ).strip()
     if typed:
         new_text(view, typed)
+    elif ROW_ID.fullmatch(query):
+        markup.info(f"That text is not among these {len(model):,}.")
+        if model.left_out:
+            st.html(tag("a.button", "Load all the texts", href=link.to(words=None)))
     elif query:
         search(view, query)
     else:

@@ -20,6 +20,7 @@ from rotcore.errors import (
     WordOrderError,
 )
 from rotcore.formats import File
+from rotcore.formats.vector_roles import SCORES_OR_VECTOR
 from rotcore.reading import Readings
 from rotcore.sources import intake
 from rotcore.sources.source import Default, Words
@@ -112,11 +113,9 @@ class Attempt:
         names = " + ".join(file.name for file in sent.files)
         title = f"{'Encoding' if sent.encoder else 'Reading'} {names}"
         seconds = replace(sent, files=[*self.earlier, *sent.files]).seconds
-        self.job, place, button = (
-            store.jobs.submit(self.key, title, work, seconds),
-            st.empty(),
-            st.empty(),
-        )
+        key = f"{_encodings_of(visitor)}{self.key}" if sent.encoder else self.key
+        self.job = store.jobs.submit(key, title, work, seconds, goes_on=bool(sent.encoder))
+        place, button = st.empty(), st.empty()
         if sent.encoder:
             button.button("Cancel", key=f"cancel-{self.key}", on_click=self.cancel)
         try:
@@ -125,6 +124,24 @@ class Attempt:
             place.empty()
             button.empty()
             raise
+
+
+def _encodings_of(visitor: str) -> str:
+    return f"encoding for {visitor}: "
+
+
+def resume() -> None:
+    """An encoding outlasts a reload. It is shown again, and opened once it is among the models."""
+    running = session.store().jobs.running(_encodings_of(session.visitor()))
+    if not (job := next((each for each in running if not each.is_cancelled), None)):
+        return
+    place = st.empty()
+    st.button("Cancel", key="cancel-resumed", on_click=setattr, args=(job, "is_cancelled", True))
+    try:
+        st.query_params.from_dict({"model": watch(job, place)})
+    except RotcoreError as error:
+        session.report("model", error, is_error=True)
+    st.rerun()
 
 
 def begin(place: str, sent: Sent, words: Words, earlier: Sequence[File] = ()) -> None:
@@ -160,6 +177,7 @@ def _ask(place: str, attempt: Attempt) -> bool:
     allowed = error.allowed if isinstance(error, LimitError) else {}
     words = allowed.get("words" if sent.kind == "model" else "vocabulary")
     is_for_encoder = isinstance(error, NoVectorsError) or bool(sent.encoder)
+    may_be_scores = isinstance(error, ReadingError) and error.question == SCORES_OR_VECTOR
     if not (
         isinstance(error, MemberError) or attempt.half or error.readings or words or is_for_encoder
     ):
@@ -189,7 +207,11 @@ def _ask(place: str, attempt: Attempt) -> bool:
             markup.info(error)
         else:
             markup.error(error)
-        if is_for_encoder and not (words or isinstance(error, MemberError | ReadingError)):
+        if may_be_scores:
+            markup.caption("If they are scores, encode the texts:")
+        if may_be_scores or (
+            is_for_encoder and not (words or isinstance(error, MemberError | ReadingError))
+        ):
             first = "multilingual" if isinstance(error, LanguageError) else sent.encoder
             encoding.offer(attempt.key, lambda name: again(encoder=name), first)
         asked = (error.key, error.part) if isinstance(error, ReadingError) else None

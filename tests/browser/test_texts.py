@@ -38,7 +38,7 @@ def slow_hub(monkeypatch):
         yield hub
 
 
-def test_encoding_can_be_cancelled_and_begun_again(visit, home, save, slow_hub):
+def test_encoding_can_be_cancelled_and_outlasts_a_reload(visit, home, save, slow_hub):
     with own_machine(home) as server:
         page = visit(server.url)
         choose(page, save(made.table_csv(made.tickets_table(with_vectors=False)), "t.csv"))
@@ -58,5 +58,9 @@ def test_encoding_can_be_cancelled_and_begun_again(visit, home, save, slow_hub):
         page.get_by_role("button", name="Cancel").click()
         expect(page.locator(".stAlert")).to_have_text("Encoding was cancelled.")
         assert query(page)["model"] == "spacy-en-10k"
-        encode([])
+        page.get_by_text("Discard").click()
+        choose(page, save(made.table_csv(made.tickets_table(with_vectors=False)), "t.csv"))
+        encode([(503, {"Retry-After": "7"})])
+        expect(page.get_by_role("progressbar")).to_be_visible()
+        page.reload()
         expect(page.locator("h2")).to_have_text("t.csv")

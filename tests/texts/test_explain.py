@@ -100,13 +100,28 @@ def test_shuffled_columns_find_nothing(kind):
 def test_copies_of_a_text_do_not_leak_into_the_held_out_rows():
     random = np.random.default_rng(0)
     rows = np.arange(60).repeat(8)
-    labels = random.choice(["a", "b"], 60)[rows]
+    labels = random.normal(size=60)[rows] + random.normal(0, 0.01, len(rows))
     model = rotcore.Embedding(
         [f"the same text {row}" for row in rows],
         random.normal(size=(60, 50))[rows],
         columns={"c": labels},
     )
-    assert rotcore.explain(rotcore.rotate(model), "c").together.value < 0.7
+    assert rotcore.explain(rotcore.rotate(model), "c").together.value < 0.3
+
+
+def test_repeated_rows_count_once():
+    rows, column = (
+        np.arange(400).repeat(5),
+        np.random.default_rng(0).permutation(COLUMNS["category"]),
+    )
+    model = rotcore.Embedding(np.array(TEXTS)[rows], VECTORS[rows], columns={"c": column[rows]})
+    found = rotcore.explain(rotcore.rotate(model), "c")
+    assert (found.findings, found.together.rows) == ([], 400)
+    assert "1,600 rows with the same text and value" in found.notes[0]
+
+
+def test_one_wild_value_does_not_decide_what_is_explained():
+    assert explained([1e6, *COLUMNS["rating"][1:]])[1].together.value > 0.3
 
 
 def test_missing_values_rare_groups_and_a_group_with_no_component_are_stated():
@@ -172,3 +187,7 @@ def test_the_command_exports_findings_and_rows(save, tmp_path, capsys):
             sorted(findings.cohens_d), np.sort(found.effect[found.significant])
         )
     assert "held-out accuracy" in capsys.readouterr().out
+    assert main(["explain", path, "--by", "rating", "-o", str(out)]) == 0
+    [title] = pd.read_csv(out).query("direction == 'falls'").title
+    assert "refund" in title
+    assert not title.startswith("away")

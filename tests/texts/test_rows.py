@@ -104,8 +104,11 @@ def texts_in(content, **reading):
     [
         (["1", "", "3"], [1, np.nan, 3]),
         (["1,5", "2", "NA"], [1.5, 2, np.nan]),
+        (["$1,999.50", "-", "$3"], [1999.5, np.nan, 3]),
+        (["$1", "€2", "$3"], ["$1", "€2", "$3"]),
+        (["Jun 2024", "NA", "Jul 2024"], ["2024-06-01", "NaT", "2024-07-01"]),
         (["007", "12", "3"], ["007", "12", "3"]),
-        (["a", "NA", "None"], ["a", None, "None"]),
+        (["a", "NA", "None"], ["a", "NA", "None"]),
         (["2024-03-31", "2024-04-01T02:00:00+02:00", ""], ["2024-03-31", "2024-04-01", "NaT"]),
         (["31.03.2024", "01.04.2024", "2.4.2024"], ["2024-03-31", "2024-04-01", "2024-04-02"]),
         (["3/31/2024", "4/1/2024", "4/2/2024"], ["2024-03-31", "2024-04-01", "2024-04-02"]),
@@ -166,6 +169,27 @@ def test_any_text_survives_a_csv(ends, is_last):
     table = {"text": texts, "category": ["a"] * len(texts)}
     found = texts_in(made.table_csv(dict(reversed(table.items())) if is_last else table))
     assert found.texts == [text.strip() for text in texts]
+
+
+def test_a_stray_cell_is_missing_and_named():
+    found = texts_in(made.table_csv({"text": TEXTS, "d": ["unknown", *["2024-05-06"] * 399]}))
+    assert found.columns["d"].dtype.kind == "M"
+    assert "took 1 cell such as “unknown” as missing" in found.notes[-1]
+
+
+@pytest.mark.parametrize("scale", [1, 0.5])
+def test_scores_beside_texts_are_asked_about_and_outlast_encoding(save, scale):
+    scores = np.random.default_rng(0).integers(1, 6, (10, 400)) * scale
+    names = [f"q{number}" for number in range(10)] if scale == 1 else ["rating", "speed", "price"]
+    table = made.table_csv({"text": TEXTS} | dict(zip(names, scores.tolist(), strict=False)))
+    with pytest.raises(rotcore.RotcoreError, match="may be scores, or a vector"):
+        rotcore.load(save(table))
+    assert list(texts_in(table).columns) == names
+
+
+def test_short_comments_are_texts(save):
+    with pytest.raises(NoVectorsError):
+        rotcore.load(save("comment,stars\nToo slow,1\nBad app,2\nGreat,5\n"))
 
 
 def test_ids_are_never_encoded_for_want_of_texts():

@@ -242,15 +242,21 @@ def naming_column(table: Table, by_rule: list[Column]) -> tuple[list[Column], bo
     if names is None:
         names = by_rule
         is_id = not names or names[0].is_headed_as_id or not names[0].cells or _is_coded(names[0])
-        texts = [each for each in table.free("text") if are_texts(each.cells)]
-        if texts and text is None and (is_id or names[0] in texts):
+        texts = [each for each in table.free("text") if _holds_texts(each)]
+        if texts and text is None and (is_id or names[0] in texts or names[0].kind == "number"):
             names = [
                 max(
                     texts,
                     key=lambda each: (each.key in TEXT_HEADINGS, len("".join(set(each.cells)))),
                 )
             ]
-    return names, text is None and bool(names) and are_texts(names[0].cells)
+    return names, text is None and bool(names) and _holds_texts(names[0])
+
+
+def _holds_texts(column: Column) -> bool:
+    """Under a heading such as "comment", short ones will do."""
+    are_phrases = 2 * sum(" " in cell for cell in column.cells) > len(column.cells)
+    return are_texts(column.cells) or (column.key in TEXT_HEADINGS and are_phrases)
 
 
 def _is_coded(column: Column) -> bool:

@@ -1,0 +1,112 @@
+"""Text and boxes in SVG."""
+
+import math
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from markupsafe import Markup, escape
+
+INK, FAINT, PAPER = "#22232a", "#666a73", "#fcfbf9"
+SANS = "'Source Sans 3', 'Helvetica Neue', Arial, sans-serif"
+SERIF = "'Source Serif 4', Georgia, 'Times New Roman', serif"
+MARGIN, GAP = 40, 10
+
+
+def width_of(text: str, size: float) -> float:
+    """A generous guess, since the font is the viewer's."""
+
+    def ems(character: str) -> float:
+        if unicodedata.east_asian_width(character) in "WF" or character in "@▁—…mwMWжшщюЖШЩЮ":
+            return 1
+        if character in " .,;:!'|ijlftr()“”-":
+            return 0.33
+        return 0.72 if character.isupper() else 0.54 if character.isascii() else 0.58
+
+    return size * sum(map(ems, text))
+
+
+def fitted(text: str, size: float, room: float) -> str:
+    if width_of(text[:400], size) <= room:
+        return text
+    text = text[:400]
+    while text and width_of(f"{text}…", size) > room:
+        text = text[:-1]
+    return f"{text}…"
+
+
+def wrapped(items: list[str], size: float, room: float) -> Iterator[str]:
+    line = ""
+    for item in (fitted(item, size, room) for item in items):
+        if line and width_of(f"{line} {item}", size) > room:
+            yield line
+            line = ""
+        line = f"{line} {item}" if line else item
+    if line:
+        yield line
+
+
+@dataclass
+class Canvas:
+    width: int
+    shapes: list[str] = field(default_factory=list)
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        size: float,
+        colour: str = INK,
+        bold: bool = False,
+        after: str = "",
+    ) -> None:
+        """`after` follows it in smaller, fainter type."""
+        font = f' font-family="{SERIF}" font-weight="600"' if bold else ""
+        tail = (
+            f'<tspan fill="{FAINT}" font-size="{0.85 * size:g}"> {_xml(after)}</tspan>'
+            if after
+            else ""
+        )
+        self.shapes.append(
+            f'<text x="{x:g}" y="{y:g}" font-size="{size}" fill="{colour}"{font}>'
+            f"{_xml(text)}{tail}</text>"
+        )
+
+    def box(
+        self, x: float, y: float, width: float, height: float, colour: str, opacity: float
+    ) -> None:
+        self.shapes.append(
+            f'<rect x="{x:g}" y="{y:g}" width="{width:g}" height="{height:g}" '
+            f'rx="{min(8, height / 2):g}" fill="{colour}" fill-opacity="{opacity}"/>'
+        )
+
+    def paragraph(self, x: float, y: float, text: str, size: float, room: float) -> float:
+        """Gives the height below it."""
+        for line in wrapped(text.split(), size, room):
+            y += 1.4 * size
+            self.text(x, y, line, size, FAINT)
+        return y
+
+    def svg(self, top: float, title: str, credit: str) -> bytes:
+        foot = f"{credit} Drawn by rotcore.".strip()
+        height = math.ceil(
+            self.paragraph(MARGIN, top + GAP, foot, 12, self.width - 2 * MARGIN) + 28
+        )
+        size = f'width="{self.width}" height="{height}"'
+        return "\n".join(
+            [
+                f'<svg xmlns="http://www.w3.org/2000/svg" {size} '
+                f'viewBox="0 0 {self.width} {height}" font-family="{SANS}">',
+                f'<title>{_xml(title)}</title><rect {size} fill="{PAPER}"/>',
+                *self.shapes,
+                "</svg>\n",
+            ]
+        ).encode()
+
+
+def _xml(text: str) -> Markup:
+    """XML has no way to write a control character or a noncharacter."""
+    return escape(
+        "".join(each if each.isprintable() or each in "\u200c\u200d" else " " for each in text)
+    )
