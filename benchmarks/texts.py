@@ -50,7 +50,7 @@ def run(banking):
 
 
 def precision(scores, labels):
-    """Of each category's best column, with either sign."""
+    """Of each category's best column, with either sign, among the ten on which it lies furthest."""
     best = []
     for label in np.unique(labels):
         inside = labels == label

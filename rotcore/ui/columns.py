@@ -5,13 +5,13 @@ import streamlit as st
 from markupsafe import Markup
 
 from rotcore.arrays import Floats, largest
-from rotcore.questions.targets import CATEGORIES, Target
+from rotcore.questions.targets import CATEGORIES, DATES, Target
 from rotcore.ui import markup
 from rotcore.ui.links import BadSettingError
 from rotcore.ui.markup import number, tag
 from rotcore.ui.opening import View
 from rotcore.ui.waiting import result
-from rotcore.wording import quoted, shortened
+from rotcore.wording import counted, quoted, shortened
 
 GROUPS = 8
 
@@ -44,7 +44,7 @@ def along_component(view: View, k: int) -> None:
     explain = tag("a", "Explain this column", href=view.link.to("explain"))
     markup.heading(
         f"{quoted(name)} along the axis",
-        f"{which}: the median of each, and its middle half. " + explain,
+        f"{which}: the mean of each, give or take two standard errors. " + explain,
     )
     st.html(_strips(target, view.rotation.coordinates[:, k]))
     if len(usable(view)) > 1:
@@ -52,35 +52,29 @@ def along_component(view: View, k: int) -> None:
 
 
 def _strips(target: Target, column: Floats) -> Markup:
-    values, steps = column[target.rows], list(range(len(target.steps)))
-    if target.kind == CATEGORIES:
-        means = np.bincount(target.codes + 1, values - values.mean())[1:] / target.sizes
-        steps = sorted(
-            largest(np.abs(means), GROUPS).tolist(),
-            key=lambda step: -np.median(values[target.codes == step]),
-        )
-    quartiles = np.array(
-        [np.quantile(values[target.codes == step], [0.25, 0.5, 0.75]) for step in steps]
+    """By the mean, since a small topic would not move a median."""
+    values = column[target.rows]
+    scores = (values - values.mean()) / max(float(values.std()), 1e-9)
+    means, squares = (
+        np.bincount(target.codes + 1, each)[1:] / target.sizes for each in (scores, scores**2)
     )
-    centre = float(np.median(values))
-    reach = float(np.abs(quartiles - centre).max()) or 1
+    errors = 2 * np.sqrt(np.maximum(squares - means**2, 0) / target.sizes)
+    steps = list(range(len(means)))
+    if target.kind == CATEGORIES:
+        steps = sorted(largest(np.abs(means), GROUPS).tolist(), key=lambda step: -means[step])
+    scale = 49 / (float((np.abs(means) + errors)[steps].max()) or 1)
 
-    def strip(step: int, low: float, median: float, high: float) -> Markup:
-        left, middle, right = (50 + 49 * (each - centre) / reach for each in (low, median, high))
+    def strip(step: int) -> Markup:
+        middle, half, name = 50 + scale * means[step], scale * errors[step], target.steps[step]
         marks = (
-            tag("i", style=f"left:{left:.1f}%;width:{right - left:.1f}%"),
+            tag("i", style=f"left:{middle - half:.1f}%;width:{2 * half:.1f}%"),
             tag("b", style=f"left:{middle:.1f}%"),
         )
+        start = name.partition(" to ")[0] if target.kind == DATES else shortened(name, 60)
         return markup.row(
-            tag(
-                "td",
-                markup.word(shortened(target.steps[step], 60)),
-                tag("span.muted", f" {target.sizes[step]:,}"),
-            ),
-            tag("td.strip", tag("div.positive" if median > centre else "div.negative", *marks)),
-            tag("td.score", number(median)),
+            tag("td", markup.word(start), title=f"{counted(target.sizes[step], 'row')}: {name}"),
+            tag("td.strip", tag("div.positive" if means[step] > 0 else "div.negative", *marks)),
+            tag("td.score", number(means[step]), " σ"),
         )
 
-    return markup.table(
-        strip(step, *three) for step, three in zip(steps, quartiles.tolist(), strict=True)
-    )
+    return markup.table(map(strip, steps))

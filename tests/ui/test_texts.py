@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -8,6 +9,7 @@ import rotcore
 from rotcore.export import EXPORTS
 from rotcore.export.report import Report
 from rotcore.naming.overview import survey
+from rotcore.sources.catalogue import CATALOGUE
 from rotcore.sources.source import About
 from rotcore.ui.app import SCREENS
 from tests import made
@@ -99,3 +101,14 @@ def test_exports_have_the_keywords(save, kind):
         written = EXPORTS[kind].write(report).decode()
         assert rotation.component(k).positive.keywords[0] in written
         assert kind in ("csv", "tex") or "<script>alert" not in written
+
+
+def test_the_published_texts_take_one_more_click(minilm, monkeypatch):
+    minilm.files["/t.csv"] = made.table_csv(made.tickets_table(with_vectors=False)).encode()
+    entry = replace(CATALOGUE["banking77"], url=f"{minilm.url}/t.csv")
+    monkeypatch.setitem(CATALOGUE, "banking77", entry)
+    assert 'href="overview?model=banking77' in markup(screen("choose"))
+    app = screen("overview", model="banking77")
+    assert ("87 MB" in app.info[0].value, minilm.requests) == (True, [])
+    assert "What Banking77 is about" in text(app.button[0].click().run())
+    assert address(app)["words"] == "all"
