@@ -21,15 +21,19 @@ class Sieve:
         self.unit, self._of_texts = unit, of_texts
         self.kept: list[str] = []
         self.dropped: Counter[str] = Counter()
-        self._known: set[str] = set()
+        self._known: dict[str, None] = {}  # with a million words, quicker than a set
         self._first: dict[str, str] = {}
 
     def admit(
         self, words: list[str], lengths: Floats, places: Sequence[int], most: int | None = None
     ) -> list[int]:
         """Which of these rows are kept. It looks no further once `most` are kept in all."""
-        fresh = set() if self._of_texts else set(words)
-        is_clean = len(fresh) == len(words) and "" not in fresh and fresh.isdisjoint(self._known)
+        fresh = {} if self._of_texts else dict.fromkeys(words)
+        is_clean = (
+            len(fresh) == len(words)
+            and "" not in fresh
+            and fresh.keys().isdisjoint(self._known.keys())
+        )
         has_room = most is None or len(self.kept) + len(words) <= most
         if is_clean and has_room and have_directions(lengths):
             self.kept += words
@@ -46,7 +50,7 @@ class Sieve:
                     self._first[reason] = f"{place}, {quoted(word)}" if word else place
             else:
                 self.kept.append(word)
-                self._known.add(word)
+                self._known[word] = None
                 admitted.append(row)
         return admitted
 
