@@ -53,7 +53,7 @@ def test_texts_keep_their_columns_and_a_cut_is_a_sample(save, form):
     }
     cut = rotcore.load(paths, words=100)
     assert cut.words == model.first(100).words
-    assert np.unique(cut.columns["category"], return_counts=True)[1].min() > 15
+    assert min(np.sum(cut.columns["category"] == name) for name in made.SUBJECTS) > 15
     rows = [TEXTS.index(text) for text in cut.words]
     assert cut.columns["rating"].tolist() == model.columns["rating"][rows].tolist()
     assert np.array_equal(cut.vectors, model.vectors[rows])
