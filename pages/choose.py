@@ -206,20 +206,19 @@ def ways_on(view: View) -> Markup:
     contrasts = way(
         "Read the broad contrasts",
         "SVD: a few dozen components, each with two opposite poles.",
-        link.to(
-            "component", method="svd", k=min(count - 1, 1)
-        ),  # the first is only the mean direction
+        # The first is only the mean direction.
+        link.to("component", method="svd", k=min(count - 1, 1)),
     )
     topics = way(
         "See all its topics",
         "ICA: the whole model on one screen, by name.",
-        link.to("overview", method="ica"),
+        link.to("overview", method=OVERVIEW_METHOD),
     )
     explain = [
         way(
             f"Explain {quoted(name, 30)}",
             "Which components go with this column.",
-            link.to("explain", method="ica", by=name),
+            link.to("explain", method=OVERVIEW_METHOD, by=name),
         )
         for name in columns.usable(view)[:1]
     ]

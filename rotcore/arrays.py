@@ -29,6 +29,11 @@ def unit_rows(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-30))
 
 
+def standardised(values: Floats) -> Floats:
+    centred = values - values.mean(dtype=np.float64)
+    return np.asarray(centred / max(float(centred.std()), 1e-9))
+
+
 def row_lengths(vectors: Floats) -> Floats:
     """Euclidean lengths of float32 rows: 0, inf or NaN where a row has no direction."""
     with np.errstate(all="ignore"):

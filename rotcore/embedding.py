@@ -4,9 +4,10 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,8 @@ from rotcore.errors import RotcoreError
 from rotcore.limits import current_limits
 from rotcore.reading import Readings
 from rotcore.sieve import Sieve, have_directions
+
+T = TypeVar("T")
 
 UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 
@@ -176,13 +179,16 @@ class Embedding:
         """Rows of W, the vectors scaled to unit length. W is never held whole."""
         return self.vectors[rows] / self.lengths[rows, None]
 
+    def cosines_with(self, direction: Floats) -> Floats:
+        return np.asarray(self.vectors @ direction.astype(np.float32) / self.lengths)
+
     def first(self, words: int | None) -> "Embedding":
         """Of texts, which are often sorted by category, a seeded sample."""
         if words is None or words >= len(self):
             return self
         rows = sample_rows(len(self), words) if self.holds_texts else slice(words)
         first = Embedding(
-            np.array(self.words, object)[rows],
+            self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows],
             self.vectors[rows],
             self.remarks,
             columns={name: column[rows] for name, column in self.columns.items()},
@@ -227,3 +233,15 @@ def _matrix(vectors: ArrayLike, words: int, copy: bool) -> Floats:
         raise RotcoreError(f"There are {words:,} words but {len(matrix):,} vectors.")
     current_limits().check_size(*matrix.shape)
     return matrix
+
+
+def once_per_model(build: Callable[[Embedding], T]) -> Callable[[Embedding], T]:
+    """What is built goes when its model does, so it must not hold on to the model itself."""
+    built: WeakKeyDictionary[Embedding, T] = WeakKeyDictionary()
+
+    def of(model: Embedding) -> T:
+        if model not in built:
+            built[model] = build(model)
+        return built[model]
+
+    return of

@@ -45,6 +45,10 @@ class LimitError(RotcoreError):
         """The settings of a link that would be within it."""
 
 
+class TooManyTextsError(LimitError):
+    """A sample of them would be within the limit."""
+
+
 class LanguageError(RotcoreError):
     """An encoder does not know the language of the texts."""
 

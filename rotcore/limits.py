@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
-from rotcore.errors import LimitError, RotcoreError
+from rotcore.errors import LimitError, RotcoreError, TooManyTextsError
 
 MB = 1 << 20
 
@@ -43,7 +43,8 @@ class Limits:
                 f"The vectors have {dimensions:,} dimensions; the limit is {self.dimensions:,}."
             )
         if words > self.most_words(dimensions):
-            raise LimitError(
+            refusal = TooManyTextsError if noun == "text" else LimitError
+            raise refusal(
                 f"{words:,} {noun}s × {dimensions:,} dimensions is past the limit of "
                 f"{self.values:,} values and {self.words:,} {noun}s. "
                 f"Ask for at most {self.most_words(dimensions):,} {noun}s.",

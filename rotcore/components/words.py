@@ -42,12 +42,8 @@ def separating(
     return _strongest(gap / deviations, count)
 
 
-def cosines_with(model: Embedding, direction: Floats) -> Floats:
-    return np.asarray(model.vectors @ direction.astype(np.float32) / model.lengths)
-
-
 def neighbours(model: Embedding, row: int, count: int) -> Ranked:
-    cosines = cosines_with(model, model.unit([row])[0])
+    cosines = model.cosines_with(model.unit([row])[0])
     nearest = [int(other) for other in largest(cosines, count + 1) if other != row]
     return [(other, float(cosines[other])) for other in nearest[:count]]
 

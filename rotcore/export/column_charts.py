@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from rotcore.export.charts import NEGATIVE, POSITIVE, Figure, figure, label
+from rotcore.export.charts import COLOURS, GREY, NEGATIVE, POSITIVE, Figure, figure, label
 from rotcore.questions import Explanation
 from rotcore.wording import shortened
 
 MOST_GROUPS, FEWEST_COMPONENTS = 80, 16
 ROW_HEIGHT, LABELS_HEIGHT = 15, 170
-LINES = ("#7565d8", "#1b9e77", "#d1477a", "#dd7a1c", "#3583c9", "#8d929b")
+LINES = (COLOURS["SVD"], COLOURS["Varimax"], COLOURS["ICA"], POSITIVE, NEGATIVE, GREY)
 HEAT_MAP = "Groups against components"
 
 

@@ -40,26 +40,24 @@ def _header(file: File) -> Header:
     return header
 
 
-def recognises(file: File) -> bool:
+def _is_array(file: File, axes: int, kinds: str) -> bool:
     if not file.head.startswith(MAGIC):
         return False
     header = _header(file)
-    return len(header.shape) == 2 and header.dtype.kind in "fiu"
+    return len(header.shape) == axes and header.dtype.kind in kinds
+
+
+def recognises(file: File) -> bool:
+    return _is_array(file, 2, "fiu")
 
 
 def holds_words(file: File) -> bool:
-    if not file.head.startswith(MAGIC):
-        return False
-    header = _header(file)
-    return len(header.shape) == 1 and header.dtype.kind in "USO" and header.dtype.itemsize > 0
+    return _is_array(file, 1, "USO") and _header(file).dtype.itemsize > 0
 
 
 def holds_labels(file: File) -> bool:
     """Whole numbers, which name the rows only if nothing else does."""
-    if not file.head.startswith(MAGIC):
-        return False
-    header = _header(file)
-    return len(header.shape) == 1 and header.dtype.kind in "iu"
+    return _is_array(file, 1, "iu")
 
 
 def holds_pickles(file: File) -> bool:

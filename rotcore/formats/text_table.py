@@ -13,7 +13,14 @@ from rotcore.formats import archives, beside
 from rotcore.formats.files import File, Stream, refuse_stand_in
 from rotcore.formats.numbers import RowError
 from rotcore.formats.rows import Options, reporting
-from rotcore.formats.table import TEXT_HEADINGS, WORD_HEADINGS, Table, is_table, open_table
+from rotcore.formats.table import (
+    TEXT_HEADINGS,
+    WORD_HEADINGS,
+    Table,
+    is_table,
+    naming_roles,
+    open_table,
+)
 from rotcore.formats.table.grid import extent
 from rotcore.formats.text import opening_lines
 from rotcore.formats.vector_roles import roles
@@ -51,10 +58,8 @@ class TextTable:
     def settle(self, options: Options) -> None:
         self.beside = beside.choose(self.table, self.names, self.vector)
         self.table.doubts.pop("vector", None)
-        names, text = ([], self.names) if self.are_texts else (self.names, [])
-        self.table.settle(
-            options, "reading", self.beside, names=names, text=text, vector=self.vector
-        )
+        naming = naming_roles(self.names, self.are_texts)
+        self.table.settle(options, "reading", self.beside, **naming, vector=self.vector)
         if len(self.names) != 1:
             raise FormatError(f"{self.table.file.name} needs one column of texts. Say which it is.")
 

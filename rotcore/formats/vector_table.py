@@ -15,6 +15,7 @@ from rotcore.formats.table import (
     Table,
     family,
     is_total,
+    naming_roles,
 )
 from rotcore.formats.table.grid import Cells
 from rotcore.formats.table.records import DIMENSION
@@ -66,15 +67,9 @@ class VectorTable:
             self.table.decimal = "point" if self.table.decimal == "comma" else "comma"
         if self.names and self.is_transposed:
             self.table.doubts["names"] = TRANSPOSED.format(self.table.file.name)
-        names, text = ([], self.names) if self.are_texts else (self.names, [])
+        naming = naming_roles(self.names, self.are_texts)
         self.table.settle(
-            options,
-            "reading",
-            self.beside,
-            names=names,
-            text=text,
-            vector=self.vector,
-            counts=self.counts,
+            options, "reading", self.beside, **naming, vector=self.vector, counts=self.counts
         )
         if len(self.names) > 1 or len(self.counts) > 1 or (self.is_list and len(self.vector) > 1):
             raise FormatError("The names, the counts and a list of numbers are one column each.")

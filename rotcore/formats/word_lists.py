@@ -21,6 +21,7 @@ from rotcore.formats.table import (
     Column,
     Table,
     naming_column,
+    naming_roles,
     open_table,
     word_column,
 )
@@ -123,8 +124,8 @@ class WordList:
         elif len(self.words) < rows and len(table.columns) == 1:  # a blank line is a blank word
             order = [place - table.header - 1 for place in self._places]
         kept = {name: each for name, each in self._beside.items() if each not in ids}
-        named, text = ([], self._names) if self._are_texts else (self._names, [])
-        table.settle(self._options, KEY, kept, names=named, text=text, ids=ids, counts=counts)
+        naming = naming_roles(self._names, self._are_texts)
+        table.settle(self._options, KEY, kept, **naming, ids=ids, counts=counts)
         if max(order, default=0) + 1 != rows:
             return None
         by_row = dict(zip(order, self._numbers[counts[0]].tolist(), strict=True)) if counts else {}

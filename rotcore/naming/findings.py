@@ -73,13 +73,9 @@ def ambiguous(tops: list[Top], themes: list[str | None], cosines: Floats) -> lis
 
 def outliers(model: Embedding) -> list[Outliers]:
     measures = {
-        "close to the mean, as under-trained tokens are": (
-            model.vectors @ model.mean.astype(np.float32) / model.lengths
-        ),
+        "close to the mean, as under-trained tokens are": model.cosines_with(model.mean),
         "far longer than the rest": np.log(model.lengths),
     }
-    if model.holds_texts:  # theirs are not trained one by one
-        return []
     found = []
     for how, values in measures.items():
         gaps = values - np.median(values)

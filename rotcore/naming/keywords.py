@@ -5,10 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from weakref import WeakKeyDictionary
 
 from rotcore.arrays import spread_evenly
-from rotcore.embedding import UNSPACED, Embedding
+from rotcore.embedding import UNSPACED, Embedding, once_per_model
 from rotcore.naming import english
 from rotcore.naming.foreign import small_words
 
@@ -182,13 +181,7 @@ def pattern(phrases: Sequence[str]) -> re.Pattern[str]:
     return re.compile("|".join(sorted(found, key=len, reverse=True)) or "(?!)", re.IGNORECASE)
 
 
-_terms: WeakKeyDictionary[Embedding, Terms] = WeakKeyDictionary()
-
-
-def terms_of(model: Embedding) -> Terms:
-    if model not in _terms:
-        _terms[model] = Terms(model.words)
-    return _terms[model]
+terms_of = once_per_model(lambda model: Terms(model.words))
 
 
 def rows_with(model: Embedding, query: str) -> list[int]:

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from rotcore.arrays import Floats, unit_rows
-from rotcore.embedding import Embedding
+from rotcore.embedding import Embedding, once_per_model
 from rotcore.naming import lexicon
 from rotcore.naming.concepts import Concept, concepts
 from rotcore.naming.lexicon import ENGLISH, normal
@@ -100,10 +99,4 @@ class Matcher:
         ]
 
 
-_matchers: WeakKeyDictionary[Embedding, Matcher] = WeakKeyDictionary()
-
-
-def matcher_of(model: Embedding) -> Matcher:
-    if model not in _matchers:
-        _matchers[model] = Matcher(model)
-    return _matchers[model]
+matcher_of = once_per_model(Matcher)

@@ -173,11 +173,9 @@ def survey(rotation: Rotation, progress: Progress = silent) -> Overview:
     places = _side_by_side(centres, themes, [*THEMES, None, *dict.fromkeys(themes)])
     order, cosines = [poles[place] for place in places], centres[places] @ centres[places].T
     neighbours = _neighbours(cosines, np.array([k for k, _ in order]))
-    if model.holds_texts:
+    if model.holds_texts:  # with no outliers, since texts are not trained one by one
         groups = [str(themes[place]) for place in places]
-        return Overview(
-            descriptions, order, neighbours, [], findings.outliers(model), "", False, groups
-        )
+        return Overview(descriptions, order, neighbours, [], [], "", False, groups)
     vocabulary = vocabulary_of(model)
     return Overview(
         descriptions,

@@ -3,10 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 from rotcore.arrays import spread_evenly
-from rotcore.embedding import Embedding
+from rotcore.embedding import Embedding, once_per_model
 from rotcore.naming import english, lexicon, russian
 from rotcore.naming.concepts import words_about
 from rotcore.naming.lexicon import ENGLISH, RUSSIAN, Analysis, Feature, normal
@@ -166,11 +165,5 @@ class Vocabulary:
         return "" if gloss.lower() == word.text else gloss
 
 
-_vocabularies: WeakKeyDictionary[Embedding, Vocabulary] = WeakKeyDictionary()
-
-
-def vocabulary_of(model: Embedding) -> Vocabulary:
-    """One for each model, since analysing its words takes a second."""
-    if model not in _vocabularies:
-        _vocabularies[model] = Vocabulary(model)
-    return _vocabularies[model]
+vocabulary_of = once_per_model(Vocabulary)
+"""Analysing a model's words takes a second."""

@@ -58,7 +58,7 @@ class Explanation:
     def groups(self) -> list[str]:
         return self.target.steps if self.target.kind == CATEGORIES else [self.target.name]
 
-    @property
+    @cached_property
     def significant(self) -> Mask:
         return self.p < SIGNIFICANCE
 
@@ -66,12 +66,12 @@ class Explanation:
     def notes(self) -> list[str]:
         return self.target.notes
 
-    @property
+    @cached_property
     def best(self) -> Ints:
         """Each group's component."""
         return np.asarray(np.abs(self.effect).argmax(axis=1))
 
-    @property
+    @cached_property
     def uncaptured(self) -> list[str]:
         """The groups that no single component picks out."""
         is_found = self.significant[np.arange(len(self.groups)), self.best]

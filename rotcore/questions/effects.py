@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rotcore.arrays import Floats, Mask
+from rotcore.arrays import Floats, Mask, standardised
 from rotcore.progress import Progress
 from rotcore.questions.targets import CATEGORIES, Target
 
@@ -27,15 +27,10 @@ class Tests:
     p_uneven: Floats
 
 
-def _standard(values: Floats) -> Floats:
-    centred = values - values.mean(dtype=np.float64)
-    return np.asarray(centred / max(float(centred.std()), 1e-9))
-
-
 def _ranks(values: Floats) -> Floats:
     """Standardised. Equal values share their mean rank."""
     _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return _standard((np.cumsum(counts) - (counts - 1) / 2)[places])
+    return standardised((np.cumsum(counts) - (counts - 1) / 2)[places])
 
 
 def _cumulants(scores: Floats) -> Floats:
@@ -65,16 +60,13 @@ def test(coordinates: Floats, target: Target, progress: Progress) -> Tests:
     share = sizes / count
     in_and_out = np.column_stack([sizes, count - sizes]), np.column_stack([1 - share, -share])
 
-    def by_step(values: Floats) -> Floats:
-        return np.bincount(target.codes + 1, values, len(sizes) + 1)[1:].astype(float)
-
     order = np.zeros(count) if target.kind == CATEGORIES else _ranks(target.values)
-    slope = by_step(order) / sizes
+    slope = target.sums(order) / sizes
     sums, apart = np.zeros((2, len(sizes), components))
     correlation, trend = np.zeros((2, 1, components))
     for k in range(components):
-        scores = _standard(coordinates[:, k][target.rows])
-        sums[:, k], cumulants = by_step(scores), _cumulants(scores)
+        scores = standardised(coordinates[:, k][target.rows])
+        sums[:, k], cumulants = target.sums(scores), _cumulants(scores)
         apart[:, k] = _bound(cumulants, *in_and_out, sums[:, k])
         if target.kind != CATEGORIES:
             correlation[0, k] = order @ scores / count

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -37,9 +38,13 @@ class Target:
     """For each of those rows, its number or time."""
     notes: list[str]
 
-    @property
+    @cached_property
     def sizes(self) -> Ints:
         return np.bincount(self.codes[self.codes >= 0], minlength=len(self.steps))
+
+    def sums(self, values: Floats) -> Floats:
+        """For each step, from a value for each row."""
+        return np.bincount(self.codes + 1, values, len(self.steps) + 1)[1:].astype(float)
 
 
 def kinds_of(name: str, column: Column) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from rotcore.embedding import Embedding
 from rotcore.encoder import POOLED, POOLINGS, Encoder, Recipe
-from rotcore.errors import DownloadError, LanguageError, LimitError, RotcoreError
+from rotcore.errors import DownloadError, LanguageError, RotcoreError, TooManyTextsError
 from rotcore.formats import File, Options
 from rotcore.formats.files import Stream, blaming
 from rotcore.formats.text_table import read_texts
@@ -239,7 +239,7 @@ def read(store: Store, name: str, files: Sequence[File], options: Options) -> Em
     table = read_texts(files, replace(options, progress=part(progress, 0, 0.01)))
     most = options.limits.encoded_texts
     if len(table.texts) > most:
-        raise LimitError(
+        raise TooManyTextsError(
             f"There are {len(table.texts):,} texts, and the limit for encoding is {most:,}. Ask "
             "for a sample of so many.",
             words=most,

@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 from markupsafe import Markup
 
-from rotcore.arrays import Floats, largest
+from rotcore.arrays import Floats, largest, standardised
 from rotcore.questions.targets import CATEGORIES, DATES, Target
 from rotcore.ui import markup
 from rotcore.ui.links import BadSettingError
@@ -33,7 +33,8 @@ def selector(view: View, names: list[str]) -> None:
 
 
 def along_component(view: View, k: int) -> None:
-    if (name := chosen(view)) not in usable(view):
+    name, names = chosen(view), usable(view)
+    if name not in names:
         return
     target = result(view.model.target(name, view.link["as"] or None))
     which = (
@@ -47,17 +48,14 @@ def along_component(view: View, k: int) -> None:
         f"{which}: the mean of each, give or take two standard errors. " + explain,
     )
     st.html(_strips(target, view.rotation.coordinates[:, k]))
-    if len(usable(view)) > 1:
-        selector(view, usable(view))
+    if len(names) > 1:
+        selector(view, names)
 
 
 def _strips(target: Target, column: Floats) -> Markup:
     """By the mean, since a small topic would not move a median."""
-    values = column[target.rows]
-    scores = (values - values.mean()) / max(float(values.std()), 1e-9)
-    means, squares = (
-        np.bincount(target.codes + 1, each)[1:] / target.sizes for each in (scores, scores**2)
-    )
+    scores = standardised(column[target.rows])
+    means, squares = (target.sums(each) / target.sizes for each in (scores, scores**2))
     errors = 2 * np.sqrt(np.maximum(squares - means**2, 0) / target.sizes)
     steps = list(range(len(means)))
     if target.kind == CATEGORIES:

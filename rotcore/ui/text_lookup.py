@@ -90,7 +90,7 @@ def search(view: View, query: str) -> None:
         ranking(view, words.separating(view.rotation, rows, spread, COMPONENTS), " σ")
     with found:
         markup.heading("The most typical")
-        cosines = words.cosines_with(model, model.unit(rows[:2000]).mean(axis=0))
+        cosines = model.cosines_with(model.unit(rows[:2000]).mean(axis=0))
         _list(view, sorted(rows, key=lambda row: -cosines[row]), FOUND, None, *query.split())
 
 
@@ -141,7 +141,7 @@ def _place(view: View, vector: Floats, own_row: int | None = None) -> None:
     components, nearest = st.columns([2, 3], gap="large")
     with nearest:
         markup.heading("Nearest texts", "By cosine in the model itself.")
-        cosines = words.cosines_with(view.model.embedding, unit_rows(vector))
+        cosines = view.model.embedding.cosines_with(unit_rows(vector))
         rows = [row for row in np.argsort(-cosines)[:500].tolist() if row != own_row]
         _list(view, rows, NEIGHBOURS, cosines)
     with components:

@@ -17,6 +17,7 @@ from rotcore.errors import (
     NoVectorsError,
     ReadingError,
     RotcoreError,
+    TooManyTextsError,
     WordOrderError,
 )
 from rotcore.formats import File
@@ -220,7 +221,7 @@ def _ask(place: str, attempt: Attempt) -> bool:
             if isinstance(error, WordOrderError):
                 st.button("Load all the words", on_click=again, args=(None,))
             if words:
-                is_texts = sent.encoder or " texts" in str(error)
+                is_texts = sent.encoder or isinstance(error, TooManyTextsError)
                 cut = f"a sample of {words:,} texts" if is_texts else f"the first {words:,} words"
                 st.button(f"Load {cut}", on_click=again, args=(words,))
             discard = partial(st.session_state.pop, f"attempt at {place}", None)

@@ -253,6 +253,11 @@ def naming_column(table: Table, by_rule: list[Column]) -> tuple[list[Column], bo
     return names, text is None and bool(names) and _holds_texts(names[0])
 
 
+def naming_roles(columns: list[Column], of_texts: bool) -> dict[str, list[Column]]:
+    """For `Table.settle`. Both are stated, so that a reading shows which it is not."""
+    return {"names": [], "text": columns} if of_texts else {"names": columns, "text": []}
+
+
 def _holds_texts(column: Column) -> bool:
     """Under a heading such as "comment", short ones will do."""
     are_phrases = 2 * sum(" " in cell for cell in column.cells) > len(column.cells)
