@@ -8,8 +8,7 @@ from rotcore.arrays import Ints, largest
 from rotcore.coclusters.result import Coclustering
 from rotcore.components.search import Search
 from rotcore.errors import FormatError, GoneError
-from rotcore.export import charts
-from rotcore.export.spreadsheet import classes_csv
+from rotcore.export import charts, listings
 from rotcore.sources.counts import CountsSource
 from rotcore.sources.python import Code, call
 from rotcore.sources.samples import BIGRAMS
@@ -121,9 +120,7 @@ def export(link: Address, source: CountsSource, model: Coclustering) -> None:
             column_clusters=link["columns"],
         )
         with menu:
-            exports.download(
-                "CSV of classes", lambda: classes_csv(model), "classes.csv", "text/csv"
-            )
+            exports.listing("Classes", lambda: listings.classes(model), "classes")
             exports.python(
                 f"counts = {source.python()}",
                 f"result = {fitted}",

@@ -248,8 +248,7 @@ def heat_maps(found: Compared) -> None:
 
 def export(found: Compared) -> None:
     link, pair, (k, j) = found.link, found.pair, shown.opened(found)
-    table = partial(matches.csv, pair, found.descriptions)
-    exports.download("CSV of matches", table, "comparison.csv", "text/csv")
+    exports.listing("Matches", partial(matches.listing, pair, found.descriptions), "comparison")
     if maps := matches.heat_maps(pair, found.descriptions, found.titles):
         exports.picture(matches.svg(maps, f"{matches.caption(pair)} {credit(found)}"), "comparison")
     own = pairs.own_dictionary(link)

@@ -5,9 +5,9 @@ from markupsafe import Markup
 
 from rotcore.embedding import Embedding
 from rotcore.errors import RotcoreError
-from rotcore.questions.erasing import ONLY_LINEAR, Erasure, Leaning, Report
+from rotcore.questions.erasing import ONLY_LINEAR, Cleaned, Erasure, Leaning, Report
 from rotcore.sources.asking import typed_lists, typed_words
-from rotcore.sources.erased import Erased, Recipe
+from rotcore.sources.erased import Erased, Recipe, Sealed
 from rotcore.store.results import Model
 from rotcore.ui import asking, columns, controls, exports, markup
 from rotcore.ui.address import Address
@@ -31,12 +31,14 @@ def render() -> None:
         choices(open_view(link))
         return
     settle(link, model)
-    erasure = result(source.erasure(), st.empty())
+    assert isinstance(model.embedding, Cleaned)
+    erasure = model.embedding.erasure
+    notes = erasure.notes if source.shows_parent else erasure.notes[:1]  # the rest quote the lists
     title = tag(
         "div",
         tag("h1", tag("bdi", source.about.title)),
-        tag("p.muted", " ".join([*erasure.notes, extent(model.embedding)])),
-        listing(source),
+        tag("p.muted", " ".join([*notes, extent(model.embedding), reach(source)])),
+        listing(source) if source.shows_parent else "",
     )
     with controls.row("pair"):
         st.html(tag("div.title", title))
@@ -46,9 +48,11 @@ def render() -> None:
     st.html(summary(report))
     markup.info(ONLY_LINEAR)
     st.html(ways_on(link, source, model.embedding))
+    if not source.shows_parent:  # both of these tell of the rows as they were
+        return
     left, right = st.columns(2, gap="large")
     with left:
-        moved(link, erasure.model, report)
+        moved(link, erasure.applied_to, report)
     with right:
         own_check(link, source, erasure)
 
@@ -56,6 +60,13 @@ def render() -> None:
 def extent(model: Embedding) -> str:
     which = "all" if model.left_out == 0 else "these"
     return f"It is applied to {which} {counted(len(model), model.noun)}."
+
+
+def reach(source: Erased) -> str:
+    """Return what the link gives away, where that is a person's own upload."""
+    if isinstance(source, Sealed) and source.shows_parent:
+        return "Anyone else who opens its link gets the cleaned model alone."
+    return ""
 
 
 def listing(source: Erased) -> Markup:
@@ -109,18 +120,19 @@ def choices(view: View) -> None:
 
 
 def ways_on(link: Address, source: Erased, model: Embedding) -> Markup:
-    parent, words = source.parent.about.name, link["words"]
+    explore = tag("a.button.primary", "Explore the cleaned model", href=link.to("overview"))
+    more = tag("a.button", "Erase more", href=link.to("explain"))
+    if not source.shows_parent:
+        return tag("div.actions", explore, more, whole_link(link, model))
+    parent, words = source.parent.pinned().about.name, link["words"]
     compare = href("compare", {"a": parent, "b": link["model"], "words": words, "k": 1})
+    back = link.to("erase", model=parent, words=words, lists="", list="")
     return tag(
         "div.actions",
-        tag("a.button.primary", "Explore the cleaned model", href=link.to("overview")),
+        explore,
         tag("a.button", "Compare with the original", href=compare),
-        tag("a.button", "Erase more", href=link.to("explain")),
-        tag(
-            "a.button",
-            "Back to the original",
-            href=link.to("erase", model=parent, words=words, lists="", list=""),
-        ),
+        more,
+        tag("a.button", "Back to the original", href=back),
         whole_link(link, model),
     )
 
@@ -148,7 +160,7 @@ def moved(link: Address, model: Embedding, report: Report) -> None:
 
 
 def own_check(link: Address, source: Erased, erasure: Erasure) -> None:
-    model = erasure.model
+    model = erasure.applied_to
     if model.holds_texts:
         return
     for example in asking.examples(Model(source.store, source.origin, model)):
@@ -216,14 +228,15 @@ def export(link: Address, source: Erased, model: Embedding) -> None:
         return
     with menu:
         if model.left_out != 0:
-            markup.caption(f"These files hold only {len(model):,} of the {model.noun}s.")
+            markup.caption(f"For a drop-in model, first clean all the {model.noun}s.")
             st.html(whole_link(link, model))
         exports.of_model(source, model)
-        exports.python(
-            f"cleaned = {source.python(link['words'])}",
-            "print(cleaned.erasure.report)",
-            '# rotcore.save(cleaned, "cleaned.vec")',
-        )
+        if source.shows_parent:
+            exports.python(
+                f"cleaned = {source.python(link['words'])}",
+                "print(cleaned.erasure.report)",
+                '# rotcore.save(cleaned, "cleaned.vec")',
+            )
 
 
 if __name__ == "__main__":

@@ -87,7 +87,7 @@ def switch(view: View) -> None:
 def export(view: View, found: Explanation, report: Report) -> None:
     stem = f"{view.source.about.title}-{view.link['method']}".lower()
     exports.findings(view, found.target.name, tables.findings(found, report.titles))
-    exports.offer(report, stem, ["rows.csv", "parquet"])
+    exports.offer(report, stem, ["rows.xlsx", "rows.csv", "parquet"])
     explain = call("rotcore.explain", Code("rotation"), found.target.name, kind=found.target.kind)
     exports.python(
         *exports.rotation_code(view),

@@ -139,7 +139,7 @@ def export(view: View, placed: Placement, code: Code) -> None:
         figure.svg(placed, about.title, about.acknowledgement),
     )
     exports.picture(picture, stem)
-    exports.download("Places, CSV", partial(figure.csv, placed), f"{stem}.csv", "text/csv")
+    exports.listing("Places", partial(figure.listing, placed), stem)
     exports.python(
         *exports.rotation_code(view),
         f"placed = {code}",

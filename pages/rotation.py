@@ -34,7 +34,7 @@ def render() -> None:
         controls.method(link)
         controls.extent(link, view.model)
         st.segmented_control("Scale", ["linear", "log"], required=True, **link.bound("scale"))
-        exports.of_rotation(view, *CODE)
+        exports.of_plots(view, *CODE)
         st.html(controls.copy_link(link.to()), width="content")
     method = METHODS[link["method"]]
     markup.heading(

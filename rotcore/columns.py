@@ -32,25 +32,43 @@ PLAIN = (
 TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 
-def as_columns(given: Mapping[Any, Iterable[Any]] | None, rows: int) -> dict[str, Column]:
+def as_given(given: Mapping[Any, Iterable[Any]] | None, rows: int) -> dict[str, Any]:
+    """Return a copy of each column, once it is known to have one value for each row."""
     if given is not None and not hasattr(given, "items"):
         raise RotcoreError('Give the columns by name, as in columns={"category": labels}.')
-    columns = {}
+    columns: dict[str, Any] = {}
     for name, values in () if given is None else given.items():
         is_listed = isinstance(values, Iterable) and not isinstance(values, str)
-        column = as_column(values if is_listed else [])
-        if column.shape != (rows,):
+        column: Any = values
+        if _is_numeric(column) or hasattr(column, "iloc"):  # a Series has types that a list loses
+            column = column.copy()
+            is_whole = column.shape == (rows,)
+        else:
+            column = list(values if is_listed else [])
+            is_whole = len(column) == rows
+        if not is_whole:
             raise RotcoreError(
                 f"Column {quoted(str(name))} must have one value for each of the {rows:,} rows."
             )
-        column.flags.writeable = False
         columns[str(name)] = column
     return columns
 
 
-def as_column(values: Iterable[Any]) -> Column:
-    if isinstance(values, np.ndarray) and values.dtype.kind in "iufM":
-        return values.astype("datetime64[s]") if values.dtype.kind == "M" else values.copy()
+def _is_numeric(values: object) -> bool:
+    return isinstance(values, np.ndarray) and values.dtype.kind in "iufM"
+
+
+def as_column(values: Any) -> Column:
+    """Return the values as numbers, dates or text, in an array that cannot be changed."""
+    if _is_numeric(values):
+        column: Column = values.astype("datetime64[s]") if values.dtype.kind == "M" else values
+    else:
+        column = _of_one_type(values)
+    column.flags.writeable = False
+    return column
+
+
+def _of_one_type(values: Iterable[Any]) -> Column:
     cells = [None if _is_missing(value) else value for value in values]
     kinds = {type(cell) for cell in cells if cell is not None}
     if kinds and bool not in kinds and all(issubclass(kind, numbers.Real) for kind in kinds):

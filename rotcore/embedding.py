@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -13,11 +13,12 @@ from numpy.typing import ArrayLike
 
 from rotcore import mapped, parallel
 from rotcore.arrays import Floats, Ints, blocks, row_lengths, spread_evenly
-from rotcore.columns import as_columns
+from rotcore.columns import as_column, as_given
 from rotcore.displayed import Displayed
 from rotcore.eraser import Eraser
-from rotcore.errors import RotcoreError
+from rotcore.errors import RotcoreError, as_strings, require_count
 from rotcore.limits import current_limits
+from rotcore.original import GivenTable, Original
 from rotcore.reading import Reading, Readings
 from rotcore.sieve import Sieve, have_directions
 
@@ -59,15 +60,17 @@ class Embedding(Displayed):
         encoder: str | None = None,
         left_out: int | None = 0,
         by_frequency: bool = True,
+        places: Ints | None = None,
         copy: bool = True,
     ) -> None:
-        self.words = list(map(str, words))
+        self.words = as_strings(words, "words")
         self.vectors = _matrix(vectors, len(self.words), copy)
         self.lengths = row_lengths(self.vectors)
-        self.remarks = list(notes)
+        self.remarks = as_strings(notes, "notes")
         self.left_out = left_out
         """How many more words the source has; None if it has more, but does not say how many."""
-        self.columns = as_columns(columns, len(self.words))
+        given = as_given(columns, len(self.words))
+        self.columns = {name: as_column(values) for name, values in given.items()}
         self.holds_texts = are_texts(self.words) if texts is None else texts
         self.encoder = encoder
         """The one that made the vectors, and so can place a new text."""
@@ -75,9 +78,15 @@ class Embedding(Displayed):
         """What the encoder's vectors must then go through."""
         self.by_frequency = by_frequency and not self.holds_texts
         self.readings: Readings = {}
-        self._drop_unusable_rows()
         self.first_lengths = self.lengths
         """Before any erasure."""
+        self.places = np.arange(1, len(self) + 1) if places is None else places
+        """Each row's line or row number in what the model was made from."""
+        table = partial(GivenTable.of, self.noun, self.words, given) if places is None else None
+        self.original = Original(table)
+        self.is_selection = False
+        """Whether the person asked for only some of the rows. A cut by default is no selection."""
+        self._drop_unusable_rows()
         self.vectors.flags.writeable = False
 
     def _drop_unusable_rows(self) -> None:
@@ -89,13 +98,32 @@ class Embedding(Displayed):
         if not sieve.kept:
             raise RotcoreError("No row is usable. " + " ".join(sieve.notes()))
         if sieve.dropped:
-            self.words = sieve.kept
-            self.vectors, self.lengths = (
-                mapped.taken(self.vectors, np.array(usable)),
-                self.lengths[usable],
-            )
-            self.columns = {name: column[usable] for name, column in self.columns.items()}
+            vars(self).update(self._rows(np.array(usable)))
             self.remarks += sieve.notes()
+
+    def _rows(self, rows: slice | Ints) -> dict[str, Any]:
+        """Return the attributes that have a value for each row, cut to these rows."""
+        if isinstance(rows, slice):
+            words, vectors = self.words[rows], self.vectors[rows]
+        else:
+            words = [self.words[row] for row in rows.tolist()]
+            vectors = mapped.taken(self.vectors, rows)
+        return {
+            "words": words,
+            "vectors": vectors,
+            "lengths": self.lengths[rows],
+            "first_lengths": self.first_lengths[rows],
+            "places": self.places[rows],
+            "columns": {name: column[rows] for name, column in self.columns.items()},
+        }
+
+    def changed(self, **changes: Any) -> "Embedding":
+        """Return a model like this one, with these attributes replaced. Nothing is checked."""
+        other = Embedding.__new__(Embedding)
+        vars(other).update({name: getattr(self, name) for name in ATTRIBUTES} | changes)
+        other.remarks = list(other.remarks)
+        other.vectors.flags.writeable = False
+        return other
 
     # These go against the flow, since a DataFrame is read like any other table.
     @staticmethod
@@ -180,15 +208,7 @@ class Embedding(Displayed):
     @cached_property
     def ids(self) -> list[str]:
         """What stands for each row in a link or a note: a word itself, or a text's hash."""
-        if not self.holds_texts:
-            return self.words
-        seen: Counter[str] = Counter()
-        ids = []
-        for text in self.words:
-            name = "t" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:11]
-            seen[name] += 1
-            ids.append(f"{name}-{seen[name]}" if seen[name] > 1 else name)
-        return ids
+        return ids_of(self.words) if self.holds_texts else self.words
 
     @cached_property
     def rows_by_id(self) -> dict[str, int]:
@@ -227,41 +247,40 @@ class Embedding(Displayed):
         return np.asarray(self.vectors @ direction.astype(np.float32) / self.lengths)
 
     def first(self, words: int | None) -> "Embedding":
-        """Of texts, which are often sorted by category, a seeded sample."""
+        """Return the first so many words or, since texts are often sorted, a seeded sample."""
+        if words is not None:
+            require_count("words", words)
         if words is None or words >= len(self):
             return self
         rows = sample_rows(len(self), words) if self.holds_texts else slice(words)
-        first = Embedding(
-            self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows],
-            self.vectors[rows] if isinstance(rows, slice) else mapped.taken(self.vectors, rows),
-            self.remarks,
-            columns={name: column[rows] for name, column in self.columns.items()},
-            texts=self.holds_texts,
-            encoder=self.encoder,
-            left_out=self.total and self.total - words,
-            by_frequency=self.by_frequency,
-            copy=False,
-        )
-        first.readings, first.erasers = self.readings, self.erasers
-        first.first_lengths = self.first_lengths[rows]
-        return first
+        left_out = self.total and self.total - words
+        return self.changed(**self._rows(rows), left_out=left_out, is_selection=True)
 
     def select(self, rows: Ints | list[int]) -> "Embedding":
-        """These distinct rows, in this order."""
+        """Return a model of these distinct rows, in this order."""
         if np.array_equal(rows, np.arange(len(self))):
             return self
-        chosen = Embedding.__new__(Embedding)  # its rows have been checked already
-        chosen.words = [self.words[row] for row in np.asarray(rows).tolist()]
-        chosen.vectors, chosen.lengths = (
-            mapped.taken(self.vectors, np.asarray(rows)),
-            self.lengths[rows],
-        )
-        chosen.remarks, chosen.left_out, chosen.by_frequency = [], 0, self.by_frequency
-        chosen.readings, chosen.holds_texts, chosen.encoder = {}, self.holds_texts, self.encoder
-        chosen.columns = {name: column[rows] for name, column in self.columns.items()}
-        chosen.erasers, chosen.first_lengths = self.erasers, self.first_lengths[rows]
-        chosen.vectors.flags.writeable = False
-        return chosen
+        chosen = self._rows(np.asarray(rows))
+        return self.changed(**chosen, remarks=[], left_out=0, readings={}, is_selection=True)
+
+
+ATTRIBUTES = (
+    *("words", "vectors", "lengths", "first_lengths", "places", "columns"),
+    *("holds_texts", "by_frequency", "encoder", "erasers"),
+    *("remarks", "left_out", "is_selection", "readings", "original"),
+)
+"""All that a model is. The rest is computed from these when it is needed."""
+
+
+def ids_of(texts: Iterable[str]) -> list[str]:
+    """Return a hash of each text, with a number after it for a text that came before."""
+    seen: Counter[str] = Counter()
+    ids = []
+    for text in texts:
+        name = "t" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:11]
+        seen[name] += 1
+        ids.append(f"{name}-{seen[name]}" if seen[name] > 1 else name)
+    return ids
 
 
 def real_matrix(vectors: ArrayLike, copy: bool = False) -> Floats:

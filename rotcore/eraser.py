@@ -23,6 +23,8 @@ class Eraser:
     reads: Floats
     removes: Floats
     centre: Floats
+    column: str = ""
+    """The column that it erases, if that is what it was fitted on."""
 
     @classmethod
     def orthogonal(cls, basis: Floats) -> "Eraser":
@@ -50,4 +52,12 @@ class Eraser:
         for block in blocks(*vectors.shape):
             rows = vectors[block].astype(np.float64)
             cleaned[block] = rows - (rows @ self.reads - self.centre @ self.reads) @ self.removes.T
+        return cleaned
+
+    def sparing_padding(self, vectors: Floats) -> Floats:
+        """Return the cleaned rows, but leave those as they are that are all zero or not finite."""
+        with np.errstate(all="ignore"):
+            cleaned = self(vectors)
+        is_spared = ~(vectors.any(axis=1) & np.isfinite(vectors).all(axis=1))
+        cleaned[is_spared] = vectors[is_spared]
         return cleaned

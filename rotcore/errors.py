@@ -1,15 +1,34 @@
 """The errors that a user can cause. Each message names the cause and what to do."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
 
 class RotcoreError(Exception):
-    """Base of every error that a user can cause."""
+    """The base of every error that a user can cause.
+
+    `cause` reads well anywhere. Where the way on is to set something, that is said once for Python
+    and once for the command. The app shows the cause alone, beside its own controls.
+    """
 
     readings: Mapping[str, Any] = MappingProxyType({})
     """How the tables were being read when it arose, as in `Embedding.readings`."""
+
+    def __init__(self, cause: str, *, in_python: str = "", as_command: str = "") -> None:
+        super().__init__(f"{cause} {in_python}".rstrip())
+        self.cause, self.for_the_command = cause, f"{cause} {as_command}".rstrip()
+
+
+class SettingError(RotcoreError):
+    """An argument has a value that it cannot take. The command knows it by its option."""
+
+    def __init__(self, name: str, problem: str, option: str = "") -> None:
+        super().__init__(f"{name} {problem}")
+        self.for_the_command = f"{option or ('--' if name[1:] else '-') + name} {problem}"
 
 
 class FormatError(RotcoreError):
@@ -30,8 +49,9 @@ class ReadingError(FormatError):
     def __init__(self, question: str, key: str, part: str, answer: str) -> None:
         value = answer if answer.isdecimal() else repr(answer)
         super().__init__(
-            f"{question} Say how to read it, as in {key}=rotcore.Reading({part}={value}) or "
-            f"--{key.replace('_', '-')} {part}={answer}."
+            question,
+            in_python=f"Say how to read it, as in {key}=rotcore.Reading({part}={value}).",
+            as_command=f"Say how to read it, as in --{key.replace('_', '-')} {part}={answer}.",
         )
         self.question, self.key, self.part = question, key, part
 
@@ -86,16 +106,17 @@ class MemberError(RotcoreError):
 
     def __init__(self, members: Sequence[str]) -> None:
         super().__init__(
-            f"There are {len(members)} models here: {', '.join(members)}. "
-            "Choose one with member= or --member."
+            f"There are {len(members)} models here: {', '.join(members)}.",
+            in_python="Choose one with member=.",
+            as_command="Choose one with --member.",
         )
         self.members = list(members)
 
 
 def require_count(name: str, value: object, least: int = 1) -> None:
     """Refuse a setting that is not a whole number from `least` up."""
-    if isinstance(value, bool) or not hasattr(value, "__index__") or value.__index__() < least:
-        raise RotcoreError(f"{name} must be a whole number from {least}, not {value!r}.")
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise SettingError(name, f"must be a whole number from {least}, not {value!r}.")
 
 
 def require_type(value: object, kind: type, maker: str) -> None:
@@ -103,3 +124,19 @@ def require_type(value: object, kind: type, maker: str) -> None:
         raise RotcoreError(
             f"Expected {kind.__name__}, as from {maker}, not {type(value).__name__}."
         )
+
+
+def as_path(given: object) -> Path:
+    """Return what a person gave as a path, with ~ for their home folder."""
+    if not isinstance(given, str | os.PathLike):
+        raise RotcoreError(f"Expected the path of a file, not {type(given).__name__}.")
+    if "\0" in (text := os.fsdecode(given)):
+        raise RotcoreError("A path cannot hold the character U+0000.")
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own raises for an unknown user)
+
+
+def as_strings(given: object, what: str) -> list[str]:
+    """Return each of the things that a person listed as a string."""
+    if not isinstance(given, Iterable):
+        raise RotcoreError(f"The {what} must be a list of strings, not {type(given).__name__}.")
+    return list(map(str, given))

@@ -134,7 +134,10 @@ class TextBudget:
         self._most_mb, self._bytes = limits.text_mb, 0
 
     def spend(self, *cells: Iterable[str]) -> None:
-        self._bytes += sum(sum(map(str.__sizeof__, each)) for each in cells)
+        self.spend_bytes(sum(sum(map(str.__sizeof__, each)) for each in cells))
+
+    def spend_bytes(self, count: int) -> None:
+        self._bytes += count
         if self._bytes > self._most_mb * MB:
             raise LimitError(
                 f"The words, texts and columns take more than the limit of {self._most_mb:,} MB. "

@@ -5,11 +5,20 @@ An exception raised by the callback stops the work.
 
 from collections.abc import Callable
 
+from rotcore.errors import RotcoreError
+
 Progress = Callable[[float], object]
 
 
 def silent(done: float) -> None:
     """Report to no one."""
+
+
+def checked(progress: Progress | None) -> Progress:
+    """Return the callback that a person gave, or else the silent one."""
+    if not (progress is None or callable(progress)):
+        raise RotcoreError(f"progress must be a function, not {type(progress).__name__}.")
+    return progress or silent
 
 
 def part(progress: Progress, start: float, end: float) -> Progress:

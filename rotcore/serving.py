@@ -2,35 +2,44 @@
 
 import atexit
 import os
+import secrets
 import subprocess
 import sys
 import tempfile
 import threading
 import time
 import webbrowser
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlencode
+
+from filelock import BaseFileLock, FileLock
 
 from rotcore import launch
 from rotcore.embedding import Embedding
 from rotcore.errors import RotcoreError, require_type
-from rotcore.export import vectors
+from rotcore.export import contents, vectors
+from rotcore.export.replacing import write_whole
 from rotcore.formats import File
+from rotcore.original import GivenTable
 from rotcore.reading import Reading
 from rotcore.rotations import Rotation
+from rotcore.sources import served
 from rotcore.sources.uploaded import Sent
 from rotcore.store import Store
 from rotcore.store.modes import OWN, OWNER
 from rotcore.views.tags import tag
 
 START_SECONDS = 60
+ORPHAN_POLL_SECONDS = 0.2
 
 
 @dataclass(frozen=True, repr=False)
 class App:
     url: str
     process: "subprocess.Popen[bytes]"
+    alive: BaseFileLock
+    """The server ends when this is freed."""
 
     def __repr__(self) -> str:
         return f"<rotcore at {self.url}>"
@@ -40,7 +49,8 @@ class App:
 
     def stop(self) -> None:
         self.process.kill()
-        self.process.communicate()
+        self.process.wait()
+        _discard(self.alive)
 
 
 _running: dict[Path, App] = {}
@@ -56,53 +66,60 @@ def serve(model: Embedding | Rotation, title: str = "From Python", *, browser: b
     require_type(embedding, Embedding, "rotcore.load")
     require_type(title, str, "a title in quotes")
     store = Store(OWN)
-    screen, link = "", {"model": _stored(store, embedding, title), "words": "all"}
+    screen, link = "", {"model": stored(store, embedding, title), "words": "all"}
     if isinstance(model, Rotation):
         screen = "overview"
         link |= {"method": model.method, "dims": str(model.dims or "all")}
     if store.root not in _running or _running[store.root].process.poll() is not None:
-        _running[store.root] = _start()
+        _running[store.root] = _start(store)
     server = _running[store.root]
-    app = App(f"{server.url}/{screen}?{urlencode(link)}", server.process)
+    app = replace(server, url=f"{server.url}/{screen}?{urlencode(link)}")
     if browser:
         webbrowser.open(app.url)
     return app
 
 
-def _stored(store: Store, model: Embedding, title: str) -> str:
-    last = len(model.columns) + 2
+def stored(store: Store, model: Embedding, title: str) -> str:
+    """Store the model as an upload of a Parquet file, and return its id."""
+    given = contents.table_of(model, model.original).typed()
+    columns = {name: given.cells[given.headings[name]] for name in model.columns}
+    table = GivenTable.of(
+        model.noun if given.names in columns else given.names, model.words, columns
+    )
+    last = len(columns) + 2
     naming = (
         Reading(text=1, vector=last)
         if model.holds_texts
         else Reading(names=1, text="none", vector=last)
     )
+    rows = contents.Contents(model.words, model.holds_texts, model.vectors, lambda: table)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.parquet")
-        with path.open("wb") as out:
-            vectors.parquet(out, model, model.vectors)
+        write_whole(path, lambda out: vectors.parquet(out, rows, served.metadata(model)))
         sent = Sent("model", [File.at(path, title)], readings={"reading": naming})
         upload = sent.described(store, OWNER)
         store.uploads.add(upload, sent.files, OWNER)
     return upload.id
 
 
-def _start() -> App:
+def _start(store: Store) -> App:
     port = launch.free_port(None)
-    program = f"from rotcore.serving import _serve_until_orphaned as serve; serve({port})"
+    # The system frees a lock when the program that holds it ends, however that happens.
+    alive = FileLock(store.root / f"serving-{secrets.token_hex(8)}.lock", thread_local=False)
+    alive.acquire()
+    program = "from rotcore.serving import _serve_until_orphaned as serve; serve()"
     # So that it finds this rotcore, even one that is not installed.
     paths = filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
     process = subprocess.Popen(
-        [sys.executable, "-c", program],
+        [sys.executable, "-c", program, str(port), alive.lock_file],
         env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
-        stdin=subprocess.PIPE,
+        stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         start_new_session=True,  # interrupting a cell must not stop it
     )
-    app, deadline = (
-        App(f"http://{launch.ADDRESS}:{port}", process),
-        time.monotonic() + START_SECONDS,
-    )
-    atexit.register(process.kill)
+    app = App(f"http://{launch.ADDRESS}:{port}", process, alive)
+    atexit.register(app.stop)
+    deadline = time.monotonic() + START_SECONDS
     while not launch.is_listening(port):
         if process.poll() is not None or time.monotonic() > deadline:
             app.stop()
@@ -111,12 +128,23 @@ def _start() -> App:
     return app
 
 
-def _serve_until_orphaned(port: int) -> None:
-    """Its input closes when the program that started it ends, however that happens."""
+def _serve_until_orphaned() -> None:
+    """Serve on the port in the arguments, until the lock that they name is free.
+
+    Waiting for a pipe to close would be simpler. But on Windows, a thread that is blocked on piped
+    input makes importing SciPy hang (numpy/numpy#24290).
+    """
+    port, alive = int(sys.argv[1]), FileLock(sys.argv[2])
 
     def watch() -> None:
-        sys.stdin.read()
+        alive.acquire(poll_interval=ORPHAN_POLL_SECONDS)
+        _discard(alive)
         os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()
     launch.serve(launch.Launched(Store(OWN)), port, browser=False)
+
+
+def _discard(lock: BaseFileLock) -> None:
+    lock.release()
+    Path(lock.lock_file).unlink(missing_ok=True)

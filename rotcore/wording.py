@@ -31,6 +31,11 @@ def _is_hidden(character: str) -> bool:
     return character in BLANKS or unicodedata.category(character) in ("Cc", "Cf", "Cs")
 
 
+def encodable(text: str) -> str:
+    """Return the text with "?" for each lone surrogate, which no file can hold."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def shortened(text: str, longest: int) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 

@@ -1,7 +1,9 @@
+import os
 import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import nbformat
@@ -12,7 +14,7 @@ import pytest
 from nbclient import NotebookClient
 
 import rotcore
-from rotcore import launch, plots, sources
+from rotcore import launch, plots, serving, sources
 from rotcore.store.modes import OWNER
 from tests import made
 from tests.screens import ROOT, markup, screen
@@ -135,7 +137,27 @@ def test_one_server_opens_each_model_as_it_is(store):
         apps[0].stop()
 
 
-def test_the_server_ends_with_its_program():
+def test_a_served_model_keeps_its_encoder_and_its_erasures(store, minilm, save):
+    table = made.table_csv(made.tickets_table(with_vectors=False) | {"version": ["1.10"] * 400})
+    cleaned = rotcore.erase(rotcore.load(save(table), encoder="minilm"), "category")
+    source = sources.by_id(store, serving.stored(store, cleaned, "Cleaned"), OWNER)
+    new = "my parcel is late again"
+    expected = rotcore.look_up(rotcore.rotate(cleaned), new).vector
+    for words in (None, 100):
+        served = source.open(words).run()
+        assert served.encoder == "minilm"
+        assert rotcore.look_up(rotcore.rotate(served), new).vector == pytest.approx(expected)
+        assert np.array_equal(served.first_lengths, cleaned.first(words).first_lengths)
+    assert source.original().table().cells["version"][0].as_py() == "1.10"
+
+
+def test_a_file_cannot_name_an_encoder_to_be_downloaded(store):
+    model = rotcore.Embedding(TEXTS, VECTORS, encoder="hf:some/stranger")
+    source = sources.by_id(store, serving.stored(store, model, "Theirs"), OWNER)
+    assert source.open(None).run().encoder is None
+
+
+def test_the_server_waits_on_no_pipe_and_ends_with_its_program(home):
     program = (
         "import rotcore; print(rotcore.serve(rotcore.Embedding('ab', [[1, 0], [0, 1]]), "
         "browser=False).url, flush=True); input()"
@@ -145,11 +167,15 @@ def test_the_server_ends_with_its_program():
         port = urlsplit(parent.stdout.readline().decode()).port
         [server] = psutil.Process(parent.pid).children()
         assert launch.is_listening(port)
+        # On Windows, a thread that is blocked on piped input makes importing SciPy hang.
+        its_input = Path(f"/proc/{server.pid}/fd/0").readlink()
         parent.kill()
+    assert its_input == Path(os.devnull)
     deadline = time.monotonic() + 20
     while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
         assert time.monotonic() < deadline
         time.sleep(0.05)
+    assert not list(home.glob("own/serving-*"))
 
 
 def test_an_index_of_numbers_is_not_lost():

@@ -19,6 +19,16 @@ from rotcore.rotations.methods import METHODS
 from rotcore.sources.source import Default
 
 
+class _Version(argparse.Action):
+    """It looks the version up only when asked, since that would slow every start."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"rotcore {version('rotcore')}")
+        parser.exit()
+
+
 def _words(text: str) -> int | None:
     if text != "all" and not text.isdecimal():
         raise argparse.ArgumentTypeError(f"give a whole number or 'all', not {text!r}")
@@ -102,6 +112,7 @@ def _parsers() -> dict[str, argparse.ArgumentParser]:
         "Other commands, each with its own --help: rotcore show, rotcore export, rotcore explain, "
         "rotcore erase, rotcore retrain."
     )
+    app.add_argument("--version", action=_Version, nargs=0, help="print the version and stop")
     app.add_argument("paths", nargs="*", metavar="MODEL", help="files, folders or names to open")
     show = parser("show", "Print a model's components.", model)
     which = show.add_mutually_exclusive_group()
@@ -121,12 +132,17 @@ def _parsers() -> dict[str, argparse.ArgumentParser]:
     which.add_argument("-k", type=int, help="one component (default: all)")
     which.add_argument("--pick", type=_numbers, metavar="K,K", help="these, in a short LaTeX table")
     explain = parser("explain", "Say which components carry a column, or separate lists.", model)
-    explain.add_argument("-o", "--output", type=Path, help="all the findings, as .csv or .parquet")
+    explain.add_argument(
+        "-o", "--output", type=Path, help="all the findings, as .xlsx, .csv or .parquet"
+    )
     erase = parser(
         "erase", "Erase a contrast, a column or components, and check the damage.", model
     )
     erase.add_argument(
         "-o", "--output", type=Path, help=f"the whole model, cleaned, as .{', .'.join(FORMATS)}"
+    )
+    erase.add_argument(
+        "--keep-erased", action="store_true", help="keep the erased column in the output"
     )
     for question in (explain, erase):
         which = question.add_mutually_exclusive_group(required=True)
@@ -173,7 +189,7 @@ def main(argv: list[str] | None = None) -> int:
     try:
         arguments.run(arguments)
     except RotcoreError as error:
-        commands.say(f"rotcore: {error}")
+        commands.say(f"rotcore: {error.for_the_command}")
         return 1
     except BrokenPipeError:  # as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -15,16 +15,17 @@ from rotcore.comparison.retraining import Training
 from rotcore.components import Component, annotations
 from rotcore.components.clusters import usual_threshold
 from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError
-from rotcore.export import EXPORTS, saving, tables
+from rotcore.errors import as_path
+from rotcore.export import EXPORTS, contents, listings, saving, tables
+from rotcore.export.replacing import Write, write_whole
 from rotcore.export.report import Report
-from rotcore.export.spreadsheet import poles_csv
+from rotcore.export.spreadsheet import write_csv
 from rotcore.export.vectors import FORMATS
 from rotcore.formats import File, named_lists
 from rotcore.naming.overview import survey
 from rotcore.progress import Progress, silent
 from rotcore.questions.contrast import Contrast
-from rotcore.questions.erasing import erasure_of
+from rotcore.questions.erasing import Erasure, erasure_of
 from rotcore.questions.explanation import Explanation, Finding
 from rotcore.questions.targets import CATEGORIES
 from rotcore.reading import TITLES, Reading, written
@@ -170,7 +171,7 @@ def export(arguments: argparse.Namespace) -> None:
     output: Path = arguments.output
     store = Store(OWN)
     source = _as_in_the_app(store, arguments)
-    kind = _kind_of_output(output, EXPORTS, source)
+    kind = _kind_of_output(arguments, EXPORTS, source)
     rotation = _rotate(arguments, kind == "svg" and arguments.k is None and not arguments.pick)
     written, fault = store.annotations.read(source.annotations_key)
     shown = arguments.pick if arguments.k is None else [arguments.k]
@@ -188,7 +189,7 @@ def export(arguments: argparse.Namespace) -> None:
     for message in filter(None, [fault, *EXPORTS[kind].caveats(report)]):
         say(message)
     if kind == "csv" and arguments.decimal_comma:
-        _write(output, lambda out: out.write(poles_csv(report, decimal_comma=True)))
+        _write(output, lambda out: write_csv(out, listings.poles(report), decimal_comma=True))
     else:
         _write(output, lambda out: EXPORTS[kind].write(out, report))
 
@@ -206,7 +207,7 @@ def _asked(arguments: argparse.Namespace, model: Embedding) -> Any:
 
 def explain(arguments: argparse.Namespace) -> None:
     source = _as_in_the_app(Store(OWN), arguments)
-    kind = arguments.output and _kind_of_output(arguments.output, tables.WRITERS, source)
+    kind = arguments.output and _kind_of_output(arguments, tables.WRITERS, source)
     rotation = _rotate(arguments, wants_topics=True)
     asked = _asked(arguments, rotation.model)
     found = questions.explain(rotation, asked, kind=arguments.kind, progress=_bar("Testing"))
@@ -246,32 +247,43 @@ def _contrast_lines(found: Contrast, titles: list[list[str]]) -> list[str]:
 
 def erase(arguments: argparse.Namespace) -> None:
     source = _as_in_the_app(Store(OWN), arguments)
-    kind = arguments.output and _kind_of_output(arguments.output, FORMATS, source)
+    kind = arguments.output and _kind_of_output(arguments, FORMATS, source)
     if arguments.pick:
         erasure = erasure_of(_rotate(arguments, wants_topics=True), arguments.pick, arguments.kind)
     else:
         model = _load(arguments, arguments.words)
         erasure = erasure_of(model, _asked(arguments, model), arguments.kind)
     _print([*erasure.notes[1:], str(erasure.measure(_bar("Checking")))])
-    if kind:  # a replacement must have every word
-        whole = erasure.model if erasure.model.left_out == 0 else _load(arguments, None)
-        cleaned = erasure.apply(whole)
-        for caveat in FORMATS[kind].caveats(cleaned):
-            say(caveat)
-        say(f"Cleaned all {counted(len(cleaned), cleaned.noun)}.")
-        _write(arguments.output, lambda out: FORMATS[kind].write(out, cleaned, cleaned.vectors))
+    if kind:
+        _write_drop_in(arguments, erasure, kind)
 
 
-def _kind_of_output(output: Path, kinds: Collection[str], source: Source) -> str:
-    kind = saving.kind_of(output, kinds)
-    read = source.files.upload.paths if isinstance(source, Uploaded) else []
-    if output.exists() and any(map(output.samefile, read)):
-        raise RotcoreError(f"{output} is the model itself. Choose another name.")
+def _write_drop_in(arguments: argparse.Namespace, erasure: Erasure, kind: str) -> None:
+    # The other rows are read from the file as they are written, but texts have to be encoded.
+    is_sample = arguments.encoder and erasure.model.left_out != 0
+    cleaned = erasure.apply(_load(arguments, None) if is_sample else erasure.model)
+    left_out = [] if arguments.keep_erased else contents.erased_columns(cleaned)
+    found = contents.drop_in(cleaned, cleaned.original, left_out, _bar("Cleaning"))
+    for caveat in FORMATS[kind].caveats(found):
+        say(caveat)
+    say(f"Cleaned all {counted(len(found.words), 'row')}.")
+    if left_out and kind == "parquet":
+        say(f"Left out the column {quoted(left_out[0])}. To keep it, add --keep-erased.")
+    _write(arguments.output, lambda out: FORMATS[kind].write(out, found))
+
+
+def _kind_of_output(arguments: argparse.Namespace, kinds: Collection[str], source: Source) -> str:
+    """Return the format that --output asks for, unless that file is one that the command reads."""
+    kind = saving.kind_of(arguments.output, kinds)
+    model = source.files.upload.paths if isinstance(source, Uploaded) else []
+    lists = getattr(arguments, "lists", None) or []
+    saving.refuse_to_replace(arguments.output, map(as_path, model), "the model itself")
+    saving.refuse_to_replace(arguments.output, map(as_path, lists), "your lists")
     return kind
 
 
-def _write(output: Path, write: saving.Write) -> None:
-    saving.write_whole(output, write)
+def _write(output: Path, write: Write) -> None:
+    write_whole(output, write)
     say(f"Wrote {output}.")
 
 

@@ -9,7 +9,7 @@ from rotcore.coclusters.factors import Factors, em_step, predict, svd_start, tru
 from rotcore.coclusters.result import Coclustering
 from rotcore.errors import LimitError, require_count, require_type
 from rotcore.limits import Limits, current_limits
-from rotcore.progress import Progress, part, silent
+from rotcore.progress import Progress, checked, part
 
 CLASSES = 20
 SPARE_VALUES = 20
@@ -33,7 +33,7 @@ def cocluster(
     progress: Progress | None = None,
 ) -> Coclustering:
     """Factor p(column | row) through classes of rows and classes of columns."""
-    progress = progress or silent
+    progress = checked(progress)
     require_type(counts, Counts, "rotcore.load_counts or rotcore.Counts")
     check_classes(counts, row_clusters, column_clusters, current_limits())
     validation = validate(counts, row_clusters, column_clusters, part(progress, 0, 0.5))

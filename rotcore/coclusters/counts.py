@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from rotcore.coclusters.factors import truncated_svd
 from rotcore.embedding import Embedding
-from rotcore.errors import LimitError, RotcoreError, require_count
+from rotcore.errors import LimitError, RotcoreError, as_strings, require_count
 from rotcore.limits import Limits, current_limits
 from rotcore.reading import Readings
 from rotcore.wording import counted, quoted
@@ -21,8 +21,8 @@ class Counts:
     def __init__(
         self, rows: Iterable[str], columns: Iterable[str], matrix: Any, notes: Iterable[str] = ()
     ) -> None:
-        self.rows, self.columns = [str(row) for row in rows], [str(column) for column in columns]
-        self.notes = list(notes)
+        self.rows, self.columns = as_strings(rows, "rows"), as_strings(columns, "columns")
+        self.notes = as_strings(notes, "notes")
         self.readings: Readings = {}
         try:
             dense_or_sparse = matrix if hasattr(matrix, "tocsr") else np.asarray(matrix, np.float64)

@@ -4,18 +4,17 @@ import math
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Literal
 
 from rotcore.comparison.pair import Pair, pair_of, pair_through
 from rotcore.comparison.pairing import Dictionary, pairing_of
 from rotcore.comparison.vocabulary import restrict
 from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError
+from rotcore.errors import RotcoreError, as_path
 from rotcore.formats import File
 from rotcore.formats.dictionary import read_dictionary
 from rotcore.limits import current_limits
-from rotcore.progress import Progress, part, silent
+from rotcore.progress import Progress, checked, part
 from rotcore.rotations import check_settings, rotate
 from rotcore.rotations.dimensions import AUTO, Choice, Dims, choose
 from rotcore.rotations.methods import METHODS
@@ -41,10 +40,13 @@ def compare(
     texts row by row. Other models are cut to their common words, as `dictionary=False` forces.
     `loose` matches across case, Unicode form and tags such as _NOUN.
     """
-    progress = progress or silent
+    progress = checked(progress)
     sizes = dims if isinstance(dims, tuple) and len(dims) == 2 else (dims, dims)
     for size in sizes:
         check_settings(method, size, model_a, model_b)
+    sources = [*model_a.original.stamps, *model_b.original.stamps]
+    if isinstance(dictionary, str | os.PathLike):
+        sources.append(as_path(dictionary).absolute())
     notes: list[str] = []
     if not (pairing := pairing_of(model_a, model_b, _entries(dictionary), loose)):
         model_a, model_b, notes = restrict(model_a, model_b, loose)
@@ -54,14 +56,14 @@ def compare(
     b = rotate(model_b, method, sizes[1], progress=part(progress, 0.45, 0.9))
     pair = pair_through(a, b, pairing) if pairing else pair_of(a, b, notes)
     progress(1)
-    return pair
+    return replace(pair, sources=sources)
 
 
 def _entries(given: Given) -> Dictionary:
     if given is None or given is False:
         return given
     if isinstance(given, str | os.PathLike):
-        return read_dictionary(File.at(Path(given).expanduser()), current_limits())
+        return read_dictionary(File.at(as_path(given)), current_limits())
     try:
         entries = list(given.items() if isinstance(given, Mapping) else given)
         if any(

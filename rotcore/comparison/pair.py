@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -37,6 +38,8 @@ class Pair(Displayed):
     notes: list[str]
     _through: tuple[Pairing, Agreement] | None = None
     """None for the same words, which need neither until they are tested."""
+    sources: Sequence[Path] = ()
+    """The files that it was made from, which saving it must not replace."""
 
     def __repr__(self) -> str:
         real = f"{self.significant.sum():,} of {len(self.a):,} components match"

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError, require_count
+from rotcore.errors import RotcoreError, as_path, require_count
 from rotcore.formats import DEFAULT_WORDS, File
 from rotcore.formats.corpus import BREAK, Corpus
 from rotcore.formats.text import encoding_notes
 from rotcore.limits import current_limits
-from rotcore.progress import Progress, part, silent
+from rotcore.progress import Progress, checked, part
 
 TRAINERS = {"fasttext": "fastText skip-gram", "word2vec": "word2vec skip-gram"}
 SEEDS = (1, 2)
@@ -37,7 +37,7 @@ class Training:
     """None is 5, or more for a small corpus."""
 
     def __post_init__(self) -> None:
-        if self.algorithm not in TRAINERS:
+        if str(self.algorithm) not in TRAINERS:
             raise RotcoreError(f"algorithm is {' or '.join(TRAINERS)}, not {self.algorithm!r}.")
         require_count("dimensions", self.dimensions)
         if self.epochs is not None:
@@ -59,8 +59,8 @@ def retrain(
     if words is not None:
         require_count("words", words)
     training = Training(algorithm, dimensions, epochs)
-    file = File.at(Path(corpus).expanduser(), encoding=encoding)
-    a, b = train_twice(file, training, progress or silent)
+    file = File.at(as_path(corpus), encoding=encoding)
+    a, b = train_twice(file, training, checked(progress))
     return a.first(words), b.first(words)
 
 

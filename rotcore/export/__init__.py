@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import IO
 
-from rotcore.export import tables, vectors
+from rotcore.export import listings, spreadsheet, tables, vectors
+from rotcore.export.contents import Contents, loaded_rows
 from rotcore.export.latex import latex, latex_notes
 from rotcore.export.page import html_page
 from rotcore.export.pictures import picture
 from rotcore.export.report import Report
-from rotcore.export.spreadsheet import poles_csv
 
 
 @dataclass(frozen=True)
@@ -27,16 +27,19 @@ def _whole(make: Callable[[Report], bytes]) -> Callable[[IO[bytes], Report], obj
 
 def _coordinates(kind: str) -> Export:
     form = vectors.FORMATS[kind]
+
+    def contents(report: Report) -> Contents:
+        model = report.rotation.model
+        return loaded_rows(model, vectors.Coordinates(report.rotation), model.original)
+
     return Export(
         f"Component coordinates, {form.title}",
         vectors.MIME,
-        lambda out, report: form.write(
-            out, report.rotation.model, vectors.Coordinates(report.rotation)
-        ),
+        lambda out, report: form.write(out, contents(report)),
         is_vectors=True,
         caveats=lambda report: [
             vectors.no_replacement(report.rotation),
-            *form.caveats(report.rotation.model),
+            *form.caveats(contents(report)),
         ],
     )
 
@@ -44,18 +47,34 @@ def _coordinates(kind: str) -> Export:
 EXPORTS = {
     "svg": Export("Picture, SVG", "image/svg+xml", _whole(picture)),
     "html": Export("Web page with plots", "text/html", _whole(html_page)),
-    "csv": Export("CSV of poles and scores", "text/csv", _whole(poles_csv)),
+    "xlsx": Export(
+        "Poles and scores, Excel",
+        spreadsheet.XLSX,
+        lambda out, report: spreadsheet.write_xlsx(out, listings.poles(report)),
+    ),
+    "csv": Export(
+        "CSV of poles and scores",
+        "text/csv",
+        lambda out, report: spreadsheet.write_csv(out, listings.poles(report)),
+    ),
     "tex": Export("LaTeX table", "application/x-tex", _whole(latex), caveats=latex_notes),
+    "rows.xlsx": Export(
+        "Rows with coordinates, Excel",
+        spreadsheet.XLSX,
+        lambda out, report: tables.write_xlsx(out, tables.rows(report)),
+        is_vectors=True,
+        caveats=tables.require_rows_to_fit_a_sheet,
+    ),
     "rows.csv": Export(
         "Rows with coordinates, CSV",
         "text/csv",
-        lambda out, report: tables.csv(out, tables.rows(report)),
+        lambda out, report: tables.write_csv(out, tables.rows(report, typed=False)),
         is_vectors=True,
     ),
     "parquet": Export(
         "Rows with coordinates, Parquet",
         tables.PARQUET,
-        lambda out, report: tables.parquet(out, tables.rows(report)),
+        lambda out, report: tables.write_parquet(out, tables.rows(report)),
         is_vectors=True,
     ),
     "vec": _coordinates("vec"),

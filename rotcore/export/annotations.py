@@ -1,10 +1,12 @@
 """A person's annotations as CSV, out and back in."""
 
+import io
+import re
 from collections.abc import Iterable
 
 from rotcore.components.annotations import Annotation
 from rotcore.errors import FormatError, LimitError
-from rotcore.export.spreadsheet import Row, to_csv, unguard
+from rotcore.export.spreadsheet import Row, write_csv
 from rotcore.formats.files import File, Stream, refuse_stand_in
 from rotcore.formats.numbers import RowError
 from rotcore.formats.table import is_table, open_table
@@ -18,6 +20,17 @@ NEEDED = {"method", "name", "note", "word_1"}
 MOST_MB = 5
 MOST_ANNOTATIONS = 5000
 
+NOT_TEXT = re.compile(
+    r"[\s=+\-@']|[$€£(.]?\d[\d\s.,:/%eE+)-]*([ap]m)?$|(true|false)$|#[a-z/0]+[!?]?$"
+    r"|\d*-?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*(-?\d+|(?<=\d-...))$",
+    re.IGNORECASE,
+)
+"""What a spreadsheet would run, or turn into a number, a date or a truth value.
+
+Unlike other exports, this file is meant to be edited in one and imported again, and a note is lost
+if its words come back changed. So all of these get an apostrophe, which the import takes off.
+"""
+
 
 def annotations_csv(annotations: Iterable[Annotation]) -> bytes:
     ordered = sorted(annotations, key=lambda each: (each.method, each.k))
@@ -26,7 +39,17 @@ def annotations_csv(annotations: Iterable[Annotation]) -> bytes:
         [each.method, each.k, each.name, each.text, *[*each.words, *[""] * width][:width]]
         for each in ordered
     ]
-    return to_csv([[*COLUMNS, *(f"word_{place + 1}" for place in range(width))], *rows])
+    headings, out = [*COLUMNS, *(f"word_{place + 1}" for place in range(width))], io.BytesIO()
+    write_csv(out, [headings, *rows], guarded=_kept_as_text)
+    return out.getvalue()
+
+
+def _kept_as_text(text: str) -> str:
+    return f"'{text}" if NOT_TEXT.match(text) else text
+
+
+def _as_written(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and NOT_TEXT.match(cell[1:]) else cell
 
 
 def read_annotations(file: File) -> list[Annotation]:
@@ -52,7 +75,7 @@ def read_annotations(file: File) -> list[Annotation]:
             for row, place in enumerate(run.places):
                 if run.lengths[row] > len(table.columns):
                     raise RowError(place, "more cells than the header; put its note in quotes")
-                found = {key: unguard(texts[row].strip(" ")) for key, texts in columns.items()}
+                found = {key: _as_written(texts[row].strip(" ")) for key, texts in columns.items()}
                 annotations.append(_annotation(place, found))
             if len(annotations) > MOST_ANNOTATIONS:
                 raise LimitError(

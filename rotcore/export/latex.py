@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from string import Template
 
+from rotcore.components import Pole
 from rotcore.export.report import Report
 
 COMMANDS = {
@@ -74,15 +75,24 @@ def _code(character: str) -> str:
     return f"{{[U+{ord(character):04X}]}}"
 
 
-def _whole_rows(report: Report) -> Iterator[str]:
-    def across(text: str) -> str:
-        return rf"\multicolumn{{2}}{{p{{0.86\linewidth}}}}{{{text}}}"
+def _words(report: Report, pole: Pole) -> str:
+    """Return a pole as in the paper's appendix, with any English after each word."""
+    if not report.has_glosses:
+        return escape(str(pole))
+    glossed = report.glossed(pole)
+    return escape("; ".join(", ".join(glossed[word] for word in each) for each in pole.clusters))
 
+
+def _across(text: str) -> str:
+    return rf"\multicolumn{{2}}{{p{{0.86\linewidth}}}}{{{text}}}"
+
+
+def _whole_rows(report: Report) -> Iterator[str]:
     for component, description, annotation in report.entries():
-        yield f"{component.k} & " + across(rf"\bfseries {escape(description.title)}") + r" \\*"
-        yield "& {} & {} ".format(*(escape(str(pole)) for pole in component.poles)) + r"\\"
+        yield f"{component.k} & " + _across(rf"\bfseries {escape(description.title)}") + r" \\*"
+        yield "& {} & {} ".format(*(_words(report, pole) for pole in component.poles)) + r"\\"
         if remark := ". ".join(filter(None, [annotation.name, annotation.text])):
-            yield "& " + across(rf"\itshape {escape(remark)}") + r" \\"
+            yield "& " + _across(rf"\itshape {escape(remark)}") + r" \\"
         yield r"\midrule"
 
 
@@ -99,7 +109,9 @@ def _picked_rows(report: Report) -> Iterator[str]:
             about = description.of(pole.sign)
             name = (about is description.leading and annotation.name) or about.name or about.title
             sign = "" if len(poles) == 1 else "$^+$" if pole.sign > 0 else "$^-$"
-            yield rf"{component.k}{sign} & {escape(name)} & {escape(str(pole))} \\"
+            yield rf"{component.k}{sign} & {escape(name)} & {_words(report, pole)} \\"
+        if annotation.text.strip():
+            yield "& " + _across(rf"\itshape {escape(annotation.text)}") + r" \\"
 
 
 def _table(report: Report) -> str:

@@ -10,7 +10,7 @@ from rotcore.comparison.pair import Pair
 from rotcore.comparison.pairing import LEXICON
 from rotcore.export.canvas import FAINT, MARGIN, Canvas, fitted, width_of
 from rotcore.export.charts import GREY, NEGATIVE, POSITIVE, Figure, figure, label
-from rotcore.export.spreadsheet import Row, to_csv
+from rotcore.export.spreadsheet import Row
 from rotcore.naming.descriptions import Description
 from rotcore.naming.lexicon import NAMES
 from rotcore.naming.vocabulary import vocabulary_of
@@ -163,7 +163,7 @@ def caption(pair: Pair) -> str:
     ).strip()
 
 
-def csv(pair: Pair, descriptions: Descriptions) -> bytes:
+def listing(pair: Pair, descriptions: Descriptions) -> list[Row]:
     rows: list[Row] = [
         [
             *("component", "match", "overlap", "shift", "correlation", "sign"),
@@ -175,4 +175,4 @@ def csv(pair: Pair, descriptions: Descriptions) -> bytes:
         ours, j = descriptions[0][k], pair.match[k]
         theirs = descriptions[1][j].towards(ours.sign * pair.sign[k]) if j >= 0 else ""
         rows.append([k, *values, "yes" if pair.significant[k] else "no", ours.title, theirs])
-    return to_csv(rows)
+    return rows

@@ -1,9 +1,10 @@
 """A component, or a whole overview, as an SVG picture to post or print."""
 
 import math
+import textwrap
+from collections.abc import Iterable, Mapping
 
 from rotcore.components import Pole
-from rotcore.components.annotations import own_names
 from rotcore.export.canvas import FAINT, GAP, INK, MARGIN, Canvas, fitted, width_of, wrapped
 from rotcore.export.charts import GREY, NEGATIVE, POSITIVE
 from rotcore.export.palette import theme_colour
@@ -11,7 +12,7 @@ from rotcore.export.report import Report
 from rotcore.naming.descriptions import PoleDescription
 from rotcore.naming.overview import UNNAMED, Entry, fold_away
 from rotcore.rotations.methods import METHODS
-from rotcore.wording import counted, legible, quoted, visible
+from rotcore.wording import counted, quoted, visible
 
 PADDING = 10
 COLUMN, LINE, NAME_SIZE = 222, 19, 14
@@ -42,22 +43,45 @@ def _few(report: Report) -> bytes:
         )
         lines = list(
             wrapped(
-                _with_commas(list(map(legible, pole.words)))
+                _with_commas(list(report.glossed(pole).values()))
                 if not pole.model.holds_texts
                 else _abridged(pole.words[:2]),
                 16,
                 room,
             )
         )
-        height = 22 * max(len(lines), 2) + 18
+        note = _note_lines(annotation.text, 14, room)
+        height = 22 * max(len(lines), 2) + 20 * len(note) + 18
         canvas.box(MARGIN, y, 1000 - 2 * MARGIN, height, theme_colour(about.theme or ""), 0.13)
         canvas.text(MARGIN + PADDING, y + 26, fitted(name, 18, left - MARGIN - 30), 18, bold=True)
         place = " · ".join(filter(None, [str(component.k), about.theme]))
         canvas.text(MARGIN + PADDING, y + 46, place, 13, FAINT)
         for number, line in enumerate(lines):
             canvas.text(left, y + 26 + 22 * number, line, 16)
+        for number, line in enumerate(note):
+            canvas.text(left, y + 26 + 22 * len(lines) + 20 * number, line, 14, FAINT)
         y += height + 7
     return canvas.svg(y, visible(report.title), report.about.acknowledgement)
+
+
+def _note_lines(note: str, size: float, room: float) -> list[str]:
+    """Return a person's note, whole, in lines that fit."""
+    lines: list[str] = []
+    for paragraph in note.splitlines():
+        # Scripts with no spaces would otherwise be one long word, and be cut off.
+        pieces = textwrap.wrap(visible(paragraph.strip()), int(room / size), break_on_hyphens=False)
+        lines += wrapped(" ".join(pieces).split(), size, room)
+    return lines
+
+
+def _notes(canvas: Canvas, y: float, notes: Iterable[str]) -> float:
+    """Draw notes across the picture, and return the height below them."""
+    for note in notes:
+        y += 8
+        for line in _note_lines(note, 15, canvas.width - 2 * MARGIN):
+            y += 21
+            canvas.text(MARGIN, y, line, 15)
+    return y
 
 
 def _abridged(texts: list[str]) -> list[str]:
@@ -81,9 +105,10 @@ def _component(report: Report) -> bytes:
     left, bottom = float(MARGIN), 0.0
     for pole, weight in zip(component.poles, weights, strict=True):
         width = (room - 24) * weight / sum(weights)
-        glosses = pole.glosses_for(description.of(pole.sign)) if report.with_glosses else []
-        bottom = max(bottom, _pole(canvas, pole, description.of(pole.sign), glosses, left, width))
+        about = description.of(pole.sign)
+        bottom = max(bottom, _pole(canvas, pole, about, report.glossed(pole), left, width))
         left += width + 24
+    bottom = _notes(canvas, bottom, filter(str.strip, [annotation.text]))
     clusters = f"A box is a cluster of words, at a cosine of {report.threshold:g}."
     clusters = "" if report.rotation.model.holds_texts else clusters
     return canvas.svg(bottom, title, f"{clusters} {report.about.acknowledgement}")
@@ -93,7 +118,7 @@ def _pole(
     canvas: Canvas,
     pole: Pole,
     about: PoleDescription,
-    glosses: list[str],
+    glossed: Mapping[str, str],
     left: float,
     width: float,
 ) -> float:
@@ -104,7 +129,6 @@ def _pole(
     )
     canvas.box(left, 112, width, 3, colour, 1)
     canvas.text(left, 140, fitted(heading, 17, width), 17, ink, bold=True)
-    in_english = {} if about.is_noise else dict(zip(pole.words, glosses, strict=False))
     x, y, row_height = left, 154.0, 0.0
     # Noise has no clusters worth a box each.
     clusters = [pole.words] if about.is_noise and pole.words else pole.clusters
@@ -115,10 +139,7 @@ def _pole(
         )
     for cluster in clusters:
         words = [word for word in pole.words if word in cluster]
-        items = [
-            legible(word) + (f" ({in_english[word]})" if in_english.get(word) else "")
-            for word in words
-        ]
+        items = [glossed[word] for word in words]
         items = _abridged(cluster) if pole.model.holds_texts else _with_commas(items)
         lines = list(wrapped(items, size, width - 2 * PADDING))
         box = (
@@ -139,7 +160,7 @@ def _overview(report: Report) -> bytes:
     shown = set(range(len(report.rotation)) if report.shown is None else report.shown)
     themes = {
         theme: [entry for entry in entries if entry.k in shown]
-        for theme, entries in overview.themes(own_names(report.annotations)).items()
+        for theme, entries in overview.themes(report.names).items()
     }
     if sum(map(len, themes.values())) > len(themes.get(UNNAMED, [])) + MOST_UNNAMED:
         themes.pop(UNNAMED, None)
@@ -162,7 +183,12 @@ def _overview(report: Report) -> bytes:
         for theme, entries in column:
             y = _theme(canvas, MARGIN + number * (COLUMN + GAP), y, theme, entries) + GAP
         bottom = max(bottom, y)
-    return canvas.svg(bottom - GAP, title, report.about.acknowledgement)
+    notes = (
+        f"{annotation.name.strip() or description.title} ({component.k}): {annotation.text}"
+        for component, description, annotation in report.entries()
+        if annotation.text.strip()
+    )
+    return canvas.svg(_notes(canvas, bottom - GAP, notes), title, report.about.acknowledgement)
 
 
 def _columns(themes: dict[str, list[Entry]]) -> list[list[tuple[str, list[Entry]]]]:

@@ -9,7 +9,7 @@ from rotcore.arrays import Floats
 from rotcore.export.canvas import FAINT, INK, MARGIN, Canvas, fitted, width_of
 from rotcore.export.charts import ACCENT, COLOURS, GREY, NEGATIVE, POSITIVE
 from rotcore.export.labelling import label_boxes
-from rotcore.export.spreadsheet import to_csv
+from rotcore.export.spreadsheet import Row
 from rotcore.questions.placing import Axis, Placement
 from rotcore.wording import visible
 
@@ -179,6 +179,7 @@ def svg(placed: Placement, title: str = "", credit: str = "") -> bytes:
     return canvas.svg(top + figure.height, visible(title or figure_title), credit)
 
 
-def csv(placed: Placement) -> bytes:
-    rows = zip(placed.labels, placed.groups, *placed.coordinates.T.tolist(), strict=True)
-    return to_csv([["label", "list", *(axis.title for axis in placed.axes)], *rows])
+def listing(placed: Placement) -> list[Row]:
+    """Return the places as rows for a spreadsheet, with the headings first."""
+    body = zip(placed.labels, placed.groups, *placed.coordinates.T.tolist(), strict=True)
+    return [["label", "list", *(axis.title for axis in placed.axes)], *body]

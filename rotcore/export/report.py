@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from rotcore.components import Component
+from rotcore.components import Component, Pole
 from rotcore.components.annotations import Annotation, own_names
-from rotcore.naming.descriptions import Description
+from rotcore.naming.descriptions import Description, PoleDescription
 from rotcore.naming.overview import Overview
+from rotcore.original import Original
 from rotcore.rotations import Rotation
 from rotcore.rotations.methods import METHODS
 from rotcore.rotations.stability import Refits
 from rotcore.sources.source import About
+from rotcore.wording import legible
 
 UNANNOTATED = Annotation("", 0, [])
 
@@ -31,6 +33,8 @@ class Report:
     is_picked: bool = False
     """Whether a person chose them one by one."""
     with_glosses: bool = True
+    original: Original | None = None
+    """The way back to the rows' own cells, where the model does not carry it itself."""
 
     @cached_property
     def overview(self) -> Overview:
@@ -52,11 +56,39 @@ class Report:
         )
 
     @cached_property
+    def names(self) -> dict[int, str]:
+        """The person's own names, by component."""
+        return own_names(self.annotations)
+
+    @property
+    def has_glosses(self) -> bool:
+        return self.with_glosses and self.overview.has_glosses
+
+    def glosses(self, pole: Pole) -> dict[str, str]:
+        """Return the English for each of a pole's words that has it on the screen."""
+        if not self.has_glosses:
+            return {}
+        glosses = pole.glosses_for(self.overview.descriptions[pole.component.k].of(pole.sign))
+        return {word: gloss for word, gloss in zip(pole.words, glosses, strict=True) if gloss}
+
+    def glossed(self, pole: Pole) -> dict[str, str]:
+        """Return each of a pole's words as a list shows it, with any English in brackets."""
+        glosses = self.glosses(pole)
+        return {
+            word: legible(word) + (f" ({glosses[word]})" if word in glosses else "")
+            for word in pole.words
+        }
+
+    def in_english(self, pole: PoleDescription) -> str:
+        """Return a pole's keywords in English, or "" if that would add nothing."""
+        in_english = pole.sample_in_english if self.with_glosses and not pole.is_noise else ""
+        return "" if in_english == pole.sample else in_english
+
+    @cached_property
     def titles(self) -> list[list[str]]:
         """Of each component's negative and positive pole. A person's name replaces the leading."""
-        own = own_names(self.annotations)
         return [
-            [each.towards(sign, own.get(k, "")) for sign in (-1, 1)]
+            [each.towards(sign, self.names.get(k, "")) for sign in (-1, 1)]
             for k, each in enumerate(self.overview.descriptions)
         ]
 

@@ -1,26 +1,58 @@
 """Bytes to Embedding. Finds the model among some files, and the words that go with it."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 
 from rotcore.embedding import Embedding
 from rotcore.errors import FormatError, MemberError
 from rotcore.formats import archives, naming, npy, safetensors
-from rotcore.formats.collect import collect
+from rotcore.formats.collect import Reader, collect
 from rotcore.formats.detect import PICKLE, TRANSFORMER, Format, as_format, detect, why_not
 from rotcore.formats.files import File
 from rotcore.formats.rows import DEFAULT_WORDS, Options, reporting
 from rotcore.formats.table import is_table, open_table
 from rotcore.formats.vector_table import VectorTable
 from rotcore.formats.word_lists import WordList
+from rotcore.original import GivenTable
 
 __all__ = ["DEFAULT_WORDS", "File", "Options", "find_models", "read"]
 
 
+@dataclass(frozen=True)
+class Found:
+    """The model among some files, ready to be read."""
+
+    file: File
+    format: Format
+    reader: Reader
+    table: Callable[[], GivenTable | None] | None = None
+    """It gives the cells that lie beside the vectors, as they came."""
+    names: File | None = None
+    """The list that names the rows of a bare matrix."""
+    frequencies: File | None = None
+
+
 def read(files: Sequence[File], options: Options) -> Embedding:
-    """The model in these files. A further list of words beside it ranks it by frequency."""
-    with ExitStack() as resources, reporting(options) as options:
+    """Return the model in these files. A further list of words beside it ranks it by frequency."""
+    with reporting(options) as options, opened(files, options) as found:
+        if found.format is TRANSFORMER and options.is_default:
+            most = options.limits.most_words(safetensors.table(found.file).dimensions)
+            options = replace(options, words=most)
+        ranking = found.frequencies
+        frequencies, notes = WordList(ranking, options).frequencies() if ranking else (None, [])
+        model = collect(found.file, found.reader, options, frequencies)
+    model.by_frequency &= found.format is not TRANSFORMER
+    model.remarks += notes
+    model.readings = options.found
+    return model
+
+
+@contextmanager
+def opened(files: Sequence[File], options: Options) -> Iterator[Found]:
+    """Find the model in these files. Archives stay open until the block ends."""
+    with ExitStack() as resources:
         packed = [file for file in files if archives.recognises(file)]
         loose = [file for file in files if file not in packed]
         everything = loose + [m for file in packed for m in archives.members(file, resources)]
@@ -28,37 +60,34 @@ def read(files: Sequence[File], options: Options) -> Embedding:
         file, found = _choose(everything, models, options, bool(packed))
         others = [other for other in everything if other is not file and other not in models]
         if found is TRANSFORMER:
-            return _read_transformer(file, others, options)
-        if found.table:
-            found.table.settle(options)
-        lists = [other for other in others if npy.holds_words(other) or is_table(other)]
-        if not (lists or found.has_words):
-            lists = list(filter(npy.holds_labels, others))
-        for other in others:
-            if other in loose and other not in lists and found is not PICKLE:
-                raise why_not(other, options)
-        reader = found.read
-        if not found.has_words:
-            reader, used = naming.with_words(file, found, lists, options)
-            lists.remove(used)
-        lists = [other for other in lists if other in loose]  # an archive's README ranks nothing
-        if len(lists) > 1:
-            raise FormatError("There are several lists of words. Give one frequency list at most.")
-        frequencies, notes = WordList(lists[0], options).frequencies() if lists else (None, [])
-        model = collect(file, reader, options, frequencies)
-    model.remarks += notes
-    model.readings = options.found
-    return model
+            tokens = naming.from_a_tokenizer(file, others)
+            yield Found(file, found, naming.named(found.read, tokens, ranked=True))
+        else:
+            yield _with_its_lists(file, found, others, loose, options)
 
 
-def _read_transformer(file: File, others: list[File], options: Options) -> Embedding:
-    reader = naming.with_tokens(file, others)
-    if options.is_default:
-        most = options.limits.most_words(safetensors.table(file).dimensions)
-        options = replace(options, words=most)
-    model = collect(file, reader, options)
-    model.by_frequency = False
-    return model
+def _with_its_lists(
+    file: File, found: Format, others: list[File], loose: list[File], options: Options
+) -> Found:
+    if found.table:
+        found.table.settle(options)
+    lists = [other for other in others if npy.holds_words(other) or is_table(other)]
+    if not (lists or found.has_words):
+        lists = list(filter(npy.holds_labels, others))
+    for other in others:
+        if other in loose and other not in lists and found is not PICKLE:
+            raise why_not(other, options)
+    if found.has_words:
+        table = partial(found.table.given, options.limits) if found.table else None
+        model = Found(file, found, found.read, table)
+    else:
+        names, used = naming.from_a_list(file, found, lists, options)
+        model = Found(file, found, naming.named(found.read, names, ranked=False), names.given, used)
+    # An archive's README ranks nothing.
+    lists = [other for other in lists if other in loose and other is not model.names]
+    if len(lists) > 1:
+        raise FormatError("There are several lists of words. Give one frequency list at most.")
+    return replace(model, frequencies=next(iter(lists), None))
 
 
 def find_models(files: Sequence[File]) -> dict[File, Format]:

@@ -10,7 +10,7 @@ from unicodedata import normalize
 import numpy as np
 
 from rotcore import mapped
-from rotcore.arrays import largest, row_lengths
+from rotcore.arrays import Ints, largest, row_lengths
 from rotcore.embedding import Embedding, sample_rows
 from rotcore.errors import FormatError, LimitError, RotcoreError, WordOrderError
 from rotcore.formats import beside
@@ -96,6 +96,7 @@ def _gather(
         rows.dimensions, min(filter(None, [options.words, rows.declared]), default=None)
     )
     opening: list[str] = []
+    places: list[Ints] = []
     read, cut, budget = 0, False, TextBudget(options.limits)
     for batch in _until_full(rows, lambda: len(sieve.kept) == options.words):
         if batch is None:
@@ -108,7 +109,9 @@ def _gather(
         seen = sieve.seen
         kept = _admit(sieve, batch, rows, options, options.words)
         options.limits.check_size(len(sieve.kept), rows.dimensions, noun=rows.noun)
-        matrix.append(batch.vectors if len(kept) == len(batch.tokens) else batch.vectors[kept])
+        kept_rows = slice(None) if len(kept) == len(batch.tokens) else kept
+        matrix.append(batch.vectors[kept_rows])
+        places.append(np.array(batch.places, np.int64)[kept_rows])
         budget.spend(
             *([each[row] for row in kept] for each in (batch.tokens, *batch.columns.values()))
         )
@@ -141,12 +144,12 @@ def _gather(
     if alphabetical:
         notes.append("The words are in alphabetical order, so their frequency is unknown.")
 
-    tokens, vectors = sieve.kept, matrix.finished()
+    tokens, vectors, in_file = sieve.kept, matrix.finished(), np.concatenate(places)
     columns, about_columns = beside.typed(cells, rows.decimal)
     if ranks is not None:
         order = np.argsort([ranks[token] for token in tokens])
         tokens, vectors = [tokens[row] for row in order], mapped.taken(vectors, order)
-        columns = {name: column[order] for name, column in columns.items()}
+        columns, in_file = {name: column[order] for name, column in columns.items()}, in_file[order]
     words = _unpadded(tokens) if rows.are_cells else tokens
     words = [text.strip() for text in words] if rows.are_texts else words
     notes += (
@@ -160,6 +163,7 @@ def _gather(
         texts=rows.are_texts,
         left_out=left_out,
         by_frequency=not alphabetical,
+        places=in_file,
         copy=False,
     )
 

@@ -91,6 +91,12 @@ def why_not(file: File, options: Options) -> FormatError:
         )
     else:
         error, cause = _why_not_text(file, options)
+    if error is NoVectorsError:
+        return NoVectorsError(
+            f"{file.name} {cause}.",
+            in_python='To encode them, pass encoder="minilm".',
+            as_command="To encode them, add --encoder minilm.",
+        )
     return error(f"{file.name} {cause}.")
 
 
@@ -110,7 +116,7 @@ def _why_not_text(file: File, options: Options) -> tuple[type[FormatError], str]
             CompanionError,
             "is a list of words with no vectors. Add the matrix that goes with it",
         )
-    advice = 'Encode them, as with encoder="minilm", or add the matrix that goes with them'
+    advice = "Encode them, or add the matrix that goes with them"
     if table.table.columns[0].heading is None:
         advice += ". To train on it as a corpus, use `rotcore retrain`"
     return NoVectorsError, f"has texts but no vectors. {advice}"

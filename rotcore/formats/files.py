@@ -14,7 +14,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -77,7 +77,7 @@ class File:
     def __post_init__(self) -> None:
         try:
             b"text".decode(self.encoding or "utf-8", "backslashreplace")
-        except (LookupError, ValueError) as error:
+        except (LookupError, TypeError, ValueError) as error:
             raise RotcoreError(f"There is no text encoding called {self.encoding!r}.") from error
 
     @classmethod
@@ -87,7 +87,7 @@ class File:
         except OSError as error:
             raise RotcoreError(f"Cannot open {path}: {error.strerror}.") from error
         return cls(
-            name or path.name, lambda: path.open("rb"), path.stat().st_size, path, None, encoding
+            name or path.name, partial(path.open, "rb"), path.stat().st_size, path, None, encoding
         )
 
     @classmethod

@@ -1,6 +1,8 @@
 """Models to and from gensim's KeyedVectors and pandas's DataFrame."""
 
 import io
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,8 @@ import numpy as np
 from rotcore import formats
 from rotcore.embedding import Embedding
 from rotcore.errors import NoVectorsError, RotcoreError
+from rotcore.formats import originals
+from rotcore.original import Original
 from rotcore.reading import Reading, given_readings
 
 
@@ -42,13 +46,18 @@ def from_dataframe(frame: Any, reading: Reading | None) -> Embedding:
     except (pa.ArrowException, ValueError, TypeError) as error:
         raise RotcoreError(f"The DataFrame is not a plain table: {error}") from error
     options = formats.Options(None, readings=given_readings(reading=reading))
+    files = [formats.File.of("The DataFrame", out.getvalue())]
     try:
-        return formats.read([formats.File.of("The DataFrame", out.getvalue())], options)
+        model = formats.read(files, options)
     except NoVectorsError as error:
         raise RotcoreError(
             "The DataFrame has texts but no vectors. Save it as Parquet, and give that to "
             'rotcore.load with encoder="minilm".'
         ) from error
+    # Only the cells are kept, since the bytes hold a second copy of the vectors.
+    if given := originals.given_table(files, options):
+        model.original = Original(partial(replace, given))
+    return model
 
 
 def _with_its_index(frame: Any) -> Any:

@@ -8,14 +8,15 @@ from rotcore.formats import npy, safetensors, tokenizer
 from rotcore.formats.collect import Reader
 from rotcore.formats.detect import Format
 from rotcore.formats.files import File, Stream
-from rotcore.formats.rows import Batch, Options, Rows, are_classes, numbered
+from rotcore.formats.rows import Batch, Options, Rows, numbered
 from rotcore.formats.vector_table import TRANSPOSED
 from rotcore.formats.word_lists import Names, names_in
 
 
-def with_words(
+def from_a_list(
     matrix: File, found: Format, candidates: list[File], options: Options
-) -> tuple[Reader, File]:
+) -> tuple[Names, File]:
+    """Return the names for a matrix's rows, and the one of the candidates that holds them."""
     with Stream(matrix) as stream:
         count = found.read(stream, options).declared or 0
     if not candidates:
@@ -41,20 +42,20 @@ def with_words(
         raise faults[0][0]
     [(file, (names, reading))] = fitting.items()
     options.found.update(reading)
-    return _naming(found.read, names), file
+    return names, file
 
 
-def with_tokens(table: File, candidates: list[File]) -> Reader:
+def from_a_tokenizer(table: File, candidates: list[File]) -> Names:
+    """Return the tokens for the rows of a transformer's table."""
     file = next(filter(tokenizer.recognises, candidates), None)
     if file is None:
         raise CompanionError(f"{table.name} has vectors but no tokens. Add its tokenizer.json.")
-    tokens = tokenizer.read_tokens(file)
+    words, reserved = tokenizer.read_tokens(file)
     count = safetensors.table(table).rows
-    words = {number: token for number, token in tokens.items() if token is not None}
     if max(words, default=0) >= count:
         raise FormatError(
-            f"{file.name} has {len(tokens):,} tokens, but the table has {count:,} rows. "
-            "Use the tokenizer that belongs to this model."
+            f"{file.name} has {len(words) + len(reserved):,} tokens, but the table has {count:,} "
+            "rows. Use the tokenizer that belongs to this model."
         )
     notes = [
         "Tokens are in the order of their ids, which is only a rough stand-in for frequency.",
@@ -63,33 +64,38 @@ def with_tokens(table: File, candidates: list[File]) -> Reader:
     for mark, meaning in tokenizer.MARKS.items():
         if sum(mark in token for token in words.values()) > len(words) / 100:
             notes.append(f"{mark} marks the {meaning} of a word.")
-    return _naming(safetensors.read, Names(words, notes=notes), ranked=True)
+    return Names(words, notes=notes, reserved=reserved)
 
 
-def _naming(reader: Reader, names: Names, ranked: bool = False) -> Reader:
-    """A reader of a bare matrix, with names for its rows. Rows without one are passed over."""
+def named(reader: Reader, names: Names, ranked: bool) -> Reader:
+    """Return a reader of a bare matrix that names its rows. Rows with no name are passed over."""
 
-    def named(batches: Iterator[Batch]) -> Iterator[Batch]:
-        start = 0
+    def with_names(batches: Iterator[Batch], keeps_every_row: bool) -> Iterator[Batch]:
+        start, words = 0, names.words | names.reserved if keeps_every_row else names.words
         for batch in batches:
-            rows = [row for row in range(start, start + len(batch.vectors)) if row in names.words]
-            kept = [row - start for row in rows]
+            every = range(start, start + len(batch.vectors))
+            rows = [row for row in every if keeps_every_row or row in words]
+            is_whole = len(rows) == len(every)
             yield Batch(
-                [names.words[row] for row in rows],
-                batch.vectors if len(kept) == len(batch.vectors) else batch.vectors[kept],
-                [batch.places[row] for row in kept],
-                [names.counts[row] for row in rows] if names.counts else (),
-                {name: [cells[row] for row in rows] for name, cells in names.columns.items()},
+                [words.get(row, "") for row in rows],
+                batch.vectors if is_whole else batch.vectors[[row - start for row in rows]],
+                [row + 1 for row in rows],
+                [names.counts.get(row, 0) for row in rows] if names.counts else (),
+                {
+                    name: [cells.get(row, "") for row in rows]
+                    for name, cells in names.columns.items()
+                },
             )
-            start += len(batch.vectors)
+            start += len(every)
 
     def read_named(stream: Stream, options: Options) -> Rows:
         rows = reader(stream, options)
-        rows.batches, rows.declared = named(rows.batches), len(names.words)
+        rows.batches = with_names(rows.batches, options.keeps_every_row)
+        rows.declared, rows.unit = len(names.words), "row"
         rows.has_counts, rows.ranked, rows.are_cells = bool(names.counts), ranked, not ranked
         rows.notes += names.notes
         rows.are_texts, rows.decimal = names.are_texts, names.decimal
-        if not names.are_texts and are_classes(list(names.words.values())):
+        if names.are_classes:
             rows.batches = numbered(rows.batches, rows, names.heading)
         return rows
 

@@ -2,6 +2,7 @@
 
 import io
 import math
+import shutil
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -142,28 +143,60 @@ def padded_type(words: list[str]) -> np.dtype[Any]:
 
 
 def write_npz(out: IO[bytes], words: list[str], vectors: arrays.Rows) -> None:
-    """Written in blocks, so that one long word's padding is never held, and packs to nothing."""
+    """Write in blocks, so that one long word's padding is never held, and packs to nothing."""
     with zipfile.ZipFile(out, "w") as archive:
-
-        def write(name: str, shape: tuple[int, ...], dtype: Any, parts: Iterator[Any]) -> None:
-            info = zipfile.ZipInfo(name)  # with a fixed date, so that equal models get equal ids
-            info.compress_type = zipfile.ZIP_DEFLATED if name == "words.npy" else zipfile.ZIP_STORED
-            with archive.open(info, "w", force_zip64=True) as member:
-                header = {"descr": dtype.str, "fortran_order": False, "shape": shape}
-                np.lib.format.write_array_header_1_0(member, header)
-                for part in parts:
-                    member.write(np.asarray(part, dtype).tobytes())
-
         dtype = padded_type(words)
-        write(
-            "words.npy", (len(words),), dtype, (words[b] for b in _word_blocks(len(words), dtype))
-        )
-        write(
-            "vectors.npy",
-            vectors.shape,
-            np.dtype("<f4"),
-            (vectors[b] for b in blocks(*vectors.shape)),
-        )
+        parts = (words[block] for block in _word_blocks(len(words), dtype))
+        _write_array(archive, "words.npy", (len(words),), dtype, parts, zipfile.ZIP_DEFLATED)
+        _write_matrix(archive, "vectors.npy", vectors, np.dtype("<f4"), zipfile.ZIP_STORED)
+
+
+def copy_npz(
+    source: File, matrix: str, names: str, vectors: arrays.Rows, with_names: bool, out: IO[bytes]
+) -> None:
+    """Write a copy of an npz in which the member called `matrix` holds other vectors."""
+    with (
+        Stream(source) as stream,
+        zipfile.ZipFile(stream.random_access()) as old,
+        zipfile.ZipFile(out, "w") as new,
+    ):
+        for info in old.infolist():
+            member = source.member(old, info)
+            if info.filename == matrix:
+                dtype = _header(member).dtype  # whole numbers cannot hold what an erasure leaves
+                dtype = dtype if dtype.kind == "f" else np.dtype("<f4")
+                _write_matrix(new, matrix, vectors, dtype, info.compress_type)
+            elif with_names or info.filename != names:
+                with member.open() as kept, _member(new, info.filename, info.compress_type) as copy:
+                    shutil.copyfileobj(kept, copy)
+
+
+def _member(archive: zipfile.ZipFile, name: str, packing: int) -> IO[bytes]:
+    info = zipfile.ZipInfo(name)  # with a fixed date, so that equal models get equal ids
+    info.compress_type = packing
+    return archive.open(info, "w", force_zip64=True)
+
+
+def _write_matrix(
+    archive: zipfile.ZipFile, name: str, vectors: arrays.Rows, dtype: Any, packing: int
+) -> None:
+    parts = (vectors[block] for block in blocks(*vectors.shape))
+    _write_array(archive, name, vectors.shape, dtype, parts, packing)
+
+
+def _write_array(
+    archive: zipfile.ZipFile,
+    name: str,
+    shape: tuple[int, ...],
+    dtype: Any,
+    parts: Iterator[Any],
+    packing: int,
+) -> None:
+    with _member(archive, name, packing) as member:
+        header = {"descr": dtype.str, "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(member, header)
+        for part in parts:
+            member.write(np.asarray(part, dtype).tobytes())
 
 
 def npz(words: list[str], vectors: Floats) -> bytes:

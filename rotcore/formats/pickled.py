@@ -22,10 +22,10 @@ def read(stream: Stream, options: Options) -> Rows:
     file = stream.file
     if not (options.trust_pickle and file.path):
         raise FormatError(
-            f"{file.name} is a pickle, which can run code when it is opened. If you trust it, "
-            "open it from its path with trust_pickle=True or --trust-pickle, or convert it:\n\n"
-            'model = gensim.utils.SaveLoad.load("my.model")\n'
-            'getattr(model, "wv", model).save_word2vec_format("my.bin", binary=True)'
+            f"{file.name} is a pickle, which can run code when it is opened. If you trust it, save "
+            "its vectors with gensim's save_word2vec_format, and open that file.",
+            in_python="Or open this one from its path, with trust_pickle=True.",
+            as_command="Or add --trust-pickle.",
         )
     from gensim.utils import SaveLoad
 

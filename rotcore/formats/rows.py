@@ -29,6 +29,8 @@ class Options:
     trust_pickle: bool = False
     must_be_whole: bool = False
     """Refuse a file that ends early, where otherwise it would get a note."""
+    keeps_every_row: bool = False
+    """Give also the rows that are no words: special tokens, padding and totals."""
     limits: Limits = field(default_factory=current_limits)
     progress: Progress = silent
 
@@ -84,6 +86,8 @@ class Rows:
     """The tokens come from a table, so they may be long texts, or padded with spaces."""
     are_texts: bool = False
     """Then they may repeat, and are in no order that a cut could rely on."""
+    classes: str = ""
+    """The column that the rows are named after, where they are labelled only by class."""
     decimal: str = "point"
     """The mark in the batches' columns."""
     notes: list[str] = field(default_factory=list)
@@ -99,10 +103,14 @@ def are_classes(names: Sequence[str]) -> bool:
     return 0 < 2 * len(set(names)) < len(names)
 
 
+def class_column(heading: str | None) -> str:
+    return heading or "label"
+
+
 def numbered(batches: Iterator[Batch], rows: Rows, heading: str | None) -> Iterator[Batch]:
     """Rows that are labelled only by class. The class becomes a column."""
-    name = heading or "label"
-    rows.are_texts = True
+    name = class_column(heading)
+    rows.are_texts, rows.classes = True, name
     rows.notes.append(
         f"The names mostly repeat, as classes do, so they are the column {quoted(name)}, and each "
         "has its row's number added."

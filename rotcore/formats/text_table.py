@@ -1,11 +1,13 @@
 """Texts with no vectors: a table, or a file with a text on each line."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
+from rotcore.arrays import Ints
 from rotcore.columns import Column as Values
 from rotcore.embedding import are_texts, sample_rows
 from rotcore.errors import FormatError, MemberError
@@ -21,10 +23,12 @@ from rotcore.formats.table import (
     naming_roles,
     open_table,
 )
+from rotcore.formats.table.given import given_table
 from rotcore.formats.table.grid import extent
 from rotcore.formats.text import opening_lines
 from rotcore.formats.vector_roles import roles
-from rotcore.limits import TextBudget
+from rotcore.limits import Limits, TextBudget
+from rotcore.original import GivenTable
 from rotcore.reading import DELIMITERS, Reading, Readings
 from rotcore.wording import counted
 
@@ -38,6 +42,7 @@ class Texts:
     are_texts: bool
     """Otherwise they are words."""
     readings: Readings
+    places: Ints
 
 
 class TextTable:
@@ -65,7 +70,7 @@ class TextTable:
             raise FormatError(f"{self.table.file.name} needs one column of texts. Say which it is.")
 
     def read(self, options: Options) -> Texts:
-        table, texts, blank = self.table, list[str](), 0
+        table, texts, places, blank = self.table, list[str](), list[int](), 0
         cells: dict[str, list[str]] = {name: [] for name in self.beside}
         budget = TextBudget(options.limits)
         with Stream(table.file) as stream:
@@ -77,6 +82,7 @@ class TextTable:
                 found = [text.strip() for text in run.texts(self.names[0].index)]
                 options.limits.check_texts(found, run.places.tolist(), table.unit)
                 texts += filter(None, found)
+                places += compress(run.places.tolist(), found)
                 blank += found.count("")
                 others = beside.cells_of(run, self.beside)
                 budget.spend(found, *others.values())
@@ -99,7 +105,15 @@ class TextTable:
             len(texts) - len(rows),
             self.are_texts,
             options.found,
+            np.array(places)[rows],
         )
+
+    def given(self, limits: Limits) -> GivenTable:
+        """Return the table's cells as they came."""
+        noun = "text" if self.are_texts else "word"
+        given = given_table(self.table, limits, noun, self.names[0], self.beside, self.vector)
+        # Any vectors that it had are another encoder's, and may be of another size.
+        return replace(given, vector=())
 
 
 def _is_prose(table: Table) -> bool:
@@ -128,7 +142,14 @@ def _has_a_header(table: Table) -> bool:
 
 
 def read_texts(files: Sequence[File], options: Options) -> Texts:
-    with ExitStack() as resources, reporting(options) as options:
+    with reporting(options) as options, text_table(files, options) as table:
+        return table.read(options)
+
+
+@contextmanager
+def text_table(files: Sequence[File], options: Options) -> Iterator[TextTable]:
+    """Open the one table of texts among these files, which may be inside an archive."""
+    with ExitStack() as resources:
         every = [
             member
             for file in files
@@ -146,7 +167,8 @@ def read_texts(files: Sequence[File], options: Options) -> Texts:
         table.settle(options)
         if not (table.are_texts or table.table.given("names") or len(table.table.columns) == 1):
             raise FormatError(
-                f"No column of {tables[0].name} seems to hold texts. Name the one to encode, as in "
-                "text=2 or --text 2."
+                f"No column of {tables[0].name} seems to hold texts. Say which one to encode.",
+                in_python="Give its heading or number, as in text=2.",
+                as_command="Give its heading or number, as in --text 2.",
             )
-        return table.read(options)
+        yield table

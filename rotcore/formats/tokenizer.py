@@ -21,8 +21,8 @@ def recognises(file: File) -> bool:
     return file.head.lstrip().startswith(b"{") and b'"added_tokens"' in file.head
 
 
-def read_tokens(file: File) -> dict[int, str | None]:
-    """By id; None for a special, unused or byte-fallback token."""
+def read_tokens(file: File) -> tuple[dict[int, str], dict[int, str]]:
+    """Return the ordinary tokens by id, and then the special, unused and byte-fallback ones."""
     with Stream(replace(file, most_mb=100)) as stream, blaming(file, "a tokenizer"):
         tokenizer = json.loads(stream.read())
         vocab = tokenizer["model"]["vocab"]
@@ -35,10 +35,11 @@ def read_tokens(file: File) -> dict[int, str | None]:
         added = tokenizer["added_tokens"]
         pieces |= {int(token["id"]): str(token["content"]) for token in added}
         special = {token["id"] for token in added if token.get("special")}
-        return {
-            number: None if number in special or RESERVED.fullmatch(piece) else _visible(piece)
-            for number, piece in pieces.items()
-        }
+        ordinary, reserved = dict[int, str](), dict[int, str]()
+        for number, piece in pieces.items():
+            is_reserved = number in special or RESERVED.fullmatch(piece)
+            (reserved if is_reserved else ordinary)[number] = _visible(piece)
+        return ordinary, reserved
 
 
 def _from_bytes(piece: str) -> str:

@@ -9,7 +9,7 @@ from rotcore.errors import FormatError
 from rotcore.formats import beside, numbers
 from rotcore.formats.files import Stream
 from rotcore.formats.numbers import GROUPED, WHOLE, RowError
-from rotcore.formats.rows import Batch, Options, Rows, are_classes, numbered
+from rotcore.formats.rows import Batch, Options, Rows, are_classes, class_column, numbered
 from rotcore.formats.table import (
     Column,
     Table,
@@ -17,10 +17,13 @@ from rotcore.formats.table import (
     is_total,
     naming_roles,
 )
+from rotcore.formats.table.given import given_table
 from rotcore.formats.table.grid import Cells
 from rotcore.formats.table.records import DIMENSION
 from rotcore.formats.text import opening_lines
 from rotcore.formats.vector_roles import list_lengths, roles
+from rotcore.limits import Limits
+from rotcore.original import GivenTable
 from rotcore.wording import quoted
 
 TRANSPOSED = "{} seems to have its words in the header. If so, transpose it: a word for each row."
@@ -83,10 +86,21 @@ class VectorTable:
             with Stream(table.file) as again:
                 rows.declared = sum(map(len, table.batches(again)))
         batches = self._batches(stream, rows, options)
-        rows.batches = _without_total(batches, rows) if self.names else batches
-        if self.names and not self.are_texts and are_classes(self.names[0].cells):
+        may_have_total = self.names and not options.keeps_every_row
+        rows.batches = _without_total(batches, rows) if may_have_total else batches
+        if self.is_named_by_class:
             rows.batches = numbered(rows.batches, rows, self.names[0].heading)
         return rows
+
+    @property
+    def is_named_by_class(self) -> bool:
+        return bool(self.names) and not self.are_texts and are_classes(self.names[0].cells)
+
+    def given(self, limits: Limits) -> GivenTable:
+        """Return the table's cells as they came."""
+        [names], noun = self.names, "text" if self.are_texts else "word"
+        classes = {class_column(names.heading): names} if self.is_named_by_class else {}
+        return given_table(self.table, limits, noun, names, classes | self.beside, self.vector)
 
     def _batches(self, stream: Stream, rows: Rows, options: Options) -> Iterator[Batch]:
         runs, earlier = self.table.batches(stream), None

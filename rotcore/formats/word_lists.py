@@ -1,6 +1,6 @@
 """Lists of words: the names of a matrix's rows, or a ranking by frequency."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from unicodedata import normalize
 
 import numpy as np
@@ -12,7 +12,7 @@ from rotcore.formats import beside, npy
 from rotcore.formats.collect import looks_alphabetical
 from rotcore.formats.files import File, Stream
 from rotcore.formats.numbers import WHOLE, RowError
-from rotcore.formats.rows import Options
+from rotcore.formats.rows import Options, are_classes, class_column
 from rotcore.formats.table import (
     COUNT_HEADINGS,
     ID_HEADINGS,
@@ -25,8 +25,10 @@ from rotcore.formats.table import (
     open_table,
     word_column,
 )
+from rotcore.formats.table.given import given_table
 from rotcore.formats.vector_table import ranking
 from rotcore.limits import TextBudget
+from rotcore.original import GivenTable
 from rotcore.reading import Reading
 from rotcore.wording import counted, quoted
 
@@ -44,6 +46,20 @@ class Names:
     are_texts: bool = False
     heading: str | None = None
     decimal: str = "point"
+    reserved: dict[int, str] = field(default_factory=dict)
+    """The names of rows that are no words, such as a tokenizer's special tokens."""
+    source: "WordList | None" = None
+
+    @property
+    def are_classes(self) -> bool:
+        return not self.are_texts and are_classes(list(self.words.values()))
+
+    def given(self) -> GivenTable | None:
+        """Return the list's cells as they came, with the row of the matrix as each one's place."""
+        if not self.source:
+            return None
+        table = self.source.given(class_column(self.heading) if self.are_classes else None)
+        return replace(table, places=np.array(list(self.words)) + 1)
 
 
 class WordList:
@@ -96,6 +112,16 @@ class WordList:
         self._numbers = {column: np.concatenate(each) for column, each in parts.items() if each}
         self.words = [word.strip("\t") for word in self.words]
 
+    def given(self, classes: str | None) -> GivenTable:
+        """Return the cells as they came. `classes` is the model's name for a column of those."""
+        if self._table is None:
+            noun = classes or ("text" if are_texts(self.words) else "word")
+            table = GivenTable.of(noun, self.words, {})
+            return replace(table, headings={classes: noun} if classes else {})
+        names, noun = self._names[0], "text" if self._are_texts else "word"
+        columns = ({classes: names} if classes else {}) | self._beside
+        return given_table(self._table, self._options.limits, noun, names, columns)
+
     def naming(self, rows: int, matrix: str) -> Names:
         if names := self._fitted(rows):
             return names
@@ -108,7 +134,7 @@ class WordList:
         """None if the list does not fit a matrix of so many rows."""
         table = self._table
         if table is None:
-            names = Names(dict(enumerate(self.words)), are_texts=are_texts(self.words))
+            names = Names(dict(enumerate(self.words)), are_texts=are_texts(self.words), source=self)
             return names if len(self.words) == rows else None
         if len(self.words) == rows + 1 and not table.header and table.grid.headings is None:
             return self._under_a_header(table, rows)
@@ -144,6 +170,7 @@ class WordList:
             self._are_texts,
             self._names[0].heading,
             table.decimal,
+            source=self,
         )
 
     def _under_a_header(self, table: Table, rows: int) -> Names | None:

@@ -2,8 +2,8 @@
 
 from typing import overload
 
-from rotcore.errors import RotcoreError, require_type
-from rotcore.progress import Progress, silent
+from rotcore.errors import SettingError, require_type
+from rotcore.progress import Progress, checked
 from rotcore.questions.contrast import Contrast, contrast
 from rotcore.questions.explanation import Explanation, explain_column
 from rotcore.questions.lists import Lists
@@ -29,7 +29,7 @@ def explain(
     """
     require_type(rotation, Rotation, "rotcore.rotate")
     if isinstance(column, str):
-        return explain_column(rotation, column, kind, progress or silent)
+        return explain_column(rotation, column, kind, checked(progress))
     if kind is not None:
-        raise RotcoreError("kind is for a column, not for lists.")
-    return contrast(rotation, column, progress or silent)
+        raise SettingError("kind", "is for a column, not for lists.", "--as")
+    return contrast(rotation, column, checked(progress))

@@ -146,7 +146,7 @@ class OfColumn:
         return self.target.name
 
     def eraser(self) -> Eraser:
-        return self._fitted(np.arange(len(self.model)))
+        return replace(self._fitted(np.arange(len(self.model))), column=self.target.name)
 
     def _fitted(self, rows: Ints) -> Eraser:
         """Unlike a test, it takes every row and every group, however rare."""

@@ -1,8 +1,9 @@
 """Erasing a contrast, a column or components, and the report on what that did."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +13,7 @@ from rotcore.arrays import Floats, blocks, row_lengths, unit_rows
 from rotcore.displayed import Displayed
 from rotcore.embedding import Embedding
 from rotcore.eraser import Eraser
-from rotcore.errors import MissingError, RotcoreError, require_type
+from rotcore.errors import MissingError, RotcoreError, SettingError, require_type
 from rotcore.progress import Progress, part, silent
 from rotcore.questions import damage
 from rotcore.questions.concepts import Concept, Nothing, OfColumn, OfComponents, OfLists, Remains
@@ -90,6 +91,8 @@ class Leaning:
 class Erasure:
     concept: Concept
     eraser: Eraser
+    applied_to: Embedding
+    """The uncleaned rows whose cost is reported: at first, those that it was fitted on."""
 
     def __repr__(self) -> str:
         return f"<Erasure of {self.concept.title}: {counted(self.eraser.rank, 'direction')}>"
@@ -119,23 +122,20 @@ class Erasure:
         return Report(
             self.concept.title,
             self.concept.remains(part(progress, 0, 0.7)),
-            damage.neighbours_kept(self.model, self.eraser),
-            damage.moved_most(self.model, self.eraser),
-            damage.similarities(self.model, self.eraser),
+            damage.neighbours_kept(self.applied_to, self.eraser),
+            damage.moved_most(self.applied_to, self.eraser),
+            damage.similarities(self.applied_to, self.eraser),
         )
 
     def transform(self, vectors: ArrayLike) -> Floats:
         """Any rows of the same space, or one vector. Zeros, as for padding, stay zeros."""
         given = self.model.in_its_space(vectors)
-        rows = np.atleast_2d(given)
-        with np.errstate(all="ignore"):
-            cleaned = self.eraser(rows)
-        cleaned[~rows.any(axis=1)] = 0
-        return cleaned.reshape(given.shape)
+        return self.eraser.sparing_padding(np.atleast_2d(given)).reshape(given.shape)
 
     def apply(self, model: Embedding) -> "Cleaned":
         """To other rows of the same space, such as all the words of a large model."""
         require_type(model, Embedding, "rotcore.load")
+        self.model.in_its_space(model.vectors[:1])
         self._require_same_space(model)
         vectors = model.vectors
         if self.eraser.rank:
@@ -149,7 +149,9 @@ class Erasure:
                 f"Nothing would be left of {counted(int(is_gone.sum()), model.noun)}, such as "
                 f"{quoted(model.words[int(is_gone.argmax())])}. Erase less."
             )
-        return Cleaned(model, vectors, self)
+        return Cleaned(
+            model, vectors, self if model is self.applied_to else replace(self, applied_to=model)
+        )
 
     def _require_same_space(self, model: Embedding) -> None:
         ours, first = self.model, model.words[:2000]
@@ -166,8 +168,9 @@ class Erasure:
 
     def check(self, lists: Lists, words: Sequence[str]) -> Leaning:
         """How `words` lean between two lists. What the erasure was fitted on is left out."""
-        model, concept = self.model, self.concept
-        used = np.concatenate(concept.listed.rows).tolist() if isinstance(concept, OfLists) else []
+        model, concept = self.applied_to, self.concept
+        seen = np.concatenate(concept.listed.rows).tolist() if isinstance(concept, OfLists) else []
+        used = [model.index[word] for row in seen if (word := self.model.words[row]) in model.index]
         listed = groups_of(model, lists, used)
         if len(listed.names) != 2:
             raise RotcoreError(f"Words lean between two lists, not {len(listed.names)}.")
@@ -196,19 +199,24 @@ class Cleaned(Embedding):
     """A model's own rows, in its own space, with something erased."""
 
     def __init__(self, model: Embedding, vectors: Floats, erasure: Erasure) -> None:
-        super().__init__(
-            model.words,
-            vectors,
-            [*model.remarks, *erasure.notes],
-            columns=model.columns,
-            texts=model.holds_texts,
-            encoder=model.encoder,
-            left_out=model.left_out,
-            by_frequency=model.by_frequency,
-            copy=False,
+        cleaned = model.changed(
+            vectors=vectors,
+            lengths=row_lengths(vectors),
+            remarks=[*model.remarks, *erasure.notes],
+            erasers=(*model.erasers, erasure.eraser),
         )
-        self.erasure, self.erasers = erasure, (*model.erasers, erasure.eraser)
-        self.first_lengths = model.first_lengths
+        vars(self).update(vars(cleaned))
+        self.erasure = erasure
+        earlier = model.since_loading if isinstance(model, Cleaned) else ()
+        self.since_loading: tuple[Eraser, ...] = (*earlier, erasure.eraser)
+        """The erasers that the vectors in the model's files have not been through."""
+
+    def still_cleaned(self, **changes: Any) -> "Cleaned":
+        """Return what `changed` does, but with the erasure and so with its report."""
+        other = Cleaned.__new__(Cleaned)
+        vars(other).update(vars(self.changed(**changes)))
+        other.erasure, other.since_loading = self.erasure, self.since_loading
+        return other
 
 
 What = str | Lists | Iterable[int]
@@ -225,7 +233,7 @@ def erase(model: Embedding | Rotation, what: What, *, kind: str | None = None) -
 
 def erasure_of(given: Embedding | Rotation, what: What, kind: str | None = None) -> Erasure:
     concept = _concept(given, what, kind)
-    return Erasure(concept, concept.eraser())
+    return Erasure(concept, concept.eraser(), concept.model)
 
 
 def _concept(given: Embedding | Rotation, what: What, kind: str | None) -> Concept:
@@ -234,7 +242,7 @@ def _concept(given: Embedding | Rotation, what: What, kind: str | None) -> Conce
     if isinstance(what, str):
         return OfColumn(model, target_of(model, what, kind))
     if kind is not None:
-        raise RotcoreError("kind is for a column, not for lists or components.")
+        raise SettingError("kind", "is for a column, not for lists or components.", "--as")
     if isinstance(what, Mapping):
         return OfLists(model, groups_of(model, what)) if what else Nothing(model)
     chosen = list(what) if isinstance(what, Iterable) else [what]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -37,6 +38,8 @@ class Placement(Displayed):
     axes: list[Axis]
     missing: list[str]
     notes: list[str]
+    sources: Sequence[Path] = ()
+    """The model's files, which saving this must not replace."""
 
     def __repr__(self) -> str:
         titles = "; ".join(axis.title for axis in self.axes)
@@ -73,9 +76,8 @@ def placement(
         raise MissingError(f"There is nothing to place. Not found: {some_of(missing)}.", missing)
 
     vectors = np.array(list(found.values()))
-    placed = Placement(
-        [label for label, _ in found], [group for _, group in found], [], missing, []
-    )
+    labels, groups = [label for label, _ in found], [group for _, group in found]
+    placed = Placement(labels, groups, [], missing, [], list(model.original.stamps))
     for along in axes:
         if isinstance(along, Mapping):
             _add_contrast(placed, model, along, vectors)

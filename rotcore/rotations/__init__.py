@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,8 +12,8 @@ from rotcore import mapped, parallel
 from rotcore.arrays import Floats, Mask, row_lengths
 from rotcore.displayed import Displayed
 from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError, require_count, require_type
-from rotcore.progress import Progress, part, silent
+from rotcore.errors import RotcoreError, SettingError, require_count, require_type
+from rotcore.progress import Progress, checked, part, silent
 from rotcore.rotations import scores
 from rotcore.rotations.dimensions import AUTO, Dims, choose
 from rotcore.rotations.fitting import cubed, fit_axes, project, projector
@@ -93,8 +94,10 @@ class Rotation(Displayed):
         require_count("top", top)
         if k >= len(self):
             raise RotcoreError(f"There is no component {k}: they run from 0 to {len(self) - 1}.")
-        if threshold is not None and not -1 <= threshold <= 1:
-            raise RotcoreError(f"threshold is a cosine, from -1 to 1, not {threshold!r}.")
+        if isinstance(threshold, str) and threshold == AUTO:  # as in a link
+            threshold = None
+        if not (threshold is None or (isinstance(threshold, Real) and -1 <= threshold <= 1)):
+            raise SettingError("threshold", f"is a cosine, from -1 to 1, not {threshold!r}.")
         return Component(self, int(k), int(top), threshold)
 
     def find(self, query: str) -> list[int]:
@@ -194,7 +197,7 @@ def rotate(
 
     None keeps all. "auto" does too, unless varimax or ICA has too few rows for so many.
     """
-    progress = progress or silent
+    progress = checked(progress)
     check_settings(method, dims, model)
     found = spectrum(model, part(progress, 0, 0.05))
     if dims == AUTO:
@@ -216,7 +219,7 @@ def rotate_with(
 ) -> Rotation:
     method = METHODS[name]
     if dims is not None and dims > model.dimensions:
-        raise RotcoreError(f"dims is {dims}, but the model has {model.dimensions} dimensions.")
+        raise SettingError("dims", f"is {dims}, but the model has {model.dimensions} dimensions.")
     axes, stopped = fit_axes(model, found, method, dims, part(progress, 0, 0.8))
     centre = None if method.orthogonal else model.mean
     cubes, columns = cubed(model, axes, centre, part(progress, 0.8, 1))

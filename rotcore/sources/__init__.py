@@ -3,24 +3,26 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
-from rotcore import formats
 from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError
-from rotcore.formats import File
-from rotcore.progress import Progress, silent
+from rotcore.errors import GoneError, RotcoreError, as_path
+from rotcore.formats import File, originals
+from rotcore.original import EveryRow, Original, stamp
+from rotcore.progress import Progress, checked
 from rotcore.reading import Reading, given_readings
-from rotcore.sources import encoders, hub, local
+from rotcore.sources import hub, local
 from rotcore.sources.catalogue import CATALOGUE
-from rotcore.sources.erased import ERASED_ID, MOST_ERASURES, Erased, Recipe
+from rotcore.sources.erased import ERASED_ID, MOST_ERASURES, Erased, Recipe, Sealed
 from rotcore.sources.local import PathLike
 from rotcore.sources.published import Downloaded, Listed, ListedTexts, OnTheHub
+from rotcore.sources.reading import read_files
 from rotcore.sources.samples import SAMPLES, Sample
 from rotcore.sources.source import Default, Source, Words, options_for
 from rotcore.sources.uploaded import Files, Uploaded
 from rotcore.store import Store
 from rotcore.store.modes import OWN
+from rotcore.store.seals import GONE, SEALED_ID
 from rotcore.store.uploads import UPLOAD_ID
 from rotcore.wording import quoted
 
@@ -49,11 +51,23 @@ def by_id(store: Store, model_id: str, visitor: str) -> Source:
         return Uploaded(store, files.about, files)
     if (erased := ERASED_ID.fullmatch(model_id)) and model_id.count("erased:") <= MOST_ERASURES:
         return Erased.of(by_id(store, erased[2], visitor), Recipe.unpacked(erased[1]))
+    if SEALED_ID.fullmatch(model_id):
+        return _sealed(store, model_id, visitor)
     if rows := ROWS_ID.fullmatch(model_id):
         from rotcore.sources.counts import CountsSource  # brings SciPy
 
         return CountsSource.named(store, rows[1], int(rows[2]), visitor).row_vectors(int(rows[3]))
     raise RotcoreError(f"There is no model called {quoted(model_id)}.")
+
+
+def _sealed(store: Store, sealed_id: str, visitor: str) -> Source:
+    try:
+        source = by_id(store, store.seals.opened(sealed_id), visitor)
+    except GoneError:  # which would name the upload
+        raise RotcoreError(GONE) from None
+    assert isinstance(source, Erased)
+    is_sender = store.uploads.claim(source.origin, visitor) is not None
+    return Sealed.over(source, sealed_id, shows_parent=is_sender)
 
 
 def load(
@@ -85,7 +99,7 @@ def load(
         options_for(words),
         readings=given_readings(reading=reading, list_reading=list_reading),
         trust_pickle=trust_pickle,
-        progress=progress or silent,
+        progress=checked(progress),
     )
     store = Store(OWN)
     named = by_name(store, source)
@@ -94,13 +108,25 @@ def load(
     if isinstance(named, Downloaded):
         if frequencies:
             raise RotcoreError("A frequency list ranks a file of your own, not a published name.")
-        return named.pinned().read(options)
-    paths, member = local.choose(named.path if isinstance(named, Sample) else source, member)
-    paths += [Path(frequencies).expanduser()] if frequencies else []
-    files = [File.at(path, encoding=encoding) for path in paths]
-    options = replace(options, member=member)
-    return (
-        formats.read(files, options)
-        if encoder is None
-        else encoders.read(store, encoder, files, options)
-    )
+        named = named.pinned()
+        model = named.read(options)
+    else:
+        paths, member = local.choose(named.path if isinstance(named, Sample) else source, member)
+        paths += [as_path(frequencies)] if frequencies else []
+        files = [File.at(path.absolute(), encoding=encoding) for path in paths]
+        options = replace(options, member=member)
+        stamps = {file.path: stamp(file.path) for file in files if file.path}
+        model = read_files(store, files, options, encoder)
+        original = originals.of_files(files.copy, options, is_encoded=encoder is not None)
+        model.original = replace(original, stamps=stamps)
+    if named:
+        model.original = Original(rows=partial(_every_row_of, named.about.name))
+    model.is_selection = not options.is_default and model.left_out != 0
+    return model
+
+
+def _every_row_of(name: str, progress: Progress) -> EveryRow:
+    """Return all the rows of a published model. It goes by name so that a model can be pickled."""
+    source = by_name(Store(OWN), name)
+    assert source
+    return source.every_row(progress)

@@ -25,7 +25,7 @@ def encode(store: Store, model: Embedding, text: str) -> Floats | None:
     """Without whatever has been erased from the model."""
     if not model.encoder:
         return estimated_vector(model, text)
-    vectors = encoders.opened(store, model.encoder).run().encode([text]).vectors
+    vectors = model.in_its_space(encoders.opened(store, model.encoder).run().encode([text]).vectors)
     for eraser in model.erasers:
         vectors = eraser(vectors)
     return vectors.reshape(-1)

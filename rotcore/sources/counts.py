@@ -1,7 +1,6 @@
 """Counts by name or path, their co-clusterings as cached tasks, and their rows as a model."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
@@ -10,12 +9,12 @@ from rotcore.coclusters import Validation, check_classes, cocluster, validate
 from rotcore.coclusters.counts import Counts
 from rotcore.coclusters.result import Coclustering
 from rotcore.embedding import Embedding
-from rotcore.errors import LimitError, RotcoreError, require_count
+from rotcore.errors import LimitError, RotcoreError, as_path, require_count
 from rotcore.formats import File, Options
 from rotcore.formats.bigrams import read_bigrams
 from rotcore.formats.count_table import read_counts
 from rotcore.limits import current_limits
-from rotcore.progress import Progress, part, silent
+from rotcore.progress import Progress, checked, part
 from rotcore.reading import Reading, given_readings
 from rotcore.sources.local import PathLike
 from rotcore.sources.python import Code, call
@@ -40,8 +39,8 @@ def load_counts(
     progress: Progress | None = None,
 ) -> Counts:
     """A table that is wide, or has lines of row, column and count."""
-    options = Options(readings=given_readings(reading=reading), progress=progress or silent)
-    return read_counts(File.at(Path(table).expanduser(), encoding=encoding), options)
+    options = Options(readings=given_readings(reading=reading), progress=checked(progress))
+    return read_counts(File.at(as_path(table), encoding=encoding), options)
 
 
 def count_bigrams(
@@ -56,8 +55,8 @@ def count_bigrams(
         require_count("words", words)
     if corpus == BIGRAMS.name:
         return _sample(words)
-    file = File.at(Path(corpus).expanduser(), encoding=encoding)
-    return read_bigrams(file, words, current_limits(), progress or silent)
+    file = File.at(as_path(corpus), encoding=encoding)
+    return read_bigrams(file, words, current_limits(), checked(progress))
 
 
 def _sample(words: int | None) -> Counts:

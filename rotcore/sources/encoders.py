@@ -10,7 +10,13 @@ from typing import Any
 
 from rotcore.embedding import Embedding
 from rotcore.encoder import POOLED, POOLINGS, Encoder, Recipe
-from rotcore.errors import DownloadError, LanguageError, RotcoreError, TooManyTextsError
+from rotcore.errors import (
+    DownloadError,
+    LanguageError,
+    RotcoreError,
+    SettingError,
+    TooManyTextsError,
+)
 from rotcore.formats import File, Options
 from rotcore.formats.files import Stream, blaming
 from rotcore.formats.text_table import read_texts
@@ -82,8 +88,8 @@ def pinned(store: Store, name: object) -> str:
             f"This server runs only {', '.join(offered(store))}. Run rotcore yourself for others."
         )
     if not (isinstance(name, str) and name.startswith(hub.PREFIX)):
-        raise RotcoreError(
-            f"encoder is {', '.join(ENCODERS)} or hf:owner/name, not {quoted(str(name))}."
+        raise SettingError(
+            "encoder", f"is {', '.join(ENCODERS)} or hf:owner/name, not {quoted(str(name))}."
         )
     try:
         return hub.pin(name, store.mode.sends_token)
@@ -97,6 +103,11 @@ def pinned(store: Store, name: object) -> str:
 
 def _folder(store: Store, name: str) -> Path:
     return store.root / "encoders" / digest(ENCODERS[name].source if name in ENCODERS else name)
+
+
+def is_known(store: Store, name: str) -> bool:
+    """Return whether rotcore lists this encoder, or the person has downloaded it."""
+    return name in ENCODERS or _folder(store, name).exists()
 
 
 def download_mb(store: Store, name: str) -> int:
@@ -265,6 +276,7 @@ def read(store: Store, name: str, files: Sequence[File], options: Options) -> Em
         encoder=name,
         left_out=table.left_out,
         by_frequency=False,
+        places=table.places,
         copy=False,
     )
     model.readings = table.readings

@@ -4,14 +4,15 @@ import base64
 import json
 import re
 import zlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from rotcore.components.anchors import LINK_WORDS, anchor, locate
 from rotcore.embedding import Embedding
 from rotcore.errors import LimitError, RotcoreError
+from rotcore.original import Original
 from rotcore.progress import Progress, part
 from rotcore.questions.concepts import OfComponents, components_title
-from rotcore.questions.erasing import Erasure, Report, erasure_of
+from rotcore.questions.erasing import Cleaned, Erasure, Report, erasure_of
 from rotcore.questions.lists import Lists
 from rotcore.rotations import Rotation, check_settings
 from rotcore.sources.python import Code, call
@@ -20,6 +21,7 @@ from rotcore.store import records
 from rotcore.store.bundles import size_of
 from rotcore.store.cache import Task
 from rotcore.store.results import Model
+from rotcore.store.uploads import UPLOAD_ID
 from rotcore.wording import shortened
 
 ERASED_ID = re.compile(r"erased:([\w-]+):(.+)", re.ASCII)
@@ -111,7 +113,26 @@ class Erased(Source):
         return self.parent.origin
 
     def pinned(self) -> Source:
-        return self.of(self.parent.pinned(), self.recipe)
+        """Return it with a pinned parent or, on a shared server, sealed if it is an upload's."""
+        if not (self.store.mode.seals_links and UPLOAD_ID.fullmatch(self.origin)):
+            return self.of(self.parent.pinned(), self.recipe)
+        whole = self.unsealed()
+        sealed_id = self.store.seals.keep(self.store.uploads.folder(self.origin), whole.about.name)
+        return Sealed.over(whole, sealed_id, self.shows_parent)
+
+    def unsealed(self) -> "Erased":
+        """Return it under the id that spells out every erasure and the first model."""
+        parent = self.parent.unsealed() if isinstance(self.parent, Erased) else self.parent
+        return Erased.of(parent, self.recipe)
+
+    @property
+    def shows_parent(self) -> bool:
+        """Whether this visitor may see the uncleaned model, and what was erased from it."""
+        return not isinstance(self.parent, Erased) or self.parent.shows_parent
+
+    def original(self) -> Original:
+        original = self.parent.original()
+        return replace(original, is_private=original.is_private or not self.shows_parent)
 
     def _words(self, words: Words) -> int | None:
         return self.recipe.words if isinstance(words, Default) else words
@@ -159,18 +180,18 @@ class Erased(Source):
             ["model", self.about.name, self._words(words)],
             clean,
             seconds=1 + fitting.seconds + opening.seconds,
-            size=size_of,
+            size=lambda cleaned: 2 * size_of(cleaned),  # its report needs the uncleaned rows
         )
 
     def report(self, erasure: Erasure) -> Task[Report]:
-        seconds = 1 + erasure.model.vectors.size / 2e7
+        seconds = 1 + erasure.applied_to.vectors.size / 2e7
         if self.recipe.components:
             model = Model(self.store, self.origin, erasure.model)
             seconds += model.seconds(self.recipe.method, self.recipe.dims)
         return self.store.cached(
             "Checking what remains, and what it cost",
             self.origin,
-            ["report", self.about.name],
+            ["report", self.about.name, len(erasure.applied_to)],
             erasure.measure,
             seconds=seconds,
         )
@@ -187,3 +208,61 @@ class Erased(Source):
         if words == recipe.words:
             return cleaned
         return Code(f"{cleaned}.erasure.apply({self.parent.python(words)})")
+
+
+@dataclass(frozen=True)
+class Sealed(Erased):
+    """A cleaned upload on a shared server. Its link opens the cleaned model, and nothing else."""
+
+    knows_parent: bool
+
+    @classmethod
+    def over(cls, whole: Erased, sealed_id: str, shows_parent: bool) -> "Sealed":
+        # To anyone but its sender, an upload's title is the start of its id.
+        title = whole.about.title.replace(whole.origin[:8], sealed_id[-8:])
+        about = replace(whole.about, name=sealed_id, title=title)
+        return cls(whole.store, about, whole.parent, whole.recipe, shows_parent)
+
+    @property
+    def shows_parent(self) -> bool:
+        return self.knows_parent
+
+    @property
+    def annotations_key(self) -> str:
+        return self.unsealed().annotations_key
+
+    def pinned(self) -> Source:
+        return self
+
+    def erasure(self) -> Task[Erasure]:
+        return self.unsealed().erasure()
+
+    def open(self, words: Words) -> Task[Embedding]:
+        cleaning = self.unsealed().open(words)
+        return self.store.cached(
+            f"Erasing {self.recipe.title}",
+            self.origin,
+            ["model", self.about.name, self._words(words)],
+            lambda progress: _alone(cleaning.run(progress)),
+            seconds=cleaning.seconds,
+            size=lambda cleaned: 2 * size_of(cleaned),
+        )
+
+    def python(self, words: int | None) -> Code:
+        if self.shows_parent:
+            return super().python(words)
+        return call("rotcore.load", "path/to/cleaned.parquet", words=words)
+
+
+def _alone(cleaned: Embedding) -> Embedding:
+    """Return the model without the erased columns, and without the notes that quote its lists."""
+    quoting, each = set[str](), cleaned
+    while isinstance(each, Cleaned):
+        quoting.update(each.erasure.notes[1:])
+        each = each.erasure.model
+    erased = {eraser.column for eraser in cleaned.erasers}
+    assert isinstance(cleaned, Cleaned)
+    return cleaned.still_cleaned(
+        columns={name: values for name, values in cleaned.columns.items() if name not in erased},
+        remarks=[note for note in cleaned.remarks if note not in quoting],
+    )

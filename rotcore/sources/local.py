@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rotcore import formats
-from rotcore.errors import FormatError, MemberError, RotcoreError
+from rotcore.errors import FormatError, MemberError, RotcoreError, as_path
 from rotcore.formats import File, archives, npy
 from rotcore.formats.detect import PICKLE, TRANSFORMER, Format, detect
 from rotcore.formats.table import is_table
@@ -30,7 +30,7 @@ WORD_LISTS = (
 
 
 def existing(source: PathLike) -> Path:
-    path = Path(source).expanduser()
+    path = as_path(source)
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         near = difflib.get_close_matches(str(source), [*SAMPLES, *CATALOGUE], 3)
         hint = f" Did you mean {' or '.join(near)}?" if near and str(source) not in near else ""

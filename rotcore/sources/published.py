@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from rotcore import formats
 from rotcore.embedding import Embedding
 from rotcore.errors import DownloadError, FormatError, RotcoreError
-from rotcore.formats import File, Options, safetensors
+from rotcore.formats import File, Options, originals, safetensors
 from rotcore.limits import MB
+from rotcore.original import EveryRow
+from rotcore.progress import Progress
 from rotcore.sources import encoders, hub, remote
 from rotcore.sources.catalogue import Entry
 from rotcore.sources.source import Source, Words
@@ -112,6 +114,11 @@ class OnTheHub(Downloaded):
 
     def _fetch(self, options: Options) -> Embedding:
         return _read(self._files(), options)
+
+    def every_row(self, progress: Progress) -> EveryRow:
+        """Fetch the table again, since its special tokens were not kept."""
+        options = replace(self.options(None), must_be_whole=True)
+        return originals.every_row(self._files(), options, progress)
 
     def _extent(self, options: Options) -> object:
         return options.words, options.is_default

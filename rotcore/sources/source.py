@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from rotcore.embedding import Embedding
 from rotcore.errors import require_count
 from rotcore.formats import DEFAULT_WORDS, Options
+from rotcore.original import EveryRow, Original
+from rotcore.progress import Progress
 from rotcore.sources.python import Code, call
 from rotcore.store import Store
 from rotcore.store.bundles import size_of
@@ -72,6 +74,15 @@ class Source:
 
     def read(self, options: Options) -> Embedding:
         raise NotImplementedError
+
+    def original(self) -> Original:
+        """Return the way back to the rows and cells that opening the model leaves out."""
+        return Original(rows=self.every_row)
+
+    def every_row(self, progress: Progress) -> EveryRow:
+        """Return all the rows that a drop-in replacement needs."""
+        whole = self.read(replace(self.options(None), progress=progress))
+        return EveryRow(whole.words, whole.vectors, whole.places)
 
     def seconds(self, options: Options) -> float:
         return 0

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from rotcore import formats
 from rotcore.embedding import Embedding
 from rotcore.errors import LimitError, MemberError, RotcoreError
-from rotcore.formats import File, Options, safetensors
+from rotcore.formats import File, Options, originals, safetensors
 from rotcore.limits import MB
+from rotcore.original import Original, stamp
 from rotcore.progress import Progress
 from rotcore.reading import Readings
 from rotcore.sources import encoders
 from rotcore.sources.python import Code, call
+from rotcore.sources.reading import read_files
 from rotcore.sources.source import About, Default, Source, Words, usual_words
 from rotcore.store import Store, bundles, disk, migration
 from rotcore.store.cache import Task
@@ -26,7 +27,6 @@ from rotcore.store.uploads import (
     encoder_in,
     reading_suffix,
     readings_in,
-    stamp,
 )
 from rotcore.wording import quoted
 
@@ -133,6 +133,21 @@ class Files:
             upload.kind, files, *choices, list(map(Path, upload.paths)), encoder_in(upload.reading)
         )
 
+    def with_choices(self, options: Options) -> Options:
+        """Return the options with what the sender chose."""
+        upload = self.upload
+        readings = readings_in(upload.reading)
+        return replace(options, member=upload.member, readings=readings, asks=upload.format > 1)
+
+    def opened(self) -> list[File]:
+        """Return the files, within the limit on their size and in the sender's encoding."""
+        upload, store = self.upload, self.store
+        most_mb = None if upload.paths else store.limits.upload_mb
+        return [
+            replace(file, most_mb=most_mb, encoding=upload.encoding)
+            for file in self.at_hand or store.uploads.files(upload)
+        ]
+
     def parsed(
         self,
         settings: Sequence[object],
@@ -141,20 +156,10 @@ class Files:
         restore: Callable[[Bundle], T],
         size: Callable[[T], int],
     ) -> Task[T]:
-        upload, store = self.upload, self.store
-        options = replace(
-            options,
-            member=upload.member,
-            readings=readings_in(upload.reading),
-            asks=upload.format > 1,
-        )
+        upload, store, options = self.upload, self.store, self.with_choices(options)
 
         def compute(progress: Progress) -> Bundle:
-            most_mb = None if upload.paths else store.limits.upload_mb
-            files = [
-                replace(file, most_mb=most_mb, encoding=upload.encoding)
-                for file in self.at_hand or store.uploads.files(upload)
-            ]
+            files = self.opened()
             bundle = parse(files, replace(options, progress=progress))
             folder = store.uploads.folder(upload.id)
             changes = migration.what_changed(upload, bundle, store.cache.root, folder)
@@ -211,21 +216,26 @@ class Uploaded(Source):
         model = usual.run()
         if words == usual_words(model):
             return usual
-        if not model.encoder:
+        if not encoder_in(self.files.upload.reading):
             return self._parsed(words)
         settings = ["sample", self.about.name, words]
         return self.store.cached(
             "Sampling", self.origin, settings, lambda _: model.first(words), size=bundles.size_of
         )
 
+    def original(self) -> Original:
+        is_encoded = bool(encoder_in(self.files.upload.reading))
+        options = self.files.with_choices(self.options(None))
+        found = originals.of_files(self.files.opened, options, is_encoded)
+        return replace(found, is_private=self.files.claim is None)
+
     def _parsed(self, words: Words) -> Task[Embedding]:
         options, upload = self.options(words), self.files.upload
 
         def parse(files: list[File], options: Options) -> Bundle:
             try:
-                if encoder := encoder_in(upload.reading):
-                    return bundles.of_model(encoders.read(self.store, encoder, files, options))
-                return bundles.of_model(formats.read(files, options))
+                encoder = encoder_in(upload.reading)
+                return bundles.of_model(read_files(self.store, files, options, encoder))
             except MemberError as error:
                 if set(error.members) & {file.name for file in files}:
                     separate = f"{upload.title} are separate models. Upload one at a time."

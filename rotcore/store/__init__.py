@@ -14,6 +14,7 @@ from rotcore.store.cache import Cache
 from rotcore.store.downloads import Downloads
 from rotcore.store.jobs import Jobs
 from rotcore.store.modes import Mode
+from rotcore.store.seals import Seals
 from rotcore.store.uploads import Uploads
 
 TIDY_SHARE = 0.85
@@ -40,6 +41,7 @@ class Store:
         self.jobs = Jobs(self.limits.jobs, self.limits.queue, self.make_room)
         self.uploads = Uploads(root, mode, self.limits, self.cache)
         self.downloads = Downloads(root, self.limits, self.cache)
+        self.seals = Seals(root)
         self.annotations = Annotations(root)
 
     def make_room(self) -> bool:

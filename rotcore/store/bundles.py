@@ -6,12 +6,14 @@ import numpy as np
 
 from rotcore import mapped
 from rotcore.embedding import Embedding
+from rotcore.eraser import Eraser
 from rotcore.reading import Reading, Readings
 from rotcore.store.disk import Bundle
 
 WORD_BYTES = 250
 """What a word costs in memory beyond its letters, in a list and its indexes."""
 CELL_BYTES = 80
+ERASER_ARRAYS = ("reads", "removes", "centre")
 
 
 def held_bytes(values: int) -> int:
@@ -36,6 +38,7 @@ def of_model(model: Embedding) -> Bundle:
     return {
         "words": model.words,
         "vectors": model.vectors,
+        "places": model.places,
         "notes": model.remarks,
         "left_out": model.left_out,
         "by_frequency": model.by_frequency,
@@ -47,16 +50,37 @@ def of_model(model: Embedding) -> Bundle:
             for number, column in enumerate(model.columns.values())
         },
         **of_readings(model.readings),
+        **of_erasers(model),
     }
+
+
+def of_erasers(model: Embedding) -> Bundle:
+    if not model.erasers:
+        return {}
+    columns = [eraser.column for eraser in model.erasers]
+    arrays = {
+        f"eraser-{number}-{name}": getattr(eraser, name)
+        for number, eraser in enumerate(model.erasers)
+        for name in ERASER_ARRAYS
+    }
+    return {"erased": columns, "first_lengths": model.first_lengths, **arrays}
+
+
+def to_erasers(bundle: Bundle) -> tuple[Eraser, ...]:
+    return tuple(
+        Eraser(**{name: bundle[f"eraser-{number}-{name}"] for name in ERASER_ARRAYS}, column=column)
+        for number, column in enumerate(bundle.get("erased", []))
+    )
 
 
 def to_model(bundle: Bundle) -> Embedding:
     settings = {name: bundle[name] for name in ("left_out", "by_frequency")}
-    settings |= {name: bundle.get(name) for name in ("texts", "encoder")}
+    settings |= {name: bundle.get(name) for name in ("texts", "encoder", "places")}
     named = enumerate(bundle.get("columns", []))
     settings["columns"] = {name: bundle[f"column-{number}"] for number, name in named}
     model = Embedding(bundle["words"], bundle["vectors"], bundle["notes"], **settings, copy=False)
-    model.readings = to_readings(bundle)
+    model.readings, model.erasers = to_readings(bundle), to_erasers(bundle)
+    model.first_lengths = bundle.get("first_lengths", model.lengths)
     return model
 
 

@@ -20,7 +20,7 @@ from rotcore.store.disk import Bundle, digest
 
 T = TypeVar("T")
 
-VERSION = 5
+VERSION = 6
 """Part of every key. Raise it with any change to what is parsed or computed."""
 SMALL = MB // 4
 

@@ -18,6 +18,8 @@ class Mode:
     """Otherwise the visitor's browser keeps them."""
     shows_paths: bool
     """And keeps files' names with the files, where any link could show them."""
+    seals_links: bool
+    """A link to a cleaned upload opens that alone, and not the upload too."""
     manages_downloads: bool
     sends_token: bool
     saves_exports: bool
@@ -35,6 +37,7 @@ OWN = Mode(
     visitor=OWNER,
     stores_annotations=True,
     shows_paths=True,
+    seals_links=False,
     manages_downloads=True,
     sends_token=True,
     saves_exports=True,
@@ -50,6 +53,7 @@ SHARED = Mode(
     visitor=None,
     stores_annotations=False,
     shows_paths=False,
+    seals_links=True,
     manages_downloads=False,
     sends_token=False,
     saves_exports=False,

@@ -17,8 +17,8 @@ from rotcore.store import disk
 
 T = TypeVar("T")
 
-FORMAT = 2
-"""It only adds fields to format 1, so that reads as it is."""
+FORMAT = 3
+"""Each format only adds fields and files to the last, so formats 1 and 2 read as they are."""
 
 
 class DamagedError(RotcoreError):

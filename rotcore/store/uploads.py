@@ -13,6 +13,7 @@ from pathlib import Path
 from rotcore.errors import GoneError, RotcoreError
 from rotcore.formats import File
 from rotcore.limits import MB, Limits
+from rotcore.original import stamp
 from rotcore.reading import Reading, Readings, written
 from rotcore.store import disk, records
 from rotcore.store.cache import Cache
@@ -102,14 +103,6 @@ def content_hash(file: File) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def stamp(path: Path) -> str:
-    """Changes whenever the file does."""
-    with suppress(OSError):
-        status = path.stat()
-        return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
-    return ""
-
-
 class Uploads:
     def __init__(self, root: Path, mode: Mode, limits: Limits, cache: Cache) -> None:
         self._root, self._mode, self._limits, self._cache = root, mode, limits, cache
@@ -144,8 +137,8 @@ class Uploads:
                     for index, file in enumerate(files):
                         with file.open() as source, (unfinished / str(index)).open("wb") as copy:
                             shutil.copyfileobj(source, copy, MB)
-                    for claim in folder.glob("owner-*"):
-                        shutil.copy(claim, unfinished)
+                    for kept in [*folder.glob("owner-*"), *folder.glob("cleaned-*")]:
+                        shutil.copy(kept, unfinished)
             taken = {claim.title for each, claim in self.of(owner).items() if each != upload.id}
             titles = (f"{upload.title} ({n})" if n > 1 else upload.title for n in count(1))
             title = next(each for each in titles if each not in taken)

@@ -13,10 +13,10 @@ from platformdirs import user_downloads_path
 
 from rotcore.embedding import Embedding
 from rotcore.errors import LimitError, RotcoreError
-from rotcore.export import EXPORTS, Export, tables, vectors
+from rotcore.export import EXPORTS, Export, contents, listings, spreadsheet, tables, vectors
+from rotcore.export.replacing import Write, save_new
 from rotcore.export.report import UNANNOTATED, Report
-from rotcore.export.saving import Write, save_new
-from rotcore.export.spreadsheet import poles_csv
+from rotcore.export.spreadsheet import Row
 from rotcore.sources.erased import Erased
 from rotcore.sources.python import Code, call
 from rotcore.sources.source import Source
@@ -24,11 +24,36 @@ from rotcore.ui import markup, session, waiting
 from rotcore.ui.annotations import Annotated
 from rotcore.ui.opening import View
 from rotcore.views.tags import tag
+from rotcore.wording import counted
+
+NOTHING_YET = "There is nothing to export until this screen shows a result."
+KINDS = {
+    "xlsx": ("Excel", spreadsheet.XLSX),
+    "csv": ("CSV", "text/csv"),
+    "parquet": ("Parquet", tables.PARQUET),
+}
 
 
-def menu() -> Any:
-    """Its content is made only while it is open."""
-    return st.popover("Export", key="export", on_change="rerun")
+class Menu:
+    """The Export button. Its content is made only while it is open, inside `with menu:`."""
+
+    def __init__(self) -> None:
+        self._popover = st.popover("Export", key="export", on_change="rerun")
+        self.open = bool(self._popover.open)
+        # A screen that has no answer to show never gets as far as filling the menu.
+        self._nothing = self._popover.empty()
+        self._nothing.html(tag("p.muted", NOTHING_YET))
+
+    def __enter__(self) -> None:
+        self._nothing.empty()
+        self._popover.__enter__()
+
+    def __exit__(self, *error: Any) -> None:
+        self._popover.__exit__(*error)
+
+
+def menu() -> Menu:
+    return Menu()
 
 
 def download(title: str, make: Callable[[], bytes], name: str, mime: str) -> None:
@@ -78,31 +103,51 @@ def _vectors(title: str, write: Write, name: str, mime: str, values: int) -> Non
         markup.info(f"Saved {waiting.watch(job, st.empty())}")
 
 
-def _in_format(form: vectors.Format, model: Embedding, out: IO[bytes]) -> None:
-    form.write(out, model, model.vectors)
-
-
 def _of_report(export: Export, report: Report, out: IO[bytes]) -> None:
     export.write(out, report)
 
 
-def findings(view: View, subject: str, table: tables.Table) -> None:
+def listing(title: str, rows: Callable[[], Iterable[Row]], stem: str) -> None:
+    """Offer rows as a workbook, and then as CSV."""
+    for kind, write in spreadsheet.WRITERS.items():
+        make = _held(lambda out, write=write: write(out, rows()))
+        download(f"{title}, {KINDS[kind][0]}", make, f"{stem}.{kind}", KINDS[kind][1])
+    markup.caption(spreadsheet.CSV_GUARD)
+
+
+def findings(view: View, subject: str, table: tables.ArrowTable) -> None:
     stem = f"{view.source.about.title}-{subject}".lower()
-    download("Findings, CSV", _held(tables.csv, [table]), f"{stem}.csv", "text/csv")
-    download("Findings, Parquet", _held(tables.parquet, [table]), f"{stem}.parquet", tables.PARQUET)
+    for kind, write in tables.WRITERS.items():
+        title, mime = KINDS[kind]
+        download(f"Findings, {title}", _held(write, [table]), f"{stem}.{kind}", mime)
+    markup.caption(spreadsheet.CSV_GUARD)
 
 
 def of_model(source: Source, model: Embedding) -> None:
-    markup.caption("The model's own vectors, with their lengths: a drop-in replacement.")
+    """Offer a cleaned model's own vectors: as a drop-in replacement, if it is loaded whole."""
+    original, left_out = source.original(), contents.erased_columns(model)
+    is_drop_in = model.left_out == 0 and not original.is_private
+    markup.caption(
+        "A drop-in model has every row of the original, in order. Only the vectors differ."
+        if is_drop_in
+        else f"These files hold the {counted(len(model), model.noun)} that are open here."
+    )
+    if left_out and st.checkbox("Keep the erased column"):
+        left_out = []
+    loaded = contents.loaded_rows(model, model.vectors, original, left_out)
+
+    def write(form: vectors.Format, out: IO[bytes]) -> None:
+        form.write(out, contents.drop_in(model, original, left_out) if is_drop_in else loaded)
+
     caveats: list[str] = []
     for kind, form in vectors.FORMATS.items():
+        title = f"{'Drop-in model' if is_drop_in else 'Cleaned vectors'}, {form.title}"
         name = f"{source.about.title}-model.{kind}".lower()
         try:
-            caveats += form.caveats(model)
-            write = partial(_in_format, form, model)
-            _vectors(f"Drop-in model, {form.title}", write, name, vectors.MIME, model.vectors.size)
+            caveats += form.caveats(loaded)
+            _vectors(title, partial(write, form), name, vectors.MIME, model.vectors.size)
         except RotcoreError as error:
-            caveats.append(str(error))
+            caveats.append(error.cause)
     for caveat in dict.fromkeys(caveats):
         markup.caption(caveat)
 
@@ -129,6 +174,7 @@ def report_of(view: View) -> Report:
         link["threshold"],
         Annotated.of(view).attached,
         with_glosses=not link["gloss"],
+        original=view.source.original(),
     )
 
 
@@ -136,7 +182,7 @@ def of_rotation(
     view: View, *code: str, shown: Sequence[int] | None = None, is_picked: bool = False
 ) -> None:
     popover = menu()
-    if not popover.open:
+    if not popover.open or (shown is not None and not shown):
         return
     link, rotation, report = view.link, view.rotation, report_of(view)
     stem, written = f"{view.source.about.title}-{link['method']}".lower(), dict(report.annotations)
@@ -150,11 +196,11 @@ def of_rotation(
         count = len(rotation if shown is None else shown)
         held = f"{count:,} picked" if is_picked else f"{count:,}"
         held = "this component" if count == 1 else f"{held} components"
-        markup.caption(
-            f"Tables and pictures hold {held}, with your notes. A plot saves as SVG from its own "
-            "toolbar."
-        )
-        offer(report, stem, EXPORTS)
+        markup.caption(f"These hold {held}, with your names and notes.")
+        offer(report, stem, [kind for kind, each in EXPORTS.items() if not each.is_vectors])
+        markup.caption(f"These hold every {rotation.model.noun}'s coordinates.")
+        offer(report, stem, [kind for kind, each in EXPORTS.items() if each.is_vectors])
+        markup.caption(spreadsheet.CSV_GUARD)
         if isinstance(view.source, Erased):
             markup.caption(tag("a", "Export the cleaned model itself", href=link.to("erase")))
         python(
@@ -162,6 +208,18 @@ def of_rotation(
             *code,
             *(["print(rotation.stability, rotation.is_stable)"] if link["stability"] else []),
         )
+
+
+def of_plots(view: View, *code: str) -> None:
+    """Draw the menu of the Rotation screen, which shows plots of scores and no component."""
+    if not (popover := menu()).open:
+        return
+    report, stem = report_of(view), f"{view.source.about.title}-{view.link['method']}".lower()
+    with popover:
+        markup.caption("A plot saves as SVG from the camera in its own toolbar.")
+        listing("The plots' numbers", partial(listings.scores, report), f"{stem}-scores")
+        offer(report, stem, ["html", *(kind for kind, each in EXPORTS.items() if each.is_vectors)])
+        python(*rotation_code(view), *code)
 
 
 def offer(report: Report, stem: str, extensions: Iterable[str]) -> None:
@@ -181,9 +239,11 @@ def offer(report: Report, stem: str, extensions: Iterable[str]) -> None:
                     export.title, partial(_of_report, export, report), name, export.mime, values
                 )
         except RotcoreError as error:
-            caveats.append(str(error))
+            caveats.append(error.cause)
         if extension == "csv":
-            local = partial(poles_csv, report, decimal_comma=True)
+            local = _held(
+                lambda out: spreadsheet.write_csv(out, listings.poles(report), decimal_comma=True)
+            )
             download("CSV for Excel with decimal commas", local, name, export.mime)
     for caveat in dict.fromkeys(caveats):
         markup.caption(caveat)

@@ -4,6 +4,7 @@ import re
 
 import streamlit as st
 
+from rotcore.errors import RotcoreError
 from rotcore.views import tags
 
 
@@ -25,9 +26,14 @@ def plain(text: object) -> str:
     return "  \n".join(f"{fence} {line} {fence}" for line in str(text).splitlines() if line.strip())
 
 
+def said(message: object) -> str:
+    """Return a message, or an error without its advice for Python and the command."""
+    return message.cause if isinstance(message, RotcoreError) else str(message)
+
+
 def error(message: object) -> None:
-    st.error(plain(message))
+    st.error(plain(said(message)))
 
 
 def info(message: object) -> None:
-    st.info(plain(message))
+    st.info(plain(said(message)))

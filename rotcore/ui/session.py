@@ -1,8 +1,11 @@
 """Who is looking, at which store, and what they have been told."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from rotcore import launch, limits, sources
+from rotcore.sources.erased import Sealed
 from rotcore.sources.source import Source
 from rotcore.store import Store, allocator
 from rotcore.store.modes import SHARED
@@ -37,12 +40,19 @@ def visitor() -> str:
 
 
 def source(model_id: str) -> Source:
-    return sources.by_id(store(), model_id, visitor())
+    found = sources.by_id(store(), model_id, visitor())
+    # Whoever has come by a link that spells out an upload's id has that upload already.
+    known = st.session_state.setdefault("known uploads", set())
+    if found.origin in model_id:
+        known.add(found.origin)
+    if isinstance(found, Sealed) and found.origin in known:
+        return replace(found, knows_parent=True)
+    return found
 
 
 def report(place: str, message: object, is_error: bool = False) -> None:
     """From a callback. It is shown at `place` until the address changes."""
-    st.session_state[f"report at {place}"] = {"text": str(message), "is_error": is_error}
+    st.session_state[f"report at {place}"] = {"text": markup.said(message), "is_error": is_error}
 
 
 def show_report(place: str) -> None:

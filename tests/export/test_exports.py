@@ -16,10 +16,9 @@ from hypothesis import strategies as st
 
 import rotcore
 from rotcore.components.annotations import Annotation
-from rotcore.export import vectors
+from rotcore.export import EXPORTS, listings, spreadsheet
 from rotcore.export.annotations import annotations_csv, read_annotations
 from rotcore.export.report import Report
-from rotcore.export.spreadsheet import guard, poles_csv, unguard
 from rotcore.formats import File, npy
 from rotcore.naming.overview import survey
 from rotcore.sources.source import About
@@ -53,25 +52,29 @@ def report():
 
 @pytest.mark.parametrize("decimal_comma", [False, True])
 def test_csv(report, decimal_comma):
-    content = poles_csv(report, decimal_comma)
+    out = io.BytesIO()
+    spreadsheet.write_csv(out, listings.poles(report), decimal_comma)
+    content = out.getvalue()
     assert content.startswith(b"\xef\xbb\xbf")
     rows = list(
         csv.DictReader(
             io.StringIO(content.decode("utf-8-sig"), newline=""), delimiter=",;"[decimal_comma]
         )
     )
-    assert {unguard(row["word"]) for row in rows} == set(WORDS)
-    assert {"'=1+2", "'007", "ёжик"} <= {row["word"] for row in rows}
+    assert {row["word"].removeprefix("'") for row in rows} == set(WORDS)
+    assert {"'=1+2", "007", "ёжик"} <= {row["word"] for row in rows}
     chosen = [row for row in rows if (row["component"], row["pole"]) == ("1", "negative")]
     values = [float(row["value"].replace(",", ".")) for row in chosen]
     np.testing.assert_allclose(values, report.rotation.component(1, 30).negative.values, rtol=1e-6)
     assert (chosen[0]["name"], chosen[0]["note"]) == ("'@name & <i>", "two\n\nlines, 100%")
 
 
-@given(st.text())
+@given(st.text("=+-@ \t\r1a(.'"))
 def test_no_cell_is_a_formula(text):
-    assert not guard(text).startswith(("=", "+", "-", "@", "\t", "\r"))
-    assert unguard(guard(text)) == text
+    cell = spreadsheet.guard(text).lstrip()
+    is_number = not cell[1:].strip("1. \t\r")
+    assert not cell.startswith(("=", "@")) or len(cell) == 1
+    assert not cell.startswith(("+", "-")) or is_number
 
 
 texts = st.text(st.characters(codec="utf-8", min_codepoint=0x20) | st.just("\n")).map(str.strip)
@@ -200,7 +203,7 @@ def test_vectors_load_in_gensim_and_numpy(report, save):
     theirs = KeyedVectors.load_word2vec_format(save(exported("vec", report)))
     assert theirs.index_to_key == [{"a b": "a_b_"}.get(word, word) for word in WORDS]
     assert np.array_equal(theirs.vectors, rotation.coordinates)
-    assert "1 word" in vectors.word2vec_notes(rotation.model)[0]
+    assert "1 word" in EXPORTS["vec"].caveats(report)[1]
     path = save(exported("npz", report))
     with np.load(path) as arrays:
         assert arrays["words"].tolist() == rotcore.load(path).words == WORDS
@@ -216,3 +219,44 @@ def test_one_long_word_does_not_swell_an_npz(save):
     assert max(len(content), peak) < 10_000_000  # padded, the words take 160 MB
     assert np.load(save(content))["words"].tolist() == model.words
     assert rotcore.load(save(content), None).words == model.words
+
+
+PICTURES_AND_TABLES = [
+    ("svg", [1], False),
+    ("svg", [1, 2], True),
+    ("svg", None, False),
+    ("tex", [1, 2], True),
+    ("tex", None, False),
+    ("html", None, False),
+    ("csv", None, False),
+]
+
+
+@pytest.mark.parametrize(("kind", "shown", "is_picked"), PICTURES_AND_TABLES)
+def test_every_export_has_the_notes_that_the_menu_promises(report, kind, shown, is_picked):
+    note = Annotation("svd", 1, ["x"], "", f"Beginning {'漢' * 200} and ending")
+    chosen = replace(report, annotations={1: note}, shown=shown, is_picked=is_picked)
+    content = exported(kind, chosen).decode()
+    assert "Beginning" in content
+    assert "ending" in content
+    assert content.count("漢") >= 200
+
+
+@pytest.fixture(scope="module")
+def russian_report(russian_ica):
+    overview = survey(russian_ica)
+    return Report(About("m", "Russian"), russian_ica, lambda: overview, 15, 0.6)
+
+
+@pytest.mark.parametrize("kind", ["svg", "tex", "html", "csv"])
+@pytest.mark.parametrize("is_picked", [False, True])
+def test_exports_have_the_english_that_is_on_the_screen(russian_report, kind, is_picked):
+    k, other = russian_report.rotation.find("weather")[0], 0
+    pole = russian_report.rotation.component(k).positive
+    glosses = [gloss for gloss in pole.glosses if gloss.isalpha()]
+    chosen = replace(russian_report, shown=[k, other][: 1 + is_picked], is_picked=is_picked)
+    with_them, without = (
+        exported(kind, replace(chosen, with_glosses=is_on)).decode() for is_on in (True, False)
+    )
+    assert len(glosses) > 3
+    assert all(with_them.count(gloss) > without.count(gloss) for gloss in glosses)

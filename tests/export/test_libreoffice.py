@@ -1,6 +1,5 @@
-"""Every CSV that rotcore writes, opened by a real spreadsheet."""
+"""Every table that rotcore writes, opened by a real spreadsheet."""
 
-import io
 import shutil
 import subprocess
 
@@ -8,9 +7,8 @@ import openpyxl
 import pytest
 
 import rotcore
-from rotcore.export import matches, placed, tables
+from rotcore.export import listings, spreadsheet, tables
 from rotcore.export.report import Report
-from rotcore.export.spreadsheet import poles_csv
 from rotcore.naming.overview import survey
 from rotcore.sources.source import About
 from tests import made
@@ -27,39 +25,32 @@ def sheets(tmp_path_factory):
     """By name, the rows of cells that LibreOffice makes of each file."""
     if not shutil.which("soffice"):
         pytest.skip("needs LibreOffice on the path")
-    folder, out = tmp_path_factory.mktemp("sheets"), io.BytesIO()
+    folder = tmp_path_factory.mktemp("sheets")
     report = Report(About("m", "m"), ROTATION, lambda: survey(ROTATION), 60, 0.6)
-    tables.csv(out, [tables.contrast(rotcore.explain(ROTATION, LISTS), report.titles)])
-    files = {
-        "poles": exported("csv", report),
-        "rows": exported("rows.csv", report),
-        "placed": placed.csv(rotcore.place(ROTATION, LISTS, 1)),
-        "contrast": out.getvalue(),
-        "matches": matches.csv(rotcore.compare(MODEL, MODEL), (ROTATION.descriptions,) * 2),
-        "german": poles_csv(report, decimal_comma=True),
-    }
-    for name, content in files.items():
-        (folder / f"{name}.csv").write_bytes(content)
+    contrast = [tables.contrast(rotcore.explain(ROTATION, LISTS), report.titles)]
+    pair, places = rotcore.compare(MODEL, MODEL), rotcore.place(ROTATION, LISTS, 1)
+    for kind in ("csv", "xlsx"):
+        (folder / f"poles-{kind}.{kind}").write_bytes(exported(kind, report))
+        (folder / f"rows-{kind}.{kind}").write_bytes(exported(f"rows.{kind}", report))
+        rotcore.save(places, folder / f"placed-{kind}.{kind}")
+        rotcore.save(pair, folder / f"matches-{kind}.{kind}")
+        with (folder / f"contrast-{kind}.{kind}").open("wb") as out:
+            tables.WRITERS[kind](out, contrast)
+    with (folder / "german.csv").open("wb") as out:
+        spreadsheet.write_csv(out, listings.poles(report), decimal_comma=True)
     # A separator, the quote, UTF-8 and a locale, with dates and the like detected as Excel would.
-    for names, separator, locale in ((list(files)[:-1], 44, 1033), (["german"], 59, 1031)):
-        command = [
-            "soffice",
-            f"-env:UserInstallation={(folder / 'profile').as_uri()}",
-            "--headless",
-        ]
-        command += [
-            f"--infilter=CSV:{separator},34,76,1,,{locale},false,true",
-            "--convert-to",
-            "xlsx",
-        ]
-        subprocess.run(
-            [*command, *(f"{name}.csv" for name in names)],
-            cwd=folder,
-            check=True,
-            capture_output=True,
-        )
+    for pattern, options in (
+        ("*-csv.csv", ["--infilter=CSV:44,34,76,1,,1033,false,true"]),
+        ("german.csv", ["--infilter=CSV:59,34,76,1,,1031,false,true"]),
+        ("*.xlsx", []),
+    ):
+        profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+        command = ["soffice", profile, "--headless", *options, "--convert-to", "xlsx"]
+        command += ["--outdir", folder / "opened", *folder.glob(pattern)]
+        subprocess.run(command, check=True, capture_output=True, timeout=120)
     return {
-        name: list(openpyxl.load_workbook(folder / f"{name}.xlsx").active.rows) for name in files
+        path.stem: list(openpyxl.load_workbook(path).active.rows)
+        for path in (folder / "opened").iterdir()
     }
 
 
@@ -72,25 +63,29 @@ pytestmark = pytest.mark.xdist_group("libreoffice")
 
 
 def test_no_cell_runs_as_a_formula(sheets):
-    assert {cell.data_type for rows in sheets.values() for row in rows for cell in row} == {
-        "s",
-        "n",
-    }
+    assert len(sheets) == 11
+    assert "f" not in {cell.data_type for rows in sheets.values() for row in rows for cell in row}
 
 
 @pytest.mark.parametrize(
-    ("name", "heading"),
-    [("poles", "word"), ("german", "word"), ("rows", "word"), ("placed", "label")],
+    ("name", "heading"), [("poles", "word"), ("rows", "word"), ("placed", "label")]
 )
-def test_every_word_stays_itself(sheets, name, heading):
-    assert {cell.removeprefix("'") for cell in column(sheets[name], heading)} >= set(WORDS)
+def test_every_word_stays_itself_in_a_workbook(sheets, name, heading):
+    assert set(column(sheets[f"{name}-xlsx"], heading)) >= set(WORDS)
 
 
-def test_numbers_are_numbers(sheets):
-    for name in ("poles", "german"):
+@pytest.mark.parametrize("name", ["poles-csv", "german", "rows-csv"])
+def test_csv_keeps_its_words_apart_and_readable(sheets, name):
+    assert set(column(sheets[name], "word")) >= {"'=1+2", "'-x", "дом", "a;b", "a,b", '"'}
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+def test_numbers_are_numbers(sheets, kind):
+    for name in (f"poles-{kind}", "german"):
         assert column(sheets[name], "value")[0] == pytest.approx(
             next(pole.values[0] for pole in ROTATION.component(0).poles if pole.words), rel=1e-6
         )
-    assert [row[2].value for row in sheets["rows"][1:]] == pytest.approx(ROTATION.coordinates[:, 1])
-    assert column(sheets["matches"], "correlation") == pytest.approx([1] * 4)
-    assert sum(column(sheets["contrast"], "share")) == pytest.approx(2, abs=1e-4)
+    second = [row[2].value for row in sheets[f"rows-{kind}"][1:]]
+    assert second == pytest.approx(ROTATION.coordinates[:, 1])
+    assert column(sheets[f"matches-{kind}"], "correlation") == pytest.approx([1] * 4)
+    assert sum(column(sheets[f"contrast-{kind}"], "share")) == pytest.approx(2, abs=1e-4)

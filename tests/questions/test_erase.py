@@ -190,6 +190,15 @@ def test_a_whole_model_is_cleaned_as_its_first_words_were():
     )
 
 
+def test_the_report_and_the_check_are_of_the_rows_that_were_cleaned():
+    whole = rotcore.erase(MODEL.first(50), LISTS).erasure.apply(MODEL).erasure
+    direct = rotcore.erase(MODEL, LISTS).erasure
+    others = {"x": ["w0", "w300"], "y": ["w301"]}
+    ours, theirs = (each.check(others, ["w399"]) for each in (whole, direct))
+    assert (ours.missing, ours.notes, ours.bias) == ([], theirs.notes, theirs.bias)
+    assert str(whole.report) == str(direct.report)
+
+
 @pytest.mark.parametrize("kind", ["vec", "bin", "npz", "parquet"])
 def test_the_command_writes_a_whole_replacement(save, tmp_path, capsys, kind):
     from gensim.models import KeyedVectors
@@ -212,7 +221,7 @@ def test_the_command_writes_a_whole_replacement(save, tmp_path, capsys, kind):
 
 def test_cleaned_texts_keep_their_columns_in_parquet(tmp_path):
     cleaned = rotcore.erase(TICKETS, "category")
-    rotcore.save(cleaned, tmp_path / "t.parquet")
+    rotcore.save(cleaned, tmp_path / "t.parquet", keep_erased=True)
     assert rotcore.load(tmp_path / "t.parquet").fingerprint == cleaned.fingerprint
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from rotcore.arrays import Ints
 from rotcore.formats.files import Stream
 from rotcore.formats.numbers import MISSING, NUMBER, items
+from rotcore.wording import encodable
 
 SAMPLE_ROWS = 200
 BATCH_CELLS = 200_000
@@ -32,12 +33,21 @@ class Cells:
     """How many cells each row has, without the empty ones beyond that width."""
     unfinished: bool = False
     """No line break follows."""
+    values: Sequence[Sequence[Any]] = ()
+    """Each column in Python's own types, where the format has those, as JSON and Excel do."""
 
     def __len__(self) -> int:
         return len(self.places)
 
     def __getitem__(self, rows: slice) -> "Cells":
-        return Cells(self.table[rows], self.places[rows], self.lengths[rows], self.unfinished)
+        values = [column[rows] for column in self.values]
+        return Cells(
+            self.table[rows], self.places[rows], self.lengths[rows], self.unfinished, values
+        )
+
+    def given(self, index: int) -> Sequence[Any]:
+        """Return one column's cells as the file has them."""
+        return self.values[index] if self.values else self.texts(index)
 
     def column(self, index: int) -> Any:
         return self.table.column(index).combine_chunks()
@@ -73,8 +83,7 @@ class Grid:
 
 
 def as_cell(value: object) -> str:
-    text = "" if value is None else str(value)
-    return text if text.isascii() else text.encode(errors="replace").decode()  # JSON's lone \ud800
+    return "" if value is None else encodable(str(value))
 
 
 def kind_of(cell: str) -> Kind:
@@ -106,6 +115,7 @@ def cells_from(rows: Iterator[tuple[int, Sequence[Any]]], width: int) -> Iterato
 
     while run := list(islice(rows, min(BATCH_CELLS // width + 1, 500))):
         padded = ([*cells, *[None] * width][:width] for _, cells in run)
-        table = pa.table(list(map(column, zip(*padded, strict=True))), list(map(str, range(width))))
-        lengths = [max(extent(cells), width) for _, cells in run]
-        yield Cells(table, np.array([place for place, _ in run]), np.array(lengths))
+        values = list(zip(*padded, strict=True))
+        table = pa.table(list(map(column, values)), list(map(str, range(width))))
+        lengths = [width + extent(list(map(as_cell, cells[width:]))) for _, cells in run]
+        yield Cells(table, np.array([place for place, _ in run]), np.array(lengths), values=values)

@@ -1,6 +1,6 @@
 """Parquet, whose columns have their own headings and types."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from rotcore.formats.files import File, Stream, blaming
 from rotcore.formats.table.grid import BATCH_CELLS, SAMPLE_ROWS, Cells, Grid, as_cell
-from rotcore.limits import current_limits
+from rotcore.limits import TextBudget, current_limits
 from rotcore.reading import Reading
 
 WHAT = "a Parquet table"
@@ -29,6 +29,11 @@ def grid(file: File, chosen: Reading) -> Grid:
         texts = [index for index, field in enumerate(top.schema) if field.type == pa.string()]
         sample = list(enumerate(map(list, rows), 1))
         return Grid(sample, _batches, {}, top.schema.names, texts, table.metadata.num_rows)
+
+
+def metadata(file: File) -> dict[bytes, bytes]:
+    with Stream(file) as stream, blaming(file, WHAT):
+        return dict(_open(stream)[0].schema_arrow.metadata or {})
 
 
 def _open(stream: Stream) -> tuple[Any, int]:
@@ -61,10 +66,29 @@ def _plain(batch: Any) -> Any:
             return pa.array(map(as_cell, column.to_pylist()), pa.string())
         return column.cast(kind)
 
-    names = batch.schema.names
-    index = (batch.schema.pandas_metadata or {}).get("index_columns", [])
-    order = sorted(range(len(names)), key=lambda place: names[place] not in index)
-    return pa.table([plain(batch.column(i)) for i in order], [names[i] for i in order])
+    order = _index_first(batch.schema)
+    return pa.table([plain(batch.column(i)) for i in order], [batch.schema.names[i] for i in order])
+
+
+def _index_first(schema: Any) -> list[int]:
+    """Return the numbers of the file's columns, in the order in which the grid has them."""
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    return sorted(range(len(schema)), key=lambda place: schema.names[place] not in index)
+
+
+def given(file: File, columns: Sequence[int], budget: TextBudget) -> tuple[Any, Any]:
+    """Return these of the grid's columns in the file's own types, and the whole file's schema."""
+    import pyarrow as pa
+
+    with Stream(file) as stream, blaming(file, WHAT):
+        table, row_values = _open(stream)
+        schema, batches = table.schema_arrow, []
+        order = _index_first(schema)
+        names = [schema.names[place] for place in sorted(order[each] for each in columns)]
+        for batch in table.iter_batches(4 * BATCH_CELLS // row_values + 1, columns=names):
+            budget.spend_bytes(batch.nbytes)
+            batches.append(batch.select(names))
+        return pa.Table.from_batches(batches).replace_schema_metadata(schema.metadata), schema
 
 
 def _batches(stream: Stream, width: int) -> Iterator[Cells]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from rotcore.errors import FormatError, LimitError
 from rotcore.formats.files import File, Stream, blaming
-from rotcore.formats.table.grid import SAMPLE_ROWS, Grid, Row, as_cell, cells_from
+from rotcore.formats.table.grid import SAMPLE_ROWS, Grid, as_cell, cells_from
 from rotcore.formats.text import CHUNK
 from rotcore.limits import current_limits
 from rotcore.reading import Reading
@@ -48,7 +48,8 @@ def grid(file: File, chosen: Reading) -> Grid:
         )
     rows = partial(_rows, sheets[number])
     sample = [
-        (place, [cell.strip(" ") for cell in cells]) for place, cells in islice(rows(), SAMPLE_ROWS)
+        (place, [as_cell(cell).strip(" ") for cell in cells])
+        for place, cells in islice(rows(), SAMPLE_ROWS)
     ]
     found = Grid(sample, lambda _, width: cells_from(rows(), width), {"sheet": number})
     if second := max((size for each, size in sizes.items() if each != number), default=0):
@@ -80,13 +81,15 @@ def _column_number(letters: bytes) -> int:
     return sum(26**place * (letter - 64) for place, letter in enumerate(reversed(letters)))
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
-    margin = [""] * sheet.start[1]
+def _rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
+    """Yield each row that is not blank, with its number."""
+    margin = [None] * sheet.start[1]
     for place, values in enumerate(sheet.iter_rows(), 1):
-        # Excel keeps whole numbers as floats too.
-        cells = [
-            as_cell(int(value) if isinstance(value, float) and value.is_integer() else value)
-            for value in values
-        ]
-        if "".join(cells).strip():
-            yield place, margin + cells
+        if any(as_cell(value).strip() for value in values):
+            yield place, [*margin, *map(_value, values)]
+
+
+def _value(value: Any) -> Any:
+    if isinstance(value, float) and value.is_integer():  # Excel keeps whole numbers as floats too
+        return int(value)
+    return None if value == "" else value

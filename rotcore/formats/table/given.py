@@ -1,0 +1,75 @@
+"""A table's cells as they came, with the file's own headings and types."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from rotcore.arrays import Ints
+from rotcore.formats.files import Stream
+from rotcore.formats.table import Column, Table, parquet
+from rotcore.formats.table.grid import as_cell
+from rotcore.limits import Limits, TextBudget
+from rotcore.original import GivenTable, as_arrow, distinct
+from rotcore.reading import DECIMAL_MARKS
+
+
+def given_table(
+    table: Table,
+    limits: Limits,
+    noun: str,
+    names: Column,
+    columns: Mapping[str, Column],
+    vector: Sequence[Column] = (),
+) -> GivenTable:
+    """Return every column but the vector's. `columns` are those that the model keeps, by name."""
+    import pyarrow as pa
+
+    def heading(column: Column) -> str:
+        if column.heading is not None:
+            return column.heading
+        kept_as = (name for name, each in columns.items() if each is column)
+        return next(kept_as, noun if column is names else f"column {column.index + 1}")
+
+    headings = dict(zip(table.columns, distinct(map(heading, table.columns)), strict=True))
+    others, budget = [each for each in table.columns if each not in vector], TextBudget(limits)
+    if parquet.recognises(table.file):
+        cells, schema = parquet.given(table.file, [each.index for each in others], budget)
+        places: Ints = np.arange(1, len(cells) + 1)
+        order, fields = schema.names, [schema.field(headings[each]) for each in vector]
+    else:
+        values, places = _values(table, others, budget)
+        cells, order = pa.table(values, [headings[each] for each in others]), [*headings.values()]
+        kind = pa.float32() if len(vector) > 1 else pa.list_(pa.float32())
+        fields = [pa.field(headings[each], kind) for each in vector if each.heading is not None]
+    return GivenTable(
+        cells,
+        places,
+        headings[names],
+        {name: headings[column] for name, column in columns.items()},
+        fields,
+        order,
+        DECIMAL_MARKS[table.decimal] if "delimiter" in table.grid.parts else "",
+    )
+
+
+def _values(table: Table, columns: Sequence[Column], budget: TextBudget) -> tuple[list[Any], Ints]:
+    """Return these columns whole, as Arrow arrays, and the place of each row."""
+    parts: list[list[Any]] = [[] for _ in columns]
+    places = []
+    with Stream(table.file) as stream:
+        for run in table.batches(stream):
+            places.append(run.places)
+            for column, found in zip(columns, parts, strict=True):
+                found.append(run.given(column.index))
+                budget.spend_bytes(run.table.column(column.index).nbytes)
+    # One type has to fit all of a column, so it is chosen only when the last row is read.
+    return [_column(list(chain(*each))) for each in parts], np.concatenate(places)
+
+
+def _column(values: list[Any]) -> Any:
+    try:
+        return as_arrow(values)
+    except UnicodeEncodeError:  # JSON can hold half of a character, which was read as "?"
+        return as_arrow(list(map(as_cell, values)))
