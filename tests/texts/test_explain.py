@@ -171,8 +171,8 @@ def test_the_command_exports_findings_and_rows(save, tmp_path, capsys):
         rows = read(io.BytesIO(out.read_bytes()))
         assert list(rows)[:6] == [
             "row_id",
-            "text",
             "ticket_id",
+            "text",
             "category",
             "rating",
             f"0: {rotation.component(0).title}",
