@@ -7,16 +7,16 @@ import streamlit as st
 from markupsafe import Markup
 
 from rotcore.errors import RotcoreError
-from rotcore.formats import DEFAULT_WORDS, File
+from rotcore.formats import DEFAULT_WORDS
 from rotcore.limits import MB
 from rotcore.rotations.methods import METHODS
 from rotcore.sources import hub
 from rotcore.sources.catalogue import CATALOGUE, TEXTS_TO_TRY
 from rotcore.sources.erased import Erased
 from rotcore.sources.samples import RETRAINED_PAIR, SAMPLES
-from rotcore.sources.source import About, Default
-from rotcore.sources.uploaded import Sent, Uploaded, listed_uploads
-from rotcore.ui import columns, markup, removing, session, uploading
+from rotcore.sources.source import About
+from rotcore.sources.uploaded import Uploaded, listed_uploads
+from rotcore.ui import attempts, columns, markup, removing, retraining, session, uploading
 from rotcore.ui.address import Address
 from rotcore.ui.app import explain, main
 from rotcore.ui.links import CARRIED, OVERVIEW_METHOD
@@ -46,6 +46,7 @@ def render() -> None:
     choices, opened = st.columns([2, 3], gap="large")
     with opened, st.container():
         open_launched(link)
+        retraining.trainings(link)
     with choices:
         samples(link)
         sections = {"Upload": upload, "Published models": published, "Hugging Face": hugging_face}
@@ -89,7 +90,7 @@ def upload(link: Address) -> None:
     if taken := uploading.upload("model", "model", label):
         link.go(model=taken[0], words=taken[1])
         st.rerun()
-    uploading.resume()
+    attempts.resume()
     markup.caption(
         "Word vectors, or a table of texts with or without vectors. Where the words or texts have "
         "a file of their own, choose both files."
@@ -176,13 +177,7 @@ def yours(link: Address) -> None:
 
 
 def open_file(name: str) -> None:
-    paths = session.launched().files[name]
-    try:
-        uploading.begin(
-            "launched", Sent("model", list(map(File.at, paths)), paths=paths), Default.WORDS
-        )
-    except RotcoreError as error:
-        session.report("launched", error, is_error=True)
+    uploading.begin_on_disk("launched", session.launched().files[name])
 
 
 def open_launched(link: Address) -> None:

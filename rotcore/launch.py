@@ -1,5 +1,6 @@
 """Serving the app to one person, on loopback."""
 
+import os
 import runpy
 import socket
 import sys
@@ -11,9 +12,11 @@ from pathlib import Path
 
 from rotcore.errors import RotcoreError
 from rotcore.store import Store
+from rotcore.wording import visible
 
 ADDRESS = "127.0.0.1"
 PORTS = range(8501, 8601)
+TRAINING_IS_KEPT = "The training is kept. Run `rotcore`, and it is offered again."
 
 
 @dataclass(frozen=True)
@@ -73,4 +76,21 @@ def serve(launched: Launched, port: int | None, browser: bool, view: str = "") -
         "--server.allowedHosts=localhost",
         "--server.headless=true",
     ]
-    runpy.run_module("streamlit", run_name="__main__")
+    try:
+        runpy.run_module("streamlit", run_name="__main__")
+    except SystemExit as ending:
+        if ending.code:
+            raise
+    _leave(launched.store)
+
+
+def _leave(store: Store) -> None:
+    """Stop the work that is under way, say what that was, and end the process."""
+    for job in store.jobs.close():
+        print(f"Stopped before it finished: {visible(job.title)}.", file=sys.stderr)
+    if store.trainings.every():
+        print(TRAINING_IS_KEPT, file=sys.stderr)
+    sys.stdout.flush()
+    # Python would wait for every thread, even one that a silent server keeps for minutes. All that
+    # is stored appears whole or not at all, so there is nothing to wait for.
+    os._exit(0)

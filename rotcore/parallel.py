@@ -97,6 +97,20 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
         return list(pool.map(work, items))
 
 
+def in_background(work: Callable[[], R]) -> Future[R]:
+    """Start `work` on a thread that, unlike a pool's, Python does not wait for when it exits."""
+    future: Future[R] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
 def parts(rows: int, work_a_row: int) -> list[slice]:
     """Equal runs of rows, an even number of them if there are several."""
     count = 2 * -(-rows // (2 * PART_ROWS))

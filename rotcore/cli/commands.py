@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import signal
 import sys
 from collections.abc import Collection, Sequence
 from dataclasses import asdict
@@ -289,7 +290,14 @@ def retrain(arguments: argparse.Namespace) -> None:
     store = Store(OWN)
     training = Training(arguments.algorithm, arguments.dimensions, arguments.epochs)
     corpus = File.at(local.existing(arguments.corpus), encoding=arguments.encoding)
-    a, b = intake.retrain(store, corpus, training, OWNER, _bar("Training"))
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so it stops as Ctrl+C does
+    try:
+        a, b = intake.retrain(store, corpus, training, OWNER, _bar("Training"))
+    except KeyboardInterrupt:
+        say(f"Stopped. {launch.TRAINING_IS_KEPT if store.trainings.every() else ''}")
+        raise
+    finally:
+        signal.signal(signal.SIGTERM, usual)
     view = f"compare?a={a}&b={b}&k=1"
     print(f"Stored both models. Their comparison is at /{view}", flush=True)
     if not arguments.no_serve:

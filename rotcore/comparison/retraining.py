@@ -3,11 +3,13 @@
 import os
 import tempfile
 import threading
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterator
+from concurrent.futures import wait
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+from rotcore import parallel
 from rotcore.embedding import Embedding
 from rotcore.errors import RotcoreError, require_count
 from rotcore.formats import DEFAULT_WORDS, File
@@ -60,11 +62,16 @@ def retrain(
         require_count("words", words)
     training = Training(algorithm, dimensions, epochs)
     file = File.at(Path(corpus).expanduser(), encoding=encoding)
-    a, b = train_twice(file, training, progress or silent)
+    models: dict[int, Embedding] = {}
+    train_twice(file, training, progress or silent, models.__setitem__)
+    a, b = (models[seed] for seed in SEEDS)
     return a.first(words), b.first(words)
 
 
-def train_twice(file: File, training: Training, progress: Progress) -> tuple[Embedding, Embedding]:
+def train_twice(
+    file: File, training: Training, progress: Progress, keep: Callable[[int, Embedding], None]
+) -> None:
+    """Hand each seed's model to `keep`. If the work is stopped, that is any that had finished."""
     corpus = Corpus(file, current_limits(), punctuation=False)
     counts = corpus.frequencies(part(progress, 0, 0.03))
     vocabulary = {
@@ -82,25 +89,28 @@ def train_twice(file: File, training: Training, progress: Progress) -> tuple[Emb
     notes = encoding_notes(corpus.file)
     if len(vocabulary) == MOST_WORDS:
         notes.append(f"Trained on the corpus's {MOST_WORDS:,} most frequent words.")
-    with tempfile.TemporaryDirectory() as folder:
+    # After a stop, the runs are not waited for, and Windows cannot remove a file that one has open.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = Path(folder, "sentences.txt")
         _write_sentences(corpus, vocabulary, path, part(progress, 0.03, 0.06))
         stop = threading.Event()
         readers = [_Sentences(path, stop) for _ in SEEDS]
         # One thread each makes a run repeatable, and the two runs share the cores.
-        with ThreadPoolExecutor(len(SEEDS)) as pool:
-            runs = [
-                pool.submit(_train, reader, vocabulary, training, seed, notes)
-                for reader, seed in zip(readers, SEEDS, strict=True)
-            ]
-            try:
-                work = epochs * path.stat().st_size
-                while wait(runs, 0.2).not_done:
-                    progress(0.06 + 0.94 * min(reader.read for reader in readers) / work)
-            finally:
-                stop.set()
+        runs = [
+            parallel.in_background(partial(_train, reader, vocabulary, training, seed, notes))
+            for reader, seed in zip(readers, SEEDS, strict=True)
+        ]
+        try:
+            work = epochs * path.stat().st_size
+            while wait(runs, 0.2).not_done:
+                progress(0.06 + 0.94 * min(reader.read for reader in readers) / work)
+        finally:
+            # Before the stop, which makes a run return as if it had finished.
+            finished = [(seed, run) for seed, run in zip(SEEDS, runs, strict=True) if run.done()]
+            stop.set()
+            for seed, run in finished:
+                keep(seed, run.result())
     progress(1)
-    return runs[0].result(), runs[1].result()
 
 
 def _write_sentences(
@@ -120,6 +130,8 @@ class _Sentences:
         self.read = 0
 
     def __iter__(self) -> Iterator[list[str]]:
+        if self._stop.is_set():  # the file may be gone, and an error here would hang gensim
+            return
         with self._path.open("rb") as lines:
             for line in lines:
                 self.read += len(line)

@@ -51,6 +51,15 @@ def members(file: File, resources: ExitStack) -> list[File]:
     return files
 
 
+def unpacked(files: Iterable[File], resources: ExitStack) -> list[File]:
+    """Return the files, with each archive's members in its place."""
+    return [
+        each
+        for file in files
+        for each in (members(file, resources) if recognises(file) else [file])
+    ]
+
+
 def is_content(name: str) -> bool:
     """Not one of the hidden files that operating systems leave."""
     return not any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(name).parts)

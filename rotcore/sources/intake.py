@@ -1,20 +1,24 @@
 """Taking in a person's files. They are stored only once they have been read."""
 
 import encodings.aliases
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from pathlib import Path
 
-from rotcore.comparison.retraining import SEEDS, TRAINERS, Training, train_twice
+from rotcore.comparison.retraining import TRAINERS, Training, train_twice
+from rotcore.embedding import Embedding
 from rotcore.errors import RotcoreError
 from rotcore.formats import File, archives, npy
 from rotcore.progress import Progress, silent
 from rotcore.sources.dictionaries import KIND, OwnDictionary
 from rotcore.sources.samples import VOCABULARY
 from rotcore.sources.source import Default, Words
-from rotcore.sources.uploaded import Files, Sent, Uploaded
+from rotcore.sources.uploaded import Files, Sent, Uploaded, listed_uploads
 from rotcore.store import Store
+from rotcore.store.jobs import ClosingError
 from rotcore.store.uploads import UPLOAD_ID, encoder_in, readings_in
+from rotcore.wording import counted
 
 
 def add(
@@ -22,6 +26,8 @@ def add(
 ) -> str:
     """The id of what was stored. For a corpus, `words` is the vocabulary."""
     files = Files.unstored(store, sent, owner)
+    if sent.paths and store.uploads.claim(files.upload.id, owner):
+        files = replace(files, at_hand=())  # so it opens like any stored one, with no questions
     if sent.kind == "model":
         Uploaded(store, files.about, files).open(words).run(progress)
     elif sent.kind == KIND:
@@ -33,6 +39,15 @@ def add(
         CountsSource(store, vocabulary, files).open().run(progress)
     store.uploads.add(files.upload, sent.files, owner)
     return files.upload.id
+
+
+def on_disk(store: Store, paths: Sequence[Path], owner: str) -> Sent:
+    """Return a model's files with their latest choices, unless they have changed since then."""
+    places = [str(path.resolve()) for path in paths]
+    for _, upload, claim in listed_uploads(store, owner, "model"):
+        if upload and upload.paths == places:
+            return Files(store, upload, claim).as_sent()
+    return Sent("model", list(map(File.at, paths)), paths=paths)
 
 
 def as_linked(store: Store, sent: Sent, owner: str, upload_id: str) -> Sent | None:
@@ -66,16 +81,37 @@ def _encodings() -> set[str]:
 def retrain(
     store: Store, corpus: File, training: Training, owner: str, progress: Progress
 ) -> list[str]:
-    """The ids of two stored models."""
+    """Train twice on a corpus, and return the ids of the two stored models."""
     if not store.mode.retrains:
         raise RotcoreError("Retraining is off on a shared server.")
-    unusual = [f"{training.dimensions}-d"] if training.dimensions != Training.dimensions else []
-    unusual += [f"{training.epochs} epochs"] if training.epochs else []
-    ids = []
-    for seed, model in zip(SEEDS, train_twice(corpus, training, progress), strict=True):
-        title = ", ".join([corpus.name, TRAINERS[training.algorithm], f"seed {seed}", *unusual])
+    return run_training(store, store.trainings.add(corpus, training), owner, progress)
+
+
+def run_training(store: Store, key: str, owner: str, progress: Progress) -> list[str]:
+    """Run a kept training, and return its models' ids. It stays kept if rotcore stops meanwhile."""
+    plan, ids = store.trainings.plan(key), []
+
+    def keep(seed: int, model: Embedding) -> None:
+        title = _title(plan.name, plan.training, seed)
         sent = Sent("model", [File.of(title, npy.npz(model.words, model.vectors))])
         upload = sent.described(store, owner)
         store.uploads.add(upload, sent.files, owner)
         ids.append(upload.id)
+
+    try:
+        with store.trainings.under_way(key):
+            train_twice(store.trainings.corpus(key), plan.training, progress, keep)
+    except RotcoreError as error:
+        if not isinstance(error, ClosingError):  # it was cancelled, or would fail again
+            store.trainings.remove(key)
+        raise
+    store.trainings.remove(key)
     return ids
+
+
+def _title(corpus: str, training: Training, seed: int) -> str:
+    """Return a trained model's title. A picker cuts off the end, so the long name comes last."""
+    settings = [f"Seed {seed}", TRAINERS[training.algorithm].removesuffix(" skip-gram")]
+    settings += [f"{training.dimensions}-d"] if training.dimensions != Training.dimensions else []
+    settings += [counted(training.epochs, "epoch")] if training.epochs else []
+    return f"{', '.join(settings)}: {corpus}"

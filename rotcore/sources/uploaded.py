@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 from rotcore import formats
 from rotcore.embedding import Embedding
-from rotcore.errors import LimitError, MemberError, RotcoreError
+from rotcore.errors import LimitError, MemberError, RotcoreError, WordOrderError
 from rotcore.formats import File, Options, safetensors
 from rotcore.limits import MB
-from rotcore.progress import Progress
+from rotcore.progress import Progress, silent
 from rotcore.reading import Readings
-from rotcore.sources import encoders
+from rotcore.sources import anonymity, encoders
 from rotcore.sources.python import Code, call
 from rotcore.sources.source import About, Default, Source, Words, usual_words
 from rotcore.store import Store, bundles, disk, migration
@@ -65,6 +65,10 @@ class Sent:
     paths: Sequence[Path] = ()
     """If they were named on the command line."""
     encoder: str | None = None
+
+    @property
+    def title(self) -> str:
+        return " + ".join(file.name for file in self.files)
 
     @property
     def seconds(self) -> float:
@@ -155,7 +159,7 @@ class Files:
                 replace(file, most_mb=most_mb, encoding=upload.encoding)
                 for file in self.at_hand or store.uploads.files(upload)
             ]
-            bundle = parse(files, replace(options, progress=progress))
+            bundle = self._parsed_for_all(parse, files, replace(options, progress=progress))
             folder = store.uploads.folder(upload.id)
             changes = migration.what_changed(upload, bundle, store.cache.root, folder)
             return {**bundle, "notes": [*changes, *bundle["notes"]]}
@@ -167,6 +171,23 @@ class Files:
         return store.cached(
             title, self.origin, [*settings, options.asks], compute, restore, seconds, size
         )
+
+    def _parsed_for_all(
+        self, parse: Callable[[list[File], Options], Bundle], files: list[File], options: Options
+    ) -> Bundle:
+        """Parse the files. On a shared server, what others may come to read of it has no names."""
+        if self.store.mode.shows_paths:
+            return parse(files, options)
+        try:
+            bundle = parse(files, options)
+        except RotcoreError as error:
+            if not self.at_hand:  # once it is stored, anyone with the link can share the job
+                error.args = (anonymity.without_members(str(error), files),)
+            raise
+        notes = bundle["notes"]
+        if not options.asks:  # a doubt is then a note, and only a doubt names its file
+            notes = [anonymity.without_members(note, files) for note in notes]
+        return {**bundle, "notes": list(map(anonymity.without_sheets, notes))}
 
     @property
     def paths(self) -> list[str]:
@@ -184,7 +205,7 @@ class Files:
         }
         choices = {
             "encoder": encoder_in(upload.reading),
-            "member": upload.member,
+            "member": upload.member and (upload.member if self.claim else "path/in/the/archive"),
             "encoding": upload.encoding,
             **readings,
         }
@@ -206,8 +227,10 @@ class Uploaded(Source):
     def open(self, words: Words) -> Task[Embedding]:
         """From what was read by default, if that will do: texts are never encoded twice."""
         usual = self._parsed(Default.WORDS)
-        if isinstance(words, Default) or usual.seconds:
-            return usual if isinstance(words, Default) else self._parsed(words)
+        if isinstance(words, Default):
+            return usual if self.files.at_hand else self._as_accepted(usual)
+        if usual.seconds:
+            return self._parsed(words)
         model = usual.run()
         if words == usual_words(model):
             return usual
@@ -217,6 +240,25 @@ class Uploaded(Source):
         return self.store.cached(
             "Sampling", self.origin, settings, lambda _: model.first(words), size=bundles.size_of
         )
+
+    def _as_accepted(self, usual: Task[Embedding]) -> Task[Embedding]:
+        """Return the task for the usual words, or for the number that was offered in their place.
+
+        An upload is stored only once it has been read. So if the usual number is refused, its
+        sender has taken that offer already, and no one need be asked again.
+        """
+
+        def run(progress: Progress = silent) -> Embedding:
+            try:
+                return usual.run(progress)
+            except WordOrderError:
+                words = None
+            except LimitError as error:
+                if not (words := error.allowed.get("words")):
+                    raise
+            return self._parsed(words).run(progress)
+
+        return replace(usual, run=run)
 
     def _parsed(self, words: Words) -> Task[Embedding]:
         options, upload = self.options(words), self.files.upload

@@ -14,6 +14,7 @@ from rotcore.store.cache import Cache
 from rotcore.store.downloads import Downloads
 from rotcore.store.jobs import Jobs
 from rotcore.store.modes import Mode
+from rotcore.store.trainings import Trainings
 from rotcore.store.uploads import Uploads
 
 TIDY_SHARE = 0.85
@@ -37,10 +38,15 @@ class Store:
         self.limits = current_limits(mode.limits)
         self.cache = Cache(root / "cache", self.limits)
         self.cached = self.cache.cached
-        self.jobs = Jobs(self.limits.jobs, self.limits.queue, self.make_room)
+        self.jobs = Jobs(self.limits.jobs, self.limits.queue, self.make_room, self.has_room)
         self.uploads = Uploads(root, mode, self.limits, self.cache)
         self.downloads = Downloads(root, self.limits, self.cache)
         self.annotations = Annotations(root)
+        self.trainings = Trainings(root)
+
+    def has_room(self) -> bool:
+        """Return whether the process holds little enough memory for another job."""
+        return not self.limits.start_mb or allocator.private_mb() <= self.limits.start_mb
 
     def make_room(self) -> bool:
         """Whether a job may start. What is dropped here comes back from the disk."""
@@ -51,4 +57,4 @@ class Store:
                 analyse.cache_clear()
             self.cache.memory.shrink()
             allocator.give_back()
-        return not most or allocator.private_mb() <= most
+        return self.has_room()

@@ -33,7 +33,7 @@ class Task(Generic[T]):
     key: str
     ready: T | None
     seconds: float
-    """A rough guess, by which work is queued."""
+    """A rough guess, or 0 if there is nothing to compute."""
     run: Callable[..., T]
     """It takes a `Progress`, or nothing."""
 

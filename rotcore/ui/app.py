@@ -44,6 +44,8 @@ ALLOWED = {
 
 
 def main() -> None:
+    # config.toml says so too, but Community Cloud overrides that with a value that shows the trace.
+    st.set_option("client.showErrorDetails", "none")
     pages = [
         st.Page(
             _renderer(name),

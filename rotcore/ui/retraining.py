@@ -1,5 +1,6 @@
 """Training two models on one corpus, and following that while it runs."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -8,18 +9,18 @@ import streamlit as st
 from rotcore.comparison.retraining import TRAINERS, Training
 from rotcore.errors import RotcoreError
 from rotcore.sources import intake
-from rotcore.store.disk import digest
-from rotcore.store.jobs import HEAVY_SECONDS
-from rotcore.store.uploads import content_hash
+from rotcore.store.jobs import LARGE
+from rotcore.store.trainings import Plan
 from rotcore.ui import markup, session
 from rotcore.ui.address import Address
+from rotcore.ui.links import href
 from rotcore.ui.uploading import Uploader
 from rotcore.ui.waiting import watch
 from rotcore.views.tags import tag
 
 
 def training_form(link: Address) -> None:
-    store, visitor = session.store(), session.visitor()
+    store = session.store()
     if not store.mode.retrains:
         markup.caption(
             "Retraining is off on a shared server. On your own machine, run `rotcore "
@@ -39,31 +40,54 @@ def training_form(link: Address) -> None:
         format_func=TRAINERS.__getitem__,
     )
     encoding = uploader.encoding()
-
-    def train() -> None:
-        corpus, training = replace(uploader.take()[0], encoding=encoding), Training(algorithm)
-        key = digest(content_hash(corpus), algorithm, encoding)
-        work = partial(intake.retrain, store, corpus, training, visitor)
-        store.jobs.submit(
-            key, f"Training twice on {corpus.name}", work, 2 * HEAVY_SECONDS, patient=True
-        )
-        link.go(training=key)
-
     if st.button("Train twice", type="primary", disabled=not uploader.chosen):
         try:
-            train()
+            corpus = replace(uploader.take()[0], encoding=encoding)
+            link.go(training=_start(store.trainings.add(corpus, Training(algorithm))))
         except RotcoreError as error:
             session.report("training", error, is_error=True)
         st.rerun()
 
 
+def _start(key: str) -> str:
+    """Make a job of a kept training, and return its key."""
+    store = session.store()
+    work = partial(intake.run_training, store, key, session.visitor())
+    store.jobs.submit(key, store.trainings.plan(key).title, work, LARGE, patient=True)
+    return key
+
+
+def _from_button(act: Callable[[str], object], key: str) -> None:
+    try:
+        act(key)
+    except RotcoreError as error:
+        session.report("training", error, is_error=True)
+
+
 def trainings(link: Address) -> None:
+    """List the trainings of this run, and offer again those that a stop cut short."""
+    store = session.store()
     with st.container():
         session.show_report("training")
-        for key, job in list(session.store().jobs.patient.items()):
+        for key, job in list(store.jobs.patient.items()):
             state = " has ended. " if job.future.done() else " is under way. "
-            markup.caption(
-                tag("bdi", job.title), state, tag("a", "Show it", href=link.to(training=key))
+            address = href("compare", {"training": key})
+            address = link.to(training=key) if link.screen == "compare" else address
+            markup.caption(tag("bdi", job.title), state, tag("a", "Show it", href=address))
+        for key, plan in store.trainings.every().items():
+            if not (store.jobs.is_running(key) or store.trainings.is_under_way(key)):
+                _offer_again(key, plan)
+
+
+def _offer_again(key: str, plan: Plan) -> None:
+    with st.container(border=True):
+        title = tag("b", tag("bdi", plan.title))
+        st.html(tag("p", title, f" ({TRAINERS[plan.algorithm]}) was stopped before it finished."))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Start it again", f"again-{key}", on_click=_from_button, args=(_start, key))
+            removal = session.store().trainings.remove, key
+            st.button(
+                "Discard", f"discard-{key}", on_click=_from_button, args=removal, type="tertiary"
             )
 
 
@@ -79,7 +103,11 @@ def follow_training(link: Address) -> None:
         except RotcoreError as error:
             session.report("training", f"{job.title}: {error}", is_error=True)
             link.go(training="")
+            if job.is_cancelled:  # even while it waited for its turn
+                _from_button(session.store().trainings.remove, key)
         jobs.patient.pop(key, None)
+    elif key in session.store().trainings.every():  # it is offered again
+        link.go(training="")
     else:
         session.report(
             "training", "That training is over. If it finished, its models are in the lists."

@@ -14,7 +14,9 @@ from rotcore.ui.browser import Browser
 def _shared() -> launch.Launched:
     limits.process_defaults = SHARED.limits
     allocator.be_frugal()
-    return launch.Launched(Store(SHARED, drop_departed=adapter.drop_departed))
+    store = Store(SHARED, drop_departed=adapter.drop_departed)
+    adapter.when_stopped(store.jobs.close)
+    return launch.Launched(store)
 
 
 def launched() -> launch.Launched:

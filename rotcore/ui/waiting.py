@@ -25,11 +25,15 @@ def result(task: Task[T], place: Any = None, *explanation: str) -> T:
     if task.seconds <= AT_ONCE_SECONDS:
         return task.run()
     job = session.store().jobs.submit(task.key, task.title, task.run, task.seconds)
-    found: T = watch(job, place, *explanation)
+    found: T = watch(job, place, *explanation, title=task.title)
     return found
 
 
-def watch(job: Job, place: Any = None, *explanation: str) -> Any:
+def watch(job: Job, place: Any = None, *explanation: str, title: str = "") -> Any:
+    """Draw a job's progress, and return its result.
+
+    A job that visitors may share needs this visitor's `title`: its own may name another's file.
+    """
     is_panel, place = place is not None, place or st.bottom.empty()
     while not futures.wait([job.future], POLL_SECONDS).done:
         job.watch()
@@ -38,9 +42,10 @@ def watch(job: Job, place: Any = None, *explanation: str) -> Any:
         progress = tag(
             "span", tags.bar(job.done), role="progressbar", aria_valuenow=f"{job.done:.0%}"[:-1]
         )
-        title = tag("p", tag("b", tag("bdi", job.title)), tag("span.muted", state))
+        heading = tag("p", tag("b", tag("bdi", title or job.title)), tag("span.muted", state))
         about = tag("p.muted", *explanation) if explanation else ""
-        place.html(tag("div.waiting.panel" if is_panel else "div.waiting", title, progress, about))
+        kind = "div.waiting.panel" if is_panel else "div.waiting"
+        place.html(tag(kind, heading, progress, about))
     place.empty()
     return job.future.result()
 

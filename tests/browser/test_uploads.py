@@ -44,7 +44,10 @@ def test_bad_files_and_halves_spoil_nothing(visit, shared, save):
     expect(page.locator("h2")).to_have_text("good.vec")
     expect(page.locator(".stAlert")).to_have_count(0)
 
+    choose(page, save(made.npy(-MODEL.vectors)[:-9], "cut.npy"))
+    expect(page.locator(".half")).to_have_text("Waiting as the vectors: cut.npy")
     choose(page, save(made.npy(MODEL.vectors), "emb.npy"))
+    expect(page.locator(".half")).to_have_text("Waiting as the vectors: emb.npy")
     expect(page.locator(".stAlert")).to_contain_text("24 vectors but no words")
     choose(page, save("too\nshort", "short.txt"))
     expect(page.locator(".stAlert")).to_contain_text("lists 2 words")
@@ -126,7 +129,7 @@ def test_a_second_training_takes_its_turn(visit, home, corpus, save):
         second.reload()
         for page, name, letter in ((first, "corpus.txt", "x"), (second, "other.txt", "y")):
             expect(page.locator(".pole h3").first).to_contain_text(
-                f"{name}, word2vec skip-gram, seed 1", timeout=90_000
+                f"Seed 1, word2vec: {name}", timeout=90_000
             )
             expect(page.locator("a.word bdi").first).to_have_text(re.compile(f"^..{letter}"))
 

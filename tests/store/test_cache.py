@@ -1,5 +1,4 @@
 import threading
-import time
 
 import numpy as np
 import psutil
@@ -58,56 +57,122 @@ def test_a_large_result_is_mapped_and_let_go_before_it_is_removed(monkeypatch, h
     assert seen == [[]]
 
 
-class TestJobs:
-    HEAVY = 60
+PATIENCE = 30
 
-    def test_one_at_a_time_shared_and_bounded(self):
-        queue, gate = jobs.Jobs(workers=1, longest_queue=1), threading.Event()
-        first = queue.submit("a", "", lambda _: gate.wait(10), self.HEAVY)
-        second = queue.submit("b", "", lambda _: 2, self.HEAVY)
-        assert queue.submit("b", "", lambda _: 3, self.HEAVY) is second
+
+class Long:
+    """Work that reports its progress until it is let go."""
+
+    def __init__(self):
+        self.started, self.stopped, self.gate = (threading.Event() for _ in range(3))
+
+    def __call__(self, progress):
+        self.started.set()
+        try:
+            for _ in range(100 * PATIENCE):
+                if self.gate.wait(0.01):
+                    return "finished"
+                progress(0.5)
+        finally:
+            self.stopped.set()
+        raise TimeoutError
+
+    def run_in(self, queue, key, seconds=1):
+        job = queue.submit(key, key, self, seconds, goes_on=True)
+        assert self.started.wait(PATIENCE)
+        return job
+
+
+class TestJobs:
+    @pytest.fixture(autouse=True)
+    def short_turns(self, monkeypatch):
+        monkeypatch.setattr(jobs, "SHORTEST_TURN", 0.02)
+        monkeypatch.setattr(jobs, "LONGEST_TURN", 10 * PATIENCE)
+
+    def test_large_work_goes_one_at_a_time_shared_and_bounded(self):
+        queue, long = jobs.Jobs(workers=1, longest_queue=1), Long()
+        first = long.run_in(queue, "a", jobs.LARGE)
+        second = queue.submit("b", "", lambda _: 2, jobs.LARGE, goes_on=True)
+        assert queue.submit("b", "", lambda _: 3, jobs.LARGE) is second
         assert (queue.ahead_of(first), queue.ahead_of(second)) == (0, 1)
         with pytest.raises(rotcore.RotcoreError, match="busy"):
-            queue.submit("c", "", print, self.HEAVY)
-        assert queue.submit("small", "", lambda _: 4, 1).future.result(5) == 4
+            queue.submit("c", "", print, jobs.LARGE)
+        assert queue.submit("small", "", lambda _: 4, 1).future.result(PATIENCE) == 4
         assert not second.future.done()
+        long.gate.set()
+        assert second.future.result(PATIENCE) == 2
+
+    @pytest.mark.parametrize("guess", [1, 600])
+    def test_small_work_passes_long_work_whatever_was_guessed(self, guess):
+        queue, works = jobs.Jobs(1, 5), [Long() for _ in range(3)]
+        long = [work.run_in(queue, str(key), guess) for key, work in enumerate(works)]
+        assert queue.submit("small", "", lambda _: 4, guess).future.result(PATIENCE) == 4
+        assert works[1].stopped.wait(PATIENCE)  # so it holds no memory while it waits
+        assert not works[0].stopped.is_set()
+        for work in works:
+            work.gate.set()
+        assert [job.future.result(PATIENCE) for job in long] == ["finished"] * 3
+
+    def test_work_that_never_reports_holds_no_one_up(self):
+        queue, gate = jobs.Jobs(1, 5), threading.Event()
+        silent = [queue.submit(key, "", lambda _: gate.wait(PATIENCE), 1) for key in "ab"]
+        assert queue.submit("small", "", lambda _: 4, 2).future.result(PATIENCE) == 4
+        assert not any(job.future.done() for job in silent)
         gate.set()
-        assert second.future.result(10) == 2
+
+    @pytest.mark.parametrize("cause", ["time", "memory"])
+    def test_a_second_job_that_proves_large_waits_for_the_first(self, monkeypatch, cause):
+        is_short, first, second = threading.Event(), Long(), Long()
+        queue = jobs.Jobs(1, 5, *[lambda: not is_short.is_set()] * 2)
+        first.run_in(queue, "first")
+        job = second.run_in(queue, "second")
+        is_short.set() if cause == "memory" else monkeypatch.setattr(jobs, "LONGEST_TURN", 0)
+        assert second.stopped.wait(PATIENCE)
+        assert (queue.ahead_of(job), first.stopped.is_set()) == (1, False)
+        is_short.clear()
+        first.gate.set()
+        second.gate.set()
+        assert job.future.result(PATIENCE) == "finished"
 
     def test_work_that_no_one_waits_for_stops(self, monkeypatch):
         monkeypatch.setattr(jobs, "ABANDONED_SECONDS", 0.05)
+        queue, wanted = jobs.Jobs(2, 5), Long()
+        patient = queue.submit("a", "", wanted, 1, patient=True)
+        abandoned = queue.submit("b", "", Long(), 1)
+        assert isinstance(abandoned.future.exception(PATIENCE), jobs.CancelledError)
+        wanted.gate.set()
+        assert patient.future.result(PATIENCE) == "finished"
 
-        def work(progress):
-            for _ in range(20):
-                time.sleep(0.01)
-                progress(0)
-            return 1
-
+    def test_closing_stops_what_runs_and_what_waits(self):
         queue = jobs.Jobs(1, 5)
-        assert isinstance(queue.submit("a", "", work, 1).future.exception(10), jobs.CancelledError)
-        assert queue.submit("b", "", work, 1, patient=True).future.result(10) == 1
+        both = [Long().run_in(queue, "a"), queue.submit("b", "", print, jobs.LARGE)]
+        assert queue.close() == both
+        assert all(isinstance(job.future.exception(PATIENCE), jobs.ClosingError) for job in both)
 
 
 def test_with_memory_short_a_job_waits_for_the_others_or_is_refused():
-    has_room, gate, started = [True], threading.Event(), threading.Event()
-    queue = jobs.Jobs(1, 5, lambda: has_room[0])
+    is_short, was_refused, long = threading.Event(), threading.Event(), Long()
 
-    def large(_):
-        has_room[0] = False
-        started.set()
-        gate.wait()
-        has_room[0] = True
+    def make_room():
+        if is_short.is_set():
+            was_refused.set()
+        return not is_short.is_set()
 
-    queue.submit("large", "", large, 60)
-    started.wait()
-    small = queue.submit("small", "", lambda _: gate.is_set(), 1)
-    with pytest.raises(TimeoutError):
-        small.future.result(0.1)
-    gate.set()
-    assert small.future.result(10)
-    has_room[0] = False
+    def large(progress):
+        is_short.set()
+        long(progress)
+        is_short.clear()
+
+    queue = jobs.Jobs(1, 5, make_room)
+    queue.submit("large", "", large, 60, goes_on=True)
+    assert long.started.wait(PATIENCE)
+    small = queue.submit("small", "", lambda _: long.gate.is_set(), 1, goes_on=True)
+    assert was_refused.wait(PATIENCE)
+    long.gate.set()
+    assert small.future.result(PATIENCE)
+    is_short.set()
     with pytest.raises(rotcore.RotcoreError, match="memory is full"):
-        queue.submit("last", "", lambda _: 0, 1).future.result(10)
+        queue.submit("last", "", lambda _: 0, 1).future.result(PATIENCE)
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,12 @@ def drop_departed() -> None:
         sessions._session_storage._cache.clear()
 
 
+def when_stopped(tidy: Callable[[], object]) -> None:
+    """Have `tidy` called once the server has stopped, before Python waits for its threads."""
+    stopped: Any = get_instance().stopped
+    stopped.add_done_callback(lambda _: tidy())
+
+
 class _OnDisk(bytes):
     """Empty, in place of an upload's bytes."""
 
