@@ -100,7 +100,7 @@ def _show_halves(place: str, attempt: Attempt) -> None:
                     type="tertiary",
                 )
     if waiting:
-        markup.caption(f"A newer file of {' or '.join(waiting)} takes its place.")
+        markup.caption("A newer file of the same kind replaces one that is waiting.")
 
 
 def _offer_encoder(attempt: Attempt) -> None:

@@ -96,7 +96,7 @@ def test_the_progress_of_a_job_that_the_sender_began(store, received, monkeypatc
 
     def sending(queue, message):
         record(queue, message)
-        if b'role="progressbar"' in received[-1]:
+        if message.delta.new_element.html.body.startswith('<div class="waiting'):
             is_shown.set()
 
     monkeypatch.setattr(ForwardMsgQueue, "enqueue", sending)
