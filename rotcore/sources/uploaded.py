@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from rotcore.embedding import Embedding
-from rotcore.errors import LimitError, MemberError, RotcoreError
+from rotcore.errors import LimitError, MemberError, RotcoreError, WordOrderError
 from rotcore.formats import File, Options, originals, safetensors
 from rotcore.limits import MB
 from rotcore.original import Original, stamp
-from rotcore.progress import Progress
+from rotcore.progress import Progress, silent
 from rotcore.reading import Readings
-from rotcore.sources import encoders
+from rotcore.sources import anonymity, encoders
 from rotcore.sources.python import Code, call
 from rotcore.sources.reading import read_files
 from rotcore.sources.source import About, Default, Source, Words, usual_words
@@ -65,6 +65,10 @@ class Sent:
     paths: Sequence[Path] = ()
     """If they were named on the command line."""
     encoder: str | None = None
+
+    @property
+    def title(self) -> str:
+        return " + ".join(file.name for file in self.files)
 
     @property
     def seconds(self) -> float:
@@ -159,8 +163,7 @@ class Files:
         upload, store, options = self.upload, self.store, self.with_choices(options)
 
         def compute(progress: Progress) -> Bundle:
-            files = self.opened()
-            bundle = parse(files, replace(options, progress=progress))
+            bundle = self._parsed_for_all(parse, self.opened(), replace(options, progress=progress))
             folder = store.uploads.folder(upload.id)
             changes = migration.what_changed(upload, bundle, store.cache.root, folder)
             return {**bundle, "notes": [*changes, *bundle["notes"]]}
@@ -172,6 +175,23 @@ class Files:
         return store.cached(
             title, self.origin, [*settings, options.asks], compute, restore, seconds, size
         )
+
+    def _parsed_for_all(
+        self, parse: Callable[[list[File], Options], Bundle], files: list[File], options: Options
+    ) -> Bundle:
+        """Parse the files. On a shared server, what others may come to read of it has no names."""
+        if self.store.mode.shows_paths:
+            return parse(files, options)
+        try:
+            bundle = parse(files, options)
+        except RotcoreError as error:
+            if not self.at_hand:  # once it is stored, anyone with the link can share the job
+                error.args = (anonymity.without_members(str(error), files),)
+            raise
+        notes = bundle["notes"]
+        if not options.asks:  # a doubt is then a note, and only a doubt names its file
+            notes = [anonymity.without_members(note, files) for note in notes]
+        return {**bundle, "notes": list(map(anonymity.without_sheets, notes))}
 
     @property
     def paths(self) -> list[str]:
@@ -189,7 +209,7 @@ class Files:
         }
         choices = {
             "encoder": encoder_in(upload.reading),
-            "member": upload.member,
+            "member": upload.member and (upload.member if self.claim else "path/in/the/archive"),
             "encoding": upload.encoding,
             **readings,
         }
@@ -211,8 +231,10 @@ class Uploaded(Source):
     def open(self, words: Words) -> Task[Embedding]:
         """From what was read by default, if that will do: texts are never encoded twice."""
         usual = self._parsed(Default.WORDS)
-        if isinstance(words, Default) or usual.seconds:
-            return usual if isinstance(words, Default) else self._parsed(words)
+        if isinstance(words, Default):
+            return usual if self.files.at_hand else self._as_accepted(usual)
+        if usual.seconds:
+            return self._parsed(words)
         model = usual.run()
         if words == usual_words(model):
             return usual
@@ -228,6 +250,25 @@ class Uploaded(Source):
         options = self.files.with_choices(self.options(None))
         found = originals.of_files(self.files.opened, options, is_encoded)
         return replace(found, is_private=self.files.claim is None)
+
+    def _as_accepted(self, usual: Task[Embedding]) -> Task[Embedding]:
+        """Return the task for the usual words, or for the number that was offered in their place.
+
+        An upload is stored only once it has been read. So if the usual number is refused, its
+        sender has taken that offer already, and no one need be asked again.
+        """
+
+        def run(progress: Progress = silent) -> Embedding:
+            try:
+                return usual.run(progress)
+            except WordOrderError:
+                words = None
+            except LimitError as error:
+                if not (words := error.allowed.get("words")):
+                    raise
+            return self._parsed(words).run(progress)
+
+        return replace(usual, run=run)
 
     def _parsed(self, words: Words) -> Task[Embedding]:
         options, upload = self.options(words), self.files.upload

@@ -26,6 +26,8 @@ from rotcore.ui.opening import View
 from rotcore.views.tags import tag
 from rotcore.wording import counted
 
+FEW_VALUES = 200_000
+"""A download of no more takes a few megabytes, so it need not wait for any other."""
 NOTHING_YET = "There is nothing to export until this screen shows a result."
 KINDS = {
     "xlsx": ("Excel", spreadsheet.XLSX),
@@ -57,17 +59,20 @@ def menu() -> Menu:
 
 
 def download(title: str, make: Callable[[], bytes], name: str, mime: str) -> None:
+    st.download_button(title, make, _file_name(name), mime, on_click="ignore", width="stretch")
+
+
+def _one_at_a_time(make: Callable[[], bytes]) -> Callable[[], bytes]:
+    """Return `make` behind a lock, since two large downloads at once could fill the memory."""
     store = session.store()
     lock = store.cache.lock("export")
 
-    def one_at_a_time() -> bytes:
+    def in_turn() -> bytes:
         with lock:
             store.make_room()
             return make()
 
-    st.download_button(
-        title, one_at_a_time, _file_name(name), mime, on_click="ignore", width="stretch"
-    )
+    return in_turn
 
 
 def _held(write: Callable[..., object], *arguments: object) -> Callable[[], bytes]:
@@ -84,8 +89,10 @@ def _held(write: Callable[..., object], *arguments: object) -> Callable[[], byte
 def _vectors(title: str, write: Write, name: str, mime: str, values: int) -> None:
     """A download is built in memory, so a large one is streamed to a file instead."""
     store = session.store()
-    if values <= store.limits.export_values:
+    if values <= min(FEW_VALUES, store.limits.export_values):
         download(title, _held(write), name, mime)
+    elif values <= store.limits.export_values:
+        download(title, _one_at_a_time(_held(write)), name, mime)
     elif not store.mode.saves_exports:
         most = store.limits.export_values
         raise LimitError(
