@@ -1,6 +1,6 @@
 """Made store.zip and links.json. It runs only in a checkout of 4ee6d10, the first release:
 
-PYTHONPATH=. python path/to/freeze.py
+PYTHONPATH=. python path/to/format1/freeze.py
 """
 
 import html

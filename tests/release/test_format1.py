@@ -1,8 +1,6 @@
 """What the first release stored and linked to still opens, and shows the same words."""
 
-import json
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,16 +10,16 @@ from rotcore import sources
 from rotcore.sources.counts import CountsSource
 from rotcore.store import Store
 from rotcore.store.modes import OWN, OWNER, SHARED
+from tests.release import frozen
 from tests.screens import pole_words, screen, text, words
 
-HERE = Path(__file__).parent
-FROZEN = json.loads((HERE / "links.json").read_text(encoding="utf-8"))
+FROZEN = frozen.links(1)
 IDS = FROZEN["ids"]
 
 
 @pytest.fixture(autouse=True)
 def unpacked(home):
-    shutil.unpack_archive(HERE / "store.zip", home)
+    frozen.unpack(1, home)
 
 
 def model(name, store=None):
@@ -32,17 +30,17 @@ def model(name, store=None):
 def test_every_link_shows_the_same_words(store, home, has_cache):
     if not has_cache:
         shutil.rmtree(home / "own/cache")
-    for frozen in FROZEN["links"][:: 1 if has_cache else 3]:
-        app = screen(frozen["screen"], **frozen["link"])
+    for view in FROZEN["links"][:: 1 if has_cache else 3]:
+        app = screen(view["screen"], **view["link"])
         assert not app.error
         assert "earlier rotcore" not in text(app)
-        if frozen["screen"] == "coclusters":  # which now shows more of a class
+        if view["screen"] == "coclusters":  # which now shows more of a class
             shown = iter(words(app))
-            assert all(word in shown for word in frozen["words"])
-        elif frozen["screen"] == "compare":  # which now shows the leading poles first
-            assert sorted(pole_words(app)) == sorted(frozen["words"])
+            assert all(word in shown for word in view["words"])
+        elif view["screen"] == "compare":  # which now shows the leading poles first
+            assert sorted(pole_words(app)) == sorted(view["words"])
         else:
-            assert pole_words(app) == frozen["words"]
+            assert pole_words(app) == view["words"]
 
 
 def test_every_upload_is_listed_for_its_sender_alone():
@@ -90,7 +88,6 @@ def test_ica_and_varimax_give_the_same_components(settings, russian_ica):
     rotation = russian_ica if is_at_hand else rotcore.rotate(rotcore.load(name), method)
     tops = [set(rotation.component(k, 3).positive.words) for k in range(100)]
     same = [
-        top == set(frozen.split())
-        for top, frozen in zip(tops, FROZEN["tops"][settings], strict=True)
+        top == set(then.split()) for top, then in zip(tops, FROZEN["tops"][settings], strict=True)
     ]
     assert sum(same) >= 95  # another processor may order near-equal ones differently
