@@ -1,5 +1,6 @@
 """A sentence encoder, run on this machine by ONNX Runtime."""
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,13 +44,23 @@ class Encoded:
     """How many texts were longer than the encoder reads."""
 
 
+def _runtime_without_telemetry() -> Any:
+    """Return the onnxruntime module. Nothing else in rotcore may import it."""
+    # Importing it starts an uploader and stores a device id, unless this is set by then.
+    if not os.environ.get("ORT_DISABLE_TELEMETRY"):
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    # For a program that imported it first, and for Windows builds that ignore the variable.
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
 class Encoder:
     def __init__(self, folder: Path, recipe: Recipe) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
-        self.recipe = recipe
-        onnxruntime.disable_telemetry_events()
+        self.recipe, onnxruntime = recipe, _runtime_without_telemetry()
         settings = onnxruntime.SessionOptions()
         settings.log_severity_level = 4
         settings.enable_mem_pattern = False  # it would keep a plan for every length of text

@@ -3,7 +3,7 @@
 import json
 import re
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from rotcore.errors import DownloadError, RotcoreError
 from rotcore.formats import File, safetensors
@@ -51,8 +51,17 @@ def about(name: str) -> About:
     return About(name, repo, f"The token embeddings of huggingface.co/{repo}", "see its model card")
 
 
-def _token(send: bool) -> bool | None:
-    return None if send else False  # None sends the person's own token, if they have one
+def _headers(send_token: bool) -> dict[str, str]:
+    """Return the person's own token as a header, if they have one and it may be sent.
+
+    The hub's own `build_hf_headers`, which all its API calls use, is avoided. It reports the
+    version of torch and the coding tool in use, and for that fetches a list and stores it at home.
+    Turning that off would turn it off for the person's own use of the library too.
+    """
+    from huggingface_hub.utils import get_token_to_send  # type: ignore[attr-defined]
+
+    token = get_token_to_send(None) if send_token else None
+    return {"Authorization": f"Bearer {token}"} if token else {}
 
 
 def _how_to_get_in(repo: str, send_token: bool) -> str:
@@ -64,16 +73,18 @@ def _how_to_get_in(repo: str, send_token: bool) -> str:
 
 
 def _info(name: str, send_token: bool) -> Any:
-    from huggingface_hub import model_info
+    from huggingface_hub import ModelInfo, get_session, hf_api
 
     repo, revision = _parts(name)
+    url = f"{hf_api.api.endpoint}/api/models/{repo}"
+    url += f"/revision/{quote(revision, safe='')}" if revision else ""
     failures = 0
     while True:
         failures += 1
         try:
-            return model_info(
-                repo, revision=revision, timeout=remote.TIMEOUT_SECONDS, token=_token(send_token)
-            )
+            headers = _headers(send_token)
+            answer = get_session().get(url, headers=headers, timeout=remote.TIMEOUT_SECONDS)
+            return ModelInfo(**answer.raise_for_status().json())  # type: ignore[no-untyped-call]
         except Exception as error:  # the client's HTTP library, and so its errors, vary by version
             response = getattr(error, "response", None)
             status = getattr(response, "status_code", 0)
@@ -111,7 +122,6 @@ class Repository:
 
     def file(self, path: str) -> File:
         from huggingface_hub import hf_hub_url
-        from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
         found = [each for each in (path, f"{STATIC_FOLDER}/{path}") if each in self.paths]
         if not found:
@@ -119,7 +129,7 @@ class Repository:
                 f"{self.repo} has no {path}, which rotcore needs. Try another model."
             )
         url = hf_hub_url(self.repo, found[0], revision=self._revision)
-        headers = build_hf_headers(token=_token(self.send_token))
+        headers = _headers(self.send_token)
         return remote.file(url, headers, _how_to_get_in(self.repo, self.send_token))
 
 
