@@ -28,6 +28,11 @@ def russian(natasha_wheel: Path) -> rotcore.Embedding:
 
 
 def english(pipeline: Path) -> rotcore.Embedding:
+    """Return the commonest words of a spaCy pipeline, with its vectors.
+
+    Those of en_core_web_lg 3.8.0 are GloVe 840B's, whatever its metadata says. Another version
+    may hold others, and would need another credit in samples.py and data/LICENSES.md.
+    """
     vocab = spacy.load(pipeline).vocab
     # spaCy's rows are not in frequency order. wordfreq folds digits into tokens such as "00c".
     ranked = wordfreq.top_n_list("en", 2 * WORDS)

@@ -20,8 +20,9 @@ _MODELS = (
     About(
         DEFAULT_MODEL,
         "spaCy English",
-        "The 10,000 most frequent words of en_core_web_lg, by Explosion, ranked by wordfreq",
-        "CC0",
+        "The 10,000 most frequent words of GloVe Common Crawl 840B, by Pennington, Socher and "
+        "Manning, taken from spaCy's en_core_web_lg and ranked by wordfreq",
+        "PDDL",
         "English",
     ),
     About(
