@@ -30,6 +30,8 @@ TYPICAL, MOST_MEMBERS = 10, 5000
 AUTOMATIC_SECONDS = 15
 BETWEEN = " · "
 """A comma can be a member of a class."""
+EMPTY = "(empty)"
+"""A class that is no name's likeliest."""
 
 
 def render() -> None:
@@ -135,7 +137,11 @@ def export(link: Address, source: CountsSource, model: Coclustering) -> None:
 
 
 def class_names(typical: list[list[str]]) -> list[str]:
-    return [f"{index}: {' '.join(members[:2])[:24]}" for index, members in enumerate(typical)]
+    return [f"{index}: {' '.join(words[:2])[:24] or EMPTY}" for index, words in enumerate(typical)]
+
+
+def class_members(words: list[str]) -> Markup:
+    return listed(words, BETWEEN) if words else tag("span.muted", EMPTY)
 
 
 def share_cell(value: float) -> Markup:
@@ -160,7 +166,7 @@ def transitions(link: Address, model: Coclustering) -> None:
             f"Row class {row} → column class {column}: {shares[row, column]:.1%}",
             "Click another cell to see what makes it up.",
         )
-        sides = (tag("b", listed(typical, BETWEEN)) for typical in (rows[row], columns[column]))
+        sides = (tag("b", class_members(typical)) for typical in (rows[row], columns[column]))
         st.html(tag("p", Markup(" → ".join(sides))))
         lines = [
             tags.row(tag("td", listed([a, b], " → ")), tag("td.score", f"{round(count, 3):,.12g}"))
@@ -201,7 +207,7 @@ def members(model: Coclustering, link: Address) -> None:
             if size > len(shown):
                 more = f"{size - len(shown):,} more"
                 rest = f"{more} in the CSV export" if is_open else tag("a", more, href=address)
-            cell = tag("div.members", listed(shown, BETWEEN), " ", tag("span.muted", rest))
+            cell = tag("div.members", class_members(shown), " ", tag("span.muted", rest))
             number = tag("th", tag("a.row", str(index), href=address))
             lines.append(
                 tags.row(number, tag("td", cell), tag("td.score", f"{size:,}"), current=is_open)
@@ -233,7 +239,7 @@ def one_row(link: Address, model: Coclustering) -> None:
         model.typical_rows(5),
     )
     lines = [
-        tags.row(tag("th", str(c)), tag("td", listed(typical[c], BETWEEN)), share_cell(shares[c]))
+        tags.row(tag("th", str(c)), tag("td", class_members(typical[c])), share_cell(shares[c]))
         for c in largest(shares, 6)
         if shares[c] >= 0.005
     ]

@@ -103,12 +103,14 @@ class Coclustering:
 
 
 def _typical(names: list[str], membership: Floats, totals: Floats, count: int) -> list[list[str]]:
-    """Members that are surely in their class and not too rare to recognise."""
+    """Return the members of each class that are surely in it and not too rare to recognise.
+
+    A name is a member of its likeliest class alone, so a class can have none.
+    """
     home = membership.argmax(axis=1)
     typical = []
     for index, shares in enumerate(membership.T):
         members: Ints = np.flatnonzero(home == index)
-        members = members if len(members) else largest(shares, min(count, 3))
         best = largest(shares[members] * totals[members] ** 0.25, count)
         typical.append([names[row] for row in members[best]])
     return typical
