@@ -1,11 +1,12 @@
 """From a reader's rows to an Embedding: the cut, the dropped rows, the order and the notes."""
 
+import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
-from unicodedata import normalize
+from itertools import groupby, pairwise
+from unicodedata import combining, normalize
 
 import numpy as np
 
@@ -25,6 +26,9 @@ from rotcore.wording import counted, quoted
 Reader = Callable[[Stream, Options], Rows]
 
 ORDER_SAMPLE = 1000
+MOST_RETURNS = 10
+"""To an earlier first letter. Special tokens at the top, or Czech's ch after h, make a few in an
+alphabetical list. Words of one count, in a list by frequency, make one for nearly every letter."""
 MOST_DROPPED = 100_000
 
 
@@ -229,14 +233,40 @@ def _unpadded(words: list[str]) -> list[str]:
 
 
 def looks_alphabetical(tokens: list[str]) -> bool:
+    """Say whether the tokens go through the alphabet once, in any usual collation.
+
+    Neighbours are nearly all in order in a list by frequency too, if its ties are sorted. But such
+    a list goes through the alphabet again for each count.
+    """
+    spellings = list(map(_spellings, tokens))
     rises = []
-    for a, b in pairwise(tokens):
+    for (a, ways_of_a), (b, ways_of_b) in pairwise(zip(tokens, spellings, strict=True)):
         if re.sub(r"\d+", "", a) != re.sub(r"\d+", "", b):
-            rises.append(a < b or a.casefold() < b.casefold())
+            rises.append(any(x < y for x, y in zip(ways_of_a, ways_of_b, strict=True)))
         # Among numbered names, only w19 before w2, or w9 before w10, says anything of the order.
         elif (a < b) != ((len(a), a) < (len(b), b)):
             rises.append(a < b)
-    return len(rises) >= 15 and sum(rises) >= 0.9 * len(rises)
+    if len(rises) < 15 or sum(rises) < 0.9 * len(rises):
+        return False
+    return min(map(_returns, zip(*spellings, strict=True))) <= MOST_RETURNS
+
+
+def _spellings(token: str) -> tuple[str, ...]:
+    """Return a token as it is, and then with no case, no accents and no punctuation in turn."""
+    folded = token.casefold()
+    plain = "".join(each for each in normalize("NFD", folded) if not combining(each))
+    return token, folded, plain, "".join(filter(str.isalnum, plain))
+
+
+def _returns(tokens: Sequence[str]) -> int:
+    """Count how often the tokens come back to a first letter that they had left behind."""
+    start = len(os.path.commonprefix(tokens))  # noqa: RUF071 (these are not paths)
+    letters = [letter for letter, _ in groupby(token[start : start + 1] for token in tokens)]
+    # Two letters that take turns, as l and ł can, are one letter to that collation.
+    return sum(
+        letter in letters[:place] and letter != letters[place - 2]
+        for place, letter in enumerate(letters)
+    )
 
 
 def _most_frequent(
