@@ -3,10 +3,11 @@
 import contextlib
 import json
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 REVISION = "a" * 40
+PATIENCE = 60
+"""Seconds that a client may keep the server waiting."""
 
 
 class Publisher(ThreadingHTTPServer):
@@ -32,12 +33,16 @@ class Publisher(ThreadingHTTPServer):
     @contextlib.contextmanager
     def running(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        yield self
-        self.shutdown()
-        self.server_close()
+        try:
+            yield self
+        finally:
+            self.shutdown()
+            self.server_close()
 
 
 class Handler(BaseHTTPRequestHandler):
+    timeout = PATIENCE
+
     def log_message(self, *_):
         pass
 
@@ -46,7 +51,9 @@ class Handler(BaseHTTPRequestHandler):
         server.requests.append((path, self.headers))
         if server.stalls:
             server.stalls -= 1
-            return time.sleep(0.6)
+            with contextlib.suppress(OSError):
+                self.rfile.read(1)  # until the client gives up
+            return None
         for part, refusals in server.refusals.items():
             if part in path and refusals:
                 return self.answer(*refusals.pop(0))

@@ -128,7 +128,7 @@ def test_only_the_language_in_use_is_loaded():
         rotcore.rotate(rotcore.load("spacy-en-10k", 1000)).find("sport")
         print(*sorted(path.rpartition("/")[2] for path in opened if path.endswith(".xz")))
         print("pymorphy3" in sys.modules)"""
-    printed = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True, timeout=120).split()
     assert printed == ["eng-irregular.tsv.xz", "eng.tsv.xz", "probes.tsv.xz", "False"]
 
 

@@ -21,6 +21,8 @@ from tests.screens import ROOT, add, address, markup, pole_words, screen, send, 
 pytestmark = pytest.mark.usefixtures("store")
 RUSSIAN = "navec-news-10k"
 MODEL = made.random_model(40, 5, names=made.AWKWARD)
+LISTS = {"first": ["<script>alert(1)</script>", "**x**", "w20"], "second": ["</s>", "w21", "w22"]}
+METHOD_TITLES = {"source": "Source", "svd": "SVD", "varimax": "Varimax", "ica": "ICA"}
 
 
 @pytest.fixture
@@ -35,13 +37,57 @@ def test_any_entry_starts_the_app_with_a_sample(script):
     assert "because" in words(app)
 
 
+def shows_words(app, rotation):
+    assert len(words(app)) > 10
+
+
+def shows_the_rotations_curves(app, rotation):
+    title = METHOD_TITLES[rotation.method]
+    assert f"{title}: 4 components" in text(app)
+    assert f"{title}{rotation.coherence.mean():.2f}" in text(app)
+    charts = [json.loads(each.proto.spec)["data"] for each in app.get("plotly_chart")]
+    assert len(charts) == (4 if rotation.method == "ica" else 5)  # ICA has no plain score
+    assert [curve["name"] for curve in charts[-1]] == list(METHOD_TITLES.values())
+
+
+def shows_a_way_to_each_component(app, rotation):
+    assert f"4 components: {4 - rotation.is_noise.sum()} real" in text(app)
+    assert set(re.findall(r'href="component[?][^"]*;k=(\d+)', markup(app))) == set("0123")
+
+
+def shows_the_contrasts_share(app, rotation):
+    assert f"{rotcore.explain(rotation, LISTS).share.max():.0%}of the contrast" in text(app)
+
+
+def offers_each_component(app, rotation):
+    assert app.multiselect[0].options == [f"{k}: {rotation.component(k).title}" for k in range(4)]
+    assert "A contrast" in text(app)
+
+
+def shows_a_components_ends(app, rotation):
+    assert f"{METHOD_TITLES[rotation.method]} component 1" in text(app)
+    ends = [word for pole in rotation.component(1, top=6).poles for word in pole.words]
+    assert set(ends) <= set(words(app))
+
+
+CHECKS = {
+    "rotation": shows_the_rotations_curves,
+    "overview": shows_a_way_to_each_component,
+    "explain": shows_the_contrasts_share,
+    "erase": offers_each_component,
+    "place": shows_a_components_ends,
+}
+
+
 @pytest.mark.parametrize("name", SCREENS)
-@pytest.mark.parametrize("method", ["source", "svd", "varimax", "ica"])
+@pytest.mark.parametrize("method", METHOD_TITLES)
 def test_every_screen_and_method(small, name, method):
-    app = screen(name, model=small, a=small, b=small, method=method, dims=4, top=40, vocabulary=60)
+    lists = "\n".join(f"{title}: {', '.join(items)}" for title, items in LISTS.items())
+    settings = {"method": method, "dims": 4, "top": 40, "vocabulary": 60, "lists": lists}
+    app = screen(name, model=small, a=small, b=small, **settings)
     assert not app.error
     assert "<script>alert" not in markup(app)
-    assert name in ("rotation", "overview", "explain", "erase", "place") or len(words(app)) > 10
+    CHECKS.get(name, shows_words)(app, rotcore.rotate(MODEL, method, 4))
 
 
 @pytest.mark.parametrize(
