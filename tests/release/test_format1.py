@@ -82,10 +82,13 @@ def test_with_no_cache_a_change_is_only_said_to_be_possible(home):
 
 
 @pytest.mark.parametrize("settings", FROZEN["tops"])
-def test_ica_and_varimax_give_the_same_components(settings, russian_ica):
+def test_ica_and_varimax_give_the_same_components(settings, request):
     name, method = settings.split()
-    is_at_hand = settings == "navec-news-10k ica"
-    rotation = russian_ica if is_at_hand else rotcore.rotate(rotcore.load(name), method)
+    language = {"navec-news-10k": "russian", "spacy-en-10k": "english"}[name]
+    if method == "ica":  # other tests have fitted these already
+        rotation = request.getfixturevalue(f"{language}_ica")
+    else:
+        rotation = rotcore.rotate(request.getfixturevalue(language), method)
     tops = [set(rotation.component(k, 3).positive.words) for k in range(100)]
     same = [
         top == set(then.split()) for top, then in zip(tops, FROZEN["tops"][settings], strict=True)
