@@ -1,7 +1,7 @@
 """The errors that a user can cause. Each message names the cause and what to do."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
 from types import MappingProxyType
@@ -21,6 +21,11 @@ class RotcoreError(Exception):
     def __init__(self, cause: str, *, in_python: str = "", as_command: str = "") -> None:
         super().__init__(f"{cause} {in_python}".rstrip())
         self.cause, self.for_the_command = cause, f"{cause} {as_command}".rstrip()
+
+    def reword(self, change: Callable[[str], str]) -> None:
+        """Apply `change` to each form of the message."""
+        self.args = (change(str(self)),)
+        self.cause, self.for_the_command = change(self.cause), change(self.for_the_command)
 
 
 class SettingError(RotcoreError):

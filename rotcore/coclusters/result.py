@@ -8,6 +8,7 @@ import numpy as np
 from rotcore.arrays import Floats, Ints, largest
 from rotcore.coclusters.counts import Counts
 from rotcore.coclusters.factors import Factors, distributions, predict
+from rotcore.errors import require_count
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,6 +108,7 @@ def _typical(names: list[str], membership: Floats, totals: Floats, count: int) -
 
     A name is a member of its likeliest class alone, so a class can have none.
     """
+    require_count("count", count)
     home = membership.argmax(axis=1)
     typical = []
     for index, shares in enumerate(membership.T):

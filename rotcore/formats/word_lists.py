@@ -9,7 +9,7 @@ from rotcore.arrays import Floats
 from rotcore.embedding import are_texts
 from rotcore.errors import FormatError
 from rotcore.formats import beside, npy
-from rotcore.formats.collect import looks_alphabetical
+from rotcore.formats.collect import ORDER_SAMPLE, looks_alphabetical
 from rotcore.formats.files import File, Stream
 from rotcore.formats.numbers import WHOLE, RowError
 from rotcore.formats.rows import Options, are_classes, class_column
@@ -214,7 +214,7 @@ class WordList:
                 scores = self._numbers[counts[0]] if counts else -self._numbers[ids[0]]
         words = [normalize("NFC", word.strip(" ")) for word in self.words]
         order = [row for row in np.argsort(-scores, kind="stable") if not np.isnan(scores[row])]
-        if looks_alphabetical([words[row] for row in order[:200]]):
+        if looks_alphabetical([words[row] for row in order[:ORDER_SAMPLE]]):
             raise FormatError(
                 f"{self.file.name} is itself in alphabetical order. A frequency list has the most "
                 "frequent word first, or a count beside each word."

@@ -186,7 +186,7 @@ class Files:
             bundle = parse(files, options)
         except RotcoreError as error:
             if not self.at_hand:  # once it is stored, anyone with the link can share the job
-                error.args = (anonymity.without_members(str(error), files),)
+                error.reword(lambda text: anonymity.without_members(text, files))
             raise
         notes = bundle["notes"]
         if not options.asks:  # a doubt is then a note, and only a doubt names its file
