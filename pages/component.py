@@ -10,15 +10,16 @@ from rotcore.components.anchors import LINK_WORDS, anchor, locate
 from rotcore.components.words import along_axis
 from rotcore.export import charts
 from rotcore.naming.descriptions import Description
-from rotcore.naming.overview import Entry
+from rotcore.naming.overview import Overview
 from rotcore.rotations import scores
 from rotcore.rotations.methods import METHODS
 from rotcore.rotations.stability import Refits
 from rotcore.sources.erased import Recipe
-from rotcore.ui import annotations, asking, columns, controls, exports, markup, stability, waiting
+from rotcore.ui import asking, columns, controls, exports, markup, stability, waiting
 from rotcore.ui.address import Address
 from rotcore.ui.annotations import Annotated
 from rotcore.ui.app import main
+from rotcore.ui.editor import editor
 from rotcore.ui.links import CARRIED, LONGEST_TITLE
 from rotcore.ui.opening import View, open_view
 from rotcore.ui.table import MEANINGS
@@ -35,7 +36,7 @@ def render() -> None:
     link, annotated = view.link, Annotated.of(view)
     k, message = find_again(view)
     component = view.rotation.component(k, link["top"], link["threshold"])
-    name = annotated.attached[k].name.strip() if k in annotated.attached else ""
+    name = annotated.names.get(k, "")
     settings, title = controls.row(), st.container()
     words, plots = st.columns([2, 1], gap="large")
 
@@ -58,18 +59,20 @@ def render() -> None:
                 columns.chosen(view),
             )
         )
-        st.html(related(view, overview.related(k) if overview else []))
+        st.html(related(annotated, overview, k))
         if not link["by"]:
             columns.along_component(view, k)
         figures(view, component, refits)
-        annotations.editor(annotated, k)
-        distribution(view, component)
     with settings:
         controls.model_name(view)
         controls.rotation(link, view.model, with_poles=True)
         st.number_input("Component", 0, len(view.rotation) - 1, width=130, **link.bound("k", k))
         if has_glosses:
             controls.glosses(link)
+    with words:
+        editor(annotated, k)
+        distribution(view, component)
+    with settings:
         code = (
             f"component = rotation.component({k}, top={link['top']}, threshold={link['threshold']})"
         )
@@ -124,9 +127,16 @@ def heading(view: View, k: int, name: str, description: Description | None) -> M
     return tag("div.title", names, controls.stepper(link, k, count, share))
 
 
-def related(view: View, nearest: list[Entry]) -> Markup:
-    links = (poles.entry(view.link.to, entry) for entry in nearest)
-    return tag("div.related", *([tag("span.muted", "Related"), *links] if nearest else []))
+def related(annotated: Annotated, overview: Overview | None, k: int) -> Markup:
+    """Return links to the nearest poles. A person's name for a component is its leading pole's."""
+    if not (overview and (nearest := overview.related(k))):
+        return tag("div.related")
+    links = []
+    for entry in nearest:
+        is_leading = entry.sign == overview.descriptions[entry.k].sign
+        name = annotated.names.get(entry.k, "") if is_leading else ""
+        links.append(poles.entry(annotated.view.link.to, entry, name))
+    return tag("div.related", tag("span.muted", "Related"), *links)
 
 
 def figures(view: View, component: Component, refits: Refits | None) -> None:

@@ -1,17 +1,17 @@
 """A person's own names and notes. Each is tied to a component's top words, not to its number.
 
-An annotation never changes. An edit replaces those that its author had in view, so what was
-written elsewhere meanwhile stays, and all those on one component are shown as one.
+An annotation never changes. An edit replaces the one that its author typed in, so what was written
+elsewhere meanwhile stays. Those that land on one component stay separate, the oldest first, since
+another rotation may part them again.
 """
 
 import secrets
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from rotcore.components.anchors import lasting_anchor, locate
 from rotcore.rotations import Rotation
-
-OTHER_NAME = "Also named: "
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,20 @@ class Annotation:
     name: str = ""
     text: str = ""
     id: str = field(default_factory=lambda: secrets.token_hex(8), compare=False)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.name + self.text).strip()
+
+
+@dataclass(frozen=True)
+class Combined(Annotation):
+    """All the annotations on one component, for places with room for one name and one text.
+
+    It is only shown, and never stored.
+    """
+
+    parts: Sequence[Annotation] = ()
 
 
 @dataclass(frozen=True)
@@ -38,14 +52,19 @@ def blank(rotation: Rotation, k: int) -> Annotation:
 
 
 def edited(annotations: Iterable[Annotation], edits: Sequence[Edit]) -> list[Annotation]:
-    """The same whatever the order of the edits, and however often each is applied."""
+    """Return the annotations after the edits, each new one in the position of what it replaces.
+
+    Which ones remain depends neither on the order of the edits, nor on how often each is applied.
+    """
+    every = {each.id: each for each in annotations}
+    position = {name: at for at, name in enumerate(every)}
+    for edit in edits:
+        inherited = [position[old] for old in edit.replaces if old in position]
+        position.setdefault(edit.annotation.id, min(inherited, default=len(position)))
+        every[edit.annotation.id] = edit.annotation
     replaced = {old for edit in edits for old in edit.replaces}
-    every = {each.id: each for each in [*annotations, *(edit.annotation for edit in edits)]}
-    return [
-        each
-        for each in every.values()
-        if each.id not in replaced and (each.name + each.text).strip()
-    ]
+    kept = (each for each in every.values() if each.id not in replaced and not each.is_empty)
+    return sorted(kept, key=lambda each: position[each.id])
 
 
 def places(annotations: Iterable[Annotation], rotation: Rotation) -> list[int | None]:
@@ -57,44 +76,52 @@ def places(annotations: Iterable[Annotation], rotation: Rotation) -> list[int | 
 
 def by_component(
     annotations: Iterable[Annotation], found: Iterable[int | None]
-) -> dict[int, Annotation]:
-    attached: dict[int, Annotation] = {}
+) -> dict[int, Combined]:
+    """Return what is written on each component, given the `places` of the annotations."""
+    attached = defaultdict(list)
     for annotation, k in zip(annotations, found, strict=True):
         if k is not None:
-            attached[k] = joined(attached[k], annotation) if k in attached else annotation
-    return attached
+            attached[k].append(annotation)
+    return {k: _combined(parts) for k, parts in attached.items()}
 
 
-def joined(first: Annotation, second: Annotation) -> Annotation:
-    """The first, with whatever the second says besides."""
-    name, text = first.name or second.name, first.text or second.text
-    lines = second.text.splitlines()
-    if second.name.strip() not in ("", name.strip()):
-        lines.append(OTHER_NAME + second.name)
-    said = [line.strip() for line in text.splitlines()]
-    # A line that was since written further says nothing new.
-    new = [
-        line
-        for line in lines
-        if line != OTHER_NAME + name and not any(each.startswith(line.strip()) for each in said)
-    ]
-    return replace(first, name=name, text="\n".join(filter(None, [text, *new])))
+def _combined(parts: Sequence[Annotation]) -> Combined:
+    """Return the first name that was given, with every text, each after any other name it has."""
+    name = next((each.name for each in parts if each.name.strip()), "")
+    texts = []
+    for each in parts:
+        other_name = "" if each.name == name else each.name.strip()
+        texts.append(": ".join(filter(None, [other_name, each.text])))
+    text = "\n".join(dict.fromkeys(filter(None, texts)))
+    return Combined(parts[0].method, parts[0].k, parts[0].words, name, text, parts=parts)
 
 
-def news(
-    annotations: Sequence[Annotation], imported: Sequence[Annotation], rotation: Rotation
-) -> list[Annotation]:
-    """Those of the imported that say something that is not said on their component already."""
-    said: dict[object, Annotation] = {}
+def news(annotations: Iterable[Annotation], imported: Iterable[Annotation]) -> list[Annotation]:
+    """Return those of the imported that say something new about the words they are tied to.
+
+    To land on the same component is not enough, since another rotation may part two such notes.
+    """
+    by_anchor = defaultdict(list)
+    for each in annotations:
+        by_anchor[_anchor_of(each)].append(each)
     fresh = []
-    every = [*annotations, *imported]
-    for index, (each, k) in enumerate(zip(every, places(every, rotation), strict=True)):
-        place = (each.method, *each.words) if k is None else k
-        before = said.setdefault(place, replace(each, name="", text=""))
-        said[place] = joined(before, each)
-        if index >= len(annotations) and said[place] != before:
+    for each in imported:
+        known = by_anchor[_anchor_of(each)]
+        if not (each.is_empty or any(_says_all_of(other, each) for other in known)):
+            known.append(each)
             fresh.append(each)
     return fresh
+
+
+def _anchor_of(annotation: Annotation) -> tuple[str, ...]:
+    """Return its method and words, less the outer spaces that a file of notes does not keep."""
+    return annotation.method, *(word.strip() for word in annotation.words)
+
+
+def _says_all_of(annotation: Annotation, other: Annotation) -> bool:
+    """Return whether it has the other's name, and its text, which may since have been continued."""
+    has_name = other.name.strip() in ("", annotation.name.strip())
+    return has_name and " ".join(annotation.text.split()).startswith(" ".join(other.text.split()))
 
 
 def own_names(attached: Mapping[int, Annotation]) -> dict[int, str]:

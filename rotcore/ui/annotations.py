@@ -1,39 +1,26 @@
-"""A person's names and notes: the editor, those that fit no component, and import."""
+"""A person's names and notes on a view: where they land, those that fit nowhere, and import."""
 
-import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import streamlit as st
 
 from rotcore.components import annotations
-from rotcore.components.annotations import Annotation, Edit
+from rotcore.components.annotations import Annotation, Combined, Edit
 from rotcore.embedding import Embedding
 from rotcore.errors import RotcoreError
 from rotcore.export.annotations import MOST_MB, read_annotations
 from rotcore.formats import File
 from rotcore.rotations.methods import METHODS
 from rotcore.store.disk import digest
-from rotcore.ui import markup, removing, session
+from rotcore.ui import markup, removing, session, waiting
+from rotcore.ui.links import LONGEST_TITLE
 from rotcore.ui.opening import View
 from rotcore.ui.uploading import Uploader
-from rotcore.views.tags import listed, tag
+from rotcore.views.tags import listed, tag, word
 from rotcore.wording import counted, shortened
 
 LOOSE_SHOWN = 20
-EDITOR = tag(
-    "div.editor",
-    tag("label", "Your name for it", tag("input", type="text", disabled="", autocomplete="off")),
-    tag("label", "Your note", tag("textarea", rows=3, disabled="")),
-    tag("button.button", type="button", data_download="", hidden=""),
-    tag(
-        "p.warning",
-        "This browser will not store your notes. Download them before you leave.",
-        data_unstored="",
-        hidden="",
-    ),
-    data_editor="",
-)
 
 
 @dataclass(frozen=True)
@@ -53,8 +40,30 @@ class Annotated:
         )
 
     @cached_property
-    def attached(self) -> dict[int, Annotation]:
+    def rotation_key(self) -> str:
+        """Return a key that changes whenever the components may be numbered anew."""
+        source, rotation = self.view.source, self.view.rotation
+        fingerprint = self.view.model.embedding.fingerprint
+        return digest(source.annotations_key, fingerprint, rotation.method, rotation.dims)
+
+    @cached_property
+    def attached(self) -> dict[int, Combined]:
         return annotations.by_component(self.every, self.places)
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        return annotations.own_names(self.attached)
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """Return each component's number with the person's name for it, or else with its title."""
+        overview = waiting.known(self.view.overview)
+        automatic = [each.title for each in overview.descriptions] if overview else []
+        titles = dict(enumerate(automatic)) | self.names
+        return [
+            f"{k}: {shortened(titles[k], LONGEST_TITLE)}" if k in titles else str(k)
+            for k in range(len(self.view.rotation))
+        ]
 
     def at(self, k: int | None) -> list[Annotation]:
         pairs = zip(self.every, self.places, strict=True)
@@ -66,38 +75,26 @@ class Annotated:
         session.browser().write([Edit(self.view.source.annotations_key, new, [old.id])])
 
 
-def _where_kept() -> str:
+def where_kept() -> str:
     if session.store().mode.stores_annotations:
         return "Saved on this machine as you type, and tied to the top of the component."
     return "Saved in this browser as you type. Download them to keep them or to move them."
 
 
-def editor(annotated: Annotated, k: int) -> None:
-    """browser.js fills it in."""
-    view, model = annotated.view, annotated.view.source.annotations_key
-    rotation = view.rotation
-    shown = {
-        "place": digest(model, view.model.embedding.fingerprint, rotation.method, rotation.dims, k),
-        "model": model,
-        "k": k,
-        "annotation": asdict(annotated.attached.get(k) or annotations.blank(rotation, k))
-        | {"id": ""},
-        "ids": [each.id for each in annotated.at(k)],
-        "count": len(annotated.attached) + annotated.places.count(None),
-        "heard": session.browser().heard,
-    }
-    # The page's sanitiser drops an attribute in which it sees a tag.
-    data = json.dumps(shown).replace("<", r"\u003c").replace(">", r"\u003e")
-    st.html(EDITOR)
-    st.html(tag("p.muted", "" if annotated.fault else _where_kept(), data_annotation=data))
-    with st.container():
-        loose(annotated, k)
+def tied_to(model: Embedding, annotation: Annotation) -> list[str]:
+    """Return the first few of the words or texts by which it finds its component."""
+    if not model.holds_texts:
+        return annotation.words[:8]
+    rows = (model.rows_by_id[name] for name in annotation.words if name in model.rows_by_id)
+    return [model.words[row] for row in rows][:2] or ["texts that are not here"]
 
 
 def loose(annotated: Annotated, k: int | None = None) -> None:
-    """With `k`, they can be attached to that component, and otherwise to any."""
-    if annotated.fault:
-        markup.error(annotated.fault)
+    """List those that fit no component. With `k` they can be attached to it, and else to any."""
+    with st.container():  # in every run, or the fold below would move and close
+        if annotated.fault:
+            markup.error(annotated.fault)
+        _offer_undo(annotated, k)
     if not (found := annotated.at(None)):
         return
     title, link = f"{counted(len(found), 'note')} with no component here", annotated.view.link
@@ -110,6 +107,7 @@ def loose(annotated: Annotated, k: int | None = None) -> None:
                 else []
             ),
             ".",
+            *([] if k is None else [" This is component ", word(annotated.titles[k]), "."]),
         )
         for each in found[:LOOSE_SHOWN]:
             with st.container(horizontal=True, vertical_alignment="center", key=f"loose-{each.id}"):
@@ -118,28 +116,36 @@ def loose(annotated: Annotated, k: int | None = None) -> None:
             markup.caption(f"The other {len(found) - LOOSE_SHOWN:,} follow as you deal with these.")
 
 
-def _tied_to(model: Embedding, annotation: Annotation) -> list[str]:
-    if not model.holds_texts:
-        return annotation.words[:8]
-    rows = (model.rows_by_id[name] for name in annotation.words if name in model.rows_by_id)
-    return [model.words[row] for row in rows][:2] or ["texts that are not here"]
-
-
 def _loose_one(annotated: Annotated, old: Annotation, k: int | None) -> None:
     rotation, key = annotated.view.rotation, f"attach-{old.id}"
     said = tag("p.note", tag("b", old.name), " ", old.text)
     st.html(
-        tag("div", said, tag("p.muted", f"Was on {old.k}: ", listed(_tied_to(rotation.model, old))))
+        tag("div", said, tag("p.muted", f"Was on {old.k}: ", listed(tied_to(rotation.model, old))))
     )
-    if k is None:
-        first = min(old.k, len(rotation) - 1)
-        st.number_input("Component", 0, len(rotation) - 1, first, key=f"{key}-k", width=130)
+    # The choice starts empty, and anew in each rotation: a number means nothing in another.
+    choice = f"{key}-{annotated.rotation_key}"
 
     def attach() -> None:
-        blank = annotations.blank(rotation, st.session_state[f"{key}-k"] if k is None else k)
-        annotated.replace(old, replace(blank, name=old.name, text=old.text))
+        # It is read only now, since the choice and the click may arrive together.
+        if (target := st.session_state[choice] if k is None else k) is not None:
+            new = replace(annotations.blank(rotation, target), name=old.name, text=old.text)
+            annotated.replace(old, new)
+            _before_attaching(annotated)[new.id] = old, target
 
-    st.button("Attach" if k is None else "Attach here", key=key, on_click=attach)
+    if k is None:
+        chosen = st.selectbox(
+            "Attach to",
+            range(len(rotation)),
+            index=None,
+            format_func=annotated.titles.__getitem__,
+            placeholder="Type a name or a number",
+            label_visibility="collapsed",
+            key=choice,
+            width=320,
+        )
+        st.button("Attach", key=key, disabled=chosen is None, on_click=attach)
+    else:
+        st.button("Attach here", key=key, on_click=attach)
     removing.confirmed(
         "Delete",
         old.id,
@@ -149,13 +155,40 @@ def _loose_one(annotated: Annotated, old: Annotation, k: int | None) -> None:
     )
 
 
+def _before_attaching(annotated: Annotated) -> dict[str, tuple[Annotation, int]]:
+    """Return what each note that this tab attached was before, and where it went, by its new id."""
+    found: dict[str, tuple[Annotation, int]] = st.session_state.setdefault(
+        f"attached in {annotated.rotation_key}", {}
+    )
+    return found
+
+
+def _offer_undo(annotated: Annotated, k: int | None) -> None:
+    """Offer to give the last attached note its old words back, until it is edited."""
+    current = {each.id: each for each in annotated.every}
+    undoable = [
+        (current[name], old, target)
+        for name, (old, target) in _before_attaching(annotated).items()
+        if name in current and k in (None, target)
+    ]
+    if not undoable:
+        return
+    new, old, target = undoable[-1]
+    # Under a fresh id, since what was once replaced never comes back.
+    restored = Annotation(old.method, old.k, old.words, old.name, old.text)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        said = tag("b", word(shortened(old.name or old.text, 60)))
+        st.html(tag("p", "Attached ", said, f" to component {target}."), width="content")
+        st.button("Undo", key=f"undo-{new.id}", on_click=annotated.replace, args=(new, restored))
+
+
 def exchange(annotated: Annotated) -> None:
     view = annotated.view
     other_methods = METHODS.keys() - {view.rotation.method}
     with st.popover("Notes"):
-        markup.caption(_where_kept())
+        markup.caption(where_kept())
         if annotated.every:
-            count = counted(len(annotated.attached) + annotated.places.count(None), "note")
+            count = counted(len(annotated.every), "note")
             model = view.source.annotations_key
             st.html(tag("button.button", f"Download {count}", type="button", data_download=model))
         for method in sorted({each.method for each in annotated.every} & other_methods):
@@ -173,14 +206,14 @@ def exchange(annotated: Annotated) -> None:
 
 def _imported(annotated: Annotated, file: File) -> str:
     view, given = annotated.view, read_annotations(file)
-    fresh = annotations.news(annotated.every, given, view.rotation)
+    fresh = annotations.news(annotated.every, given)
     session.browser().write([Edit(view.source.annotations_key, each) for each in fresh])
     places = annotations.places(fresh, view.rotation)
     others = sum(each.method != view.rotation.method for each in fresh)
-    joined = sum(k in annotated.attached for k in places)
+    beside = sum(k in annotated.attached for k in places)
     parts = {
-        "on components that had none": len(fresh) - places.count(None) - joined,
-        "joined to notes of yours": joined,
+        "on components that had none": len(fresh) - places.count(None) - beside,
+        "beside notes of yours": beside,
         "with no component here": places.count(None) - others,
         "for another method": others,
     }

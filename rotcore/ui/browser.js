@@ -35,12 +35,14 @@ function edits() {
   return keys.map(edit).filter((each) => each?.annotation).sort((a, b) => a.time - b.time);
 }
 
-// Each edit has a key of its own, so that two tabs never write over each other.
+// Each edit has a key of its own, so that two tabs never write over each other. It takes over the
+// time of the one that it replaces, so that editing never changes the order of the annotations.
 let lastTime = 0;
 function write({ model, annotation, replaces }) {
-  const before = replaces.flatMap((id) => edit(`edit/${id}`)?.replaces ?? []);
-  lastTime = Math.max(Date.now(), lastTime + 0.01);
-  const entry = { model, annotation, replaces: server.saves ? [...before, ...replaces] : [], time: lastTime };
+  const earlier = replaces.map((id) => edit(`edit/${id}`)).filter(Boolean);
+  const before = earlier.flatMap((each) => each.replaces ?? []);
+  const time = earlier[0]?.time ?? (lastTime = Math.max(Date.now(), lastTime + 0.01));
+  const entry = { model, annotation, replaces: server.saves ? [...before, ...replaces] : [], time };
   if (server.saves || annotation.name || annotation.text) set(`edit/${annotation.id}`, JSON.stringify(entry));
   for (const id of replaces) remove(`edit/${id}`);
   set("stamp", random());
@@ -67,6 +69,7 @@ function answer(data, sender) {
   const isFirst = !server;
   [server, send] = [data, sender];
   if (isFirst) start();
+  if (data.saved.some((id) => get(`edit/${id}`))) set("lastSaved", String(Date.now()));
   for (const id of data.saved) remove(`edit/${id}`);
   for (const each of data.outbox.filter(({ annotation }) => !written.has(annotation.id))) {
     written.add(each.annotation.id);
@@ -82,7 +85,8 @@ function start() {
   const earlier = document.cookie.match(/rotcore_visitor=([0-9a-f]{32})/)?.[1];
   // Two new tabs may each store a name. The last stays, and both then tell the server that one.
   if (!server.saves && !/^[0-9a-f]{32}$/.test(get("visitor"))) set("visitor", earlier ?? server.visitor);
-  if (!edits().length) untoldStamp = get("stamp") ?? "";
+  // What another tab had saved while this one loaded may have come too late for this one's page.
+  if (!edits().length && Number(get("lastSaved")) < performance.timeOrigin) untoldStamp = get("stamp") ?? "";
   setInterval(() => document.hidden || isTyping() || (tell(), fillEditor()), 1000);
   document.addEventListener("pointerdown", () => tell(), true);
   addEventListener("storage", ({ key }) => key === full("visitor") && tell());
@@ -103,40 +107,113 @@ document.addEventListener("click", ({ target }) => {
   if (button) tell({ download: button.dataset.download || one("[data-editor]").shown.model });
 });
 
+// The editor has a pair of boxes for each annotation on the open component. `editor.shown` is the
+// server's word on that component, with what was typed since.
+
 let lastTyped = -Infinity;
 const isTyping = () => performance.now() - lastTyped < TYPING;
-const fields = (editor) => ({ name: editor.querySelector("input"), text: editor.querySelector("textarea") });
+const pairsOf = (editor) => [...editor.querySelectorAll("[data-boxes]")];
+const boxes = (pair) => ({ name: pair.querySelector("input"), text: pair.querySelector("textarea") });
+const hasText = ({ name, text }) => Boolean((name + text).trim());
 
-document.addEventListener("input", ({ target }) => {
-  const editor = target.closest("[data-editor]");
-  if (!editor?.shown) return;
-  const { name, text } = fields(editor), { shown } = editor;
-  const annotation = { ...shown.annotation, name: name.value, text: text.value, id: random() };
-  write({ model: shown.model, annotation, replaces: shown.ids });
-  shown.ids = [annotation.id];
+// Stores an annotation in place of its last version, and gives it the new version's id.
+function keep(model, annotation) {
+  const replaces = annotation.id ? [annotation.id] : [];
+  annotation.id = random();
+  write({ model, annotation, replaces });
   lastTyped = performance.now();
   clearTimeout(telling);
   telling = setTimeout(tell, TELL_AFTER);
+}
+
+document.addEventListener("input", ({ target }) => {
+  const editor = target.closest("[data-editor]"), pair = target.closest("[data-boxes]");
+  if (pair?.annotation) {
+    const { name, text } = boxes(pair);
+    Object.assign(pair.annotation, { name: name.value, text: text.value });
+    if (pair.annotation !== editor.early) keep(editor.shown.model, pair.annotation);
+  }
   fillEditor();
 });
+// A control or the address can change with no event, so look again before anything is typed.
+for (const type of ["focusin", "beforeinput"]) document.addEventListener(type, fillEditor, true);
+
+// They are remembered until the server's next answer, because Settings takes its own away on closing.
+let seenControls = {};
+
+// Whether the address or a control asks for another component than the one that the server drew.
+function isLeaving({ address, controls }) {
+  const asked = new URLSearchParams(location.search);
+  const isAddressAhead = Object.entries(address).some(([name, values]) => String(asked.getAll(name)) !== String(values));
+  const ahead = Object.keys(controls).filter((name) => {
+    const control = (seenControls[name] = one(`.st-key-setting-${name}`) ?? seenControls[name]);
+    const box = control?.querySelector("input");
+    // What a box refuses is never sent.
+    const value = box ? box.validity.valid && box.value : control?.querySelector('[aria-checked="true"]')?.textContent;
+    return value && value !== controls[name];
+  });
+  return isAddressAhead || ahead.length > 0;
+}
 
 // The server draws the editor empty, so that no answer of its can overwrite what is being typed.
 function fillEditor() {
   const editor = one("[data-editor]"), drawn = one("[data-annotation]")?.dataset.annotation;
   if (!server || !editor || !drawn) return;
-  const next = JSON.parse(drawn), { name, text } = fields(editor);
-  const isElsewhere = editor.shown?.place !== next.place;
-  if (isElsewhere || (editor.drawn !== drawn && isCurrent(next.heard) && !isTyping())) {
-    [editor.drawn, editor.shown] = [drawn, next];
-    if (name.value !== next.annotation.name) name.value = next.annotation.name;
-    if (text.value !== next.annotation.text) text.value = next.annotation.text;
+  const next = JSON.parse(drawn);
+  if (editor.run !== next.run) [editor.run, seenControls] = [next.run, {}];
+
+  // What is typed on the way to another component waits here for that one's words.
+  editor.ariaBusy = isLeaving(next) ? "true" : null;
+  if (editor.ariaBusy) return drawPairs(editor, [(editor.early ??= { name: "", text: "", id: "" })]);
+
+  // An annotation that was emptied is gone from the server, but its boxes stay while they are in use.
+  const focused = pairsOf(editor).find((pair) => pair.contains(document.activeElement))?.annotation;
+  const isInUse = isTyping() || (focused?.id && !hasText(focused));
+  const isNews = editor.shown?.run !== next.run && isCurrent(next.heard) && !isInUse;
+  if (editor.shown?.place !== next.place || isNews) editor.shown = next;
+
+  const { model, annotations, origins, blank, elsewhere } = editor.shown, { early } = editor;
+  editor.early = undefined;
+  if (early && hasText(early)) {
+    keep(model, Object.assign(early, { ...blank, ...early }));
+    annotations.splice(annotations.some(hasText) ? annotations.length : 0, Infinity, early);
   }
-  // After a step, the editor is the last component's until the server answers.
-  const asked = new URLSearchParams(location.search);
-  name.disabled = text.disabled = !asked.has("anchor") && Number(asked.get("k")) !== next.k;
-  const count = Math.max(next.count, name.value || text.value ? 1 : 0);
-  const button = editor.querySelector("[data-download]"), label = `Download ${count} note${count === 1 ? "" : "s"}`;
+  if (!annotations.length) annotations.push({ ...blank });
+  drawPairs(editor, annotations, origins);
+
+  const count = elsewhere + annotations.filter(hasText).length;
+  const button = editor.querySelector("[data-download]");
   button.hidden = !count;
-  if (button.textContent !== label) button.textContent = label;
+  setText(button, `Download ${count} note${count === 1 ? "" : "s"}`);
   editor.querySelector("[data-unstored]").hidden = server.saves || !unstored.size;
+}
+
+// Any change to the page calls fillEditor again, so nothing is set that is right already.
+const setText = (element, text) => element.textContent === text || (element.textContent = text);
+
+function drawPairs(editor, annotations, origins = []) {
+  const pairs = pairsOf(editor), box = document.activeElement;
+  const focused = pairs.find((pair) => pair.contains(box));
+  const typedId = focused?.annotation?.id, caret = [box?.selectionStart, box?.selectionEnd];
+  while (pairs.length < annotations.length) {
+    pairs.push(pairs[0].cloneNode(true));
+    pairs.at(-2).after(pairs.at(-1));
+  }
+  for (const pair of pairs.splice(annotations.length)) pair.remove();
+  pairs.forEach((pair, at) => {
+    pair.annotation = annotations[at];
+    for (const [part, each] of Object.entries(boxes(pair))) {
+      if (each.value !== pair.annotation[part]) each.value = pair.annotation[part];
+      each.disabled = false;
+    }
+    setText(pair.querySelector("[data-origin]"), origins[at] ?? "");
+  });
+
+  // The caret stays with its annotation, if another has come or gone above it.
+  if (!focused) return;
+  const meant = pairs.find(({ annotation }) => annotation.id === typedId) ?? (focused.isConnected ? focused : pairs[0]);
+  if (meant === focused) return;
+  const twin = meant.querySelector(box.localName);
+  twin.setSelectionRange(...caret);
+  twin.focus();
 }

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from rotcore.arrays import Floats
-from rotcore.components.annotations import Annotation, mentioning
+from rotcore.components.annotations import Combined, mentioning
 from rotcore.naming.descriptions import Description
 from rotcore.naming.keywords import pattern
 from rotcore.rotations.stability import Refits
@@ -53,7 +53,7 @@ class Table:
     """The components to choose from, each with its two poles."""
     descriptions: Sequence[Description] = ()
     """Without them, it shows only the words."""
-    annotations: Mapping[int, Annotation] = field(default_factory=dict)
+    annotations: Mapping[int, Combined] = field(default_factory=dict)
     refits: Refits | None = None
     found_words: Collection[str] = ()
     by_meaning: Sequence[int] = ()
@@ -119,11 +119,15 @@ class Table:
             cells += [*self._scores(k, scores), self._pick(k)]
         else:
             cells += [self._pole(k, -1), self._pole(k, 1)]
-        remark = ""
-        if annotation := self.annotations.get(k):
-            text = tag("td", tag("b", annotation.name), " ", annotation.text, colspan=columns - 1)
-            remark = tag("tr.note", tag("th"), text)
-        return tag("tbody", tag("tr", *cells), remark)
+        notes = (
+            tag(
+                "tr.note",
+                tag("th"),
+                tag("td", tag("b", each.name), " ", each.text, colspan=columns - 1),
+            )
+            for each in (self.annotations[k].parts if k in self.annotations else ())
+        )
+        return tag("tbody", tag("tr", *cells), *notes)
 
     def _title(self, k: int) -> Markup:
         pole = self.descriptions[k].leading

@@ -7,13 +7,18 @@ from markupsafe import Markup
 from rotcore.components import Component, Pole
 from rotcore.components.texts import MOST_LOOKED_AT, folded
 from rotcore.naming.descriptions import Description, PoleDescription
-from rotcore.naming.overview import Entry
+from rotcore.naming.overview import LONGEST_NAME, Entry
 from rotcore.rotations.scores import pole_rows
 from rotcore.views import tags, texts
 from rotcore.views.tags import LONGEST_LINKED, Lead, nowhere, number, tag
-from rotcore.wording import counted, legible
+from rotcore.wording import counted, legible, shortened, visible
 
 NOISE_TEXTS = 6
+
+
+def in_brief(own_name: str) -> str:
+    """Return a person's name for a component, cut to fit a chip or a heading."""
+    return visible(shortened(own_name, LONGEST_NAME))
 
 
 def chip(
@@ -43,6 +48,7 @@ def panel(
     sign: int = 1,
     owner: str = "",
     column: str = "",
+    own_name: str = "",
 ) -> Markup:
     """With `sign` −1, as it would be if its axis pointed the other way."""
     side = "positive" if pole.sign * sign > 0 else "negative"
@@ -70,7 +76,7 @@ def panel(
     else:
         size = f"{counted(len(values), 'word')} in {counted(len(pole.clusters), 'cluster')}"
         body = tag("div.clusters", *map(cluster, pole.clusters))
-    name = description.name if description else ""
+    name = in_brief(own_name) or (description.name if description else "")
     return tag(
         f"section.pole.{side}" + (".noise" if is_noise else ""),
         tag(
@@ -134,14 +140,15 @@ def both(
     return tag("div.poles", *panels)
 
 
-def entry(to: Lead, shown: Entry) -> Markup:
-    """A pole by name, leading to its component."""
+def entry(to: Lead, shown: Entry, own_name: str = "") -> Markup:
+    """Return a link to a pole's component, under a person's name for it or else the pole's."""
     pole = shown.pole
     in_english = pole.sample_in_english
+    is_named = own_name or pole.name or (shown.group and pole.keywords)
     return tag(
-        "a.entry" if pole.name or (shown.group and pole.keywords) else "a.entry.unnamed",
-        tag("bdi", shown.text),
-        tag("small", tag("bdi", shown.hint)) if shown.hint else "",
+        "a.entry" if is_named else "a.entry.unnamed",
+        tag("bdi", in_brief(own_name) or shown.text),
+        tag("small", tag("bdi", shown.hint)) if shown.hint and not own_name else "",
         href=to("component", k=shown.k),
         data_number=shown.k,
         title=f"{shown.k} · {pole.title}"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import rotcore
 from rotcore.components.anchors import anchor, locate
-from rotcore.components.annotations import Annotation, blank, by_component, joined, news, places
+from rotcore.components.annotations import Annotation, blank, by_component, mentioning, news, places
 from rotcore.components.search import Search
 
 WORDS = ["ёлка_NOUN", "Paris", "paris", "café", "new_york", "печь_VERB", "печь_NOUN", ",", "▁the"]
@@ -81,16 +81,24 @@ def test_a_note_follows_although_its_top_words_are_all_cut(words):
 
 
 def test_all_that_is_written_on_a_component_is_shown(russian_svd):
-    mine = dataclasses.replace(blank(russian_svd, 7), name="mine", text="one\ntwo")
-    theirs = Annotation("svd", 3, mine.words[1:6], "theirs", "one\nthree")
-    [(k, shown)] = by_component([mine, theirs], places([mine, theirs], russian_svd)).items()
-    assert (k, shown.name, shown.text) == (7, "mine", "one\ntwo\nthree\nAlso named: theirs")
-    assert news([mine], [theirs, theirs, mine], russian_svd) == [theirs]
-    assert (
-        news([mine, theirs], [theirs], russian_svd)
-        == news([shown], [theirs, mine, shown], russian_svd)
-        == []
-    )
+    unnamed = dataclasses.replace(blank(russian_svd, 7), text="category")
+    mine = dataclasses.replace(unnamed, name="mine", text="cat")
+    theirs = Annotation("svd", 3, mine.words[1:6], "theirs", "one\ntwo")
+    written = [unnamed, mine, theirs]
+    attached = by_component(written, places(written, russian_svd))
+    [(k, shown)] = attached.items()
+    assert (k, shown.name, shown.text) == (7, "mine", "category\ncat\ntheirs: one\ntwo")
+    assert shown.parts == written
+    assert mentioning(attached, "THEIRS") == [7]
+
+
+def test_an_import_adds_only_what_is_new_about_its_words():
+    mine = Annotation("svd", 0, ["a", "b"], "mine", "one\ntwo")
+    earlier = dataclasses.replace(mine, text="one")
+    renamed = dataclasses.replace(mine, name="theirs")
+    elsewhere = dataclasses.replace(mine, words=["a", "c"])
+    imported = [mine, earlier, renamed, renamed, elsewhere, Annotation("svd", 0, ["empty"])]
+    assert news([mine], imported) == [renamed, elsewhere]
 
 
 notes = st.builds(
@@ -103,9 +111,10 @@ notes = st.builds(
 )
 
 
-@given(notes, notes)
-def test_joining_loses_no_line_and_adds_nothing_twice(first, second):
-    both = joined(first, second)
-    assert joined(both, second) == joined(both, first) == both
-    for line in [first.name, second.name, *first.text.split("\n"), *second.text.split("\n")]:
-        assert line.strip() in f"{both.name}\n{both.text}"
+@given(st.lists(notes, min_size=1, max_size=3))
+def test_combining_hides_nothing_and_importing_adds_nothing_twice(written):
+    shown = by_component(written, [0] * len(written))[0]
+    for each in written:
+        assert each.name.strip() in f"{shown.name}\n{shown.text}"
+        assert each.text in shown.text
+    assert news(news([], written), written) == []

@@ -36,7 +36,7 @@ for k in range(40):
     Store(modes.OWN).annotations.apply({KEY!r}, [Edit({KEY!r}, note)])
 """
     writers = [subprocess.Popen([sys.executable, "-c", program, name]) for name in "xy"]
-    assert [writer.wait() for writer in writers] == [0, 0]
+    assert [writer.wait(timeout=120) for writer in writers] == [0, 0]
     assert sorted(texts()) == sorted(f"{name}{k}" for name in "xy" for k in range(40))
 
 
@@ -56,6 +56,14 @@ def test_an_edit_that_comes_late_does_not_bring_back_an_old_text():
     for each in (first, edit("typo", first), first):
         store.annotations.apply(KEY, [each])
     assert texts() == ["typo"]
+
+
+def test_an_edit_leaves_the_order_as_it_was():
+    store, first, second = Store(OWN), edit("first"), edit("second")
+    longer, in_another_tab = edit("first, longer", first), edit("first, otherwise", first)
+    for each in (first, second, longer, in_another_tab, edit("first, longest", first, longer)):
+        store.annotations.apply(KEY, [each])
+    assert texts() == ["first, longest", "second", "first, otherwise"]
 
 
 def test_a_damaged_note_costs_only_itself_and_is_kept(home):
