@@ -98,7 +98,8 @@ def render() -> None:
         return
     session.store().cache.memory.last_view = [a.embedding, b.embedding, pair]
     ours, theirs = (result(task, place) for task in models.overviews(pair))
-    found = Compared(link, (first, second), pair, (ours, theirs))
+    names = pairs.own_names(link, first, a, pair.a), pairs.own_names(link, second, b, pair.b)
+    found = Compared(link, (first, second), pair, (ours, theirs), names)
     answer = result(models.summary(pair, found.overviews), place)
     if link["k"] == "":  # of SVD, component 0 is only the mean direction
         link.settle(k=answer.both[0][0] if pairing and answer.both else min(1, len(pair.a) - 1))
@@ -238,7 +239,7 @@ def paper_plots(link: Address, pair: Pair, source: Pair) -> None:
 
 
 def heat_maps(found: Compared) -> None:
-    if maps := matches.heat_maps(found.pair, found.descriptions, found.titles):
+    if maps := matches.heat_maps(found.pair, found.descriptions, found.titles, found.own_names):
         markup.heading("The same components, row by row", matches.caption(found.pair))
         for side, (heat, column) in enumerate(zip(maps, st.columns(2, gap="large"), strict=True)):
             figure = matches.plot(heat, maps[0].components)
@@ -248,9 +249,9 @@ def heat_maps(found: Compared) -> None:
 
 def export(found: Compared) -> None:
     link, pair, (k, j) = found.link, found.pair, shown.opened(found)
-    table = partial(matches.csv, pair, found.descriptions)
+    table = partial(matches.csv, pair, found.descriptions, found.own_names)
     exports.download("CSV of matches", table, "comparison.csv", "text/csv")
-    if maps := matches.heat_maps(pair, found.descriptions, found.titles):
+    if maps := matches.heat_maps(pair, found.descriptions, found.titles, found.own_names):
         exports.picture(matches.svg(maps, f"{matches.caption(pair)} {credit(found)}"), "comparison")
     own = pairs.own_dictionary(link)
     compare = call(

@@ -1,6 +1,6 @@
 """Translation pairs against matched components: a heat map for each model, as in Yamagiwa et al."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +22,8 @@ REACH = 8
 CELL, LINE, SIZE = 24, 17, 13
 
 Descriptions = tuple[Sequence[Description], Sequence[Description]]
+OwnNames = tuple[Mapping[int, str], Mapping[int, str]]
+"""A person's names for the components of each model."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,9 @@ def titles_of(pair: Pair) -> list[str]:
     return [NAMES[vocabulary_of(each.model).language] for each in (pair.a, pair.b)]
 
 
-def heat_maps(pair: Pair, descriptions: Descriptions, titles: Sequence[str]) -> list[HeatMap]:
+def heat_maps(
+    pair: Pair, descriptions: Descriptions, titles: Sequence[str], own_names: OwnNames = ({}, {})
+) -> list[HeatMap]:
     """The first model alone chooses the rows, so that the second's diagonal is a finding."""
     pairing = pair.pairing
     real = [(k, j) for k, j in pair.matches if not descriptions[0][k].is_noise][:COMPONENTS]
@@ -73,7 +77,7 @@ def heat_maps(pair: Pair, descriptions: Descriptions, titles: Sequence[str]) -> 
                 [" ".join(pairing.names[row][side][:200].split()) for row in rows],
                 shown,
                 [
-                    descriptions[side][k].of(sign).short
+                    own_names[side].get(k) or descriptions[side][k].of(sign).short
                     for k, sign in zip(shown, facing, strict=True)
                 ],
                 ((values - means) / deviations)[:, shown] * facing,
@@ -163,7 +167,7 @@ def caption(pair: Pair) -> str:
     ).strip()
 
 
-def csv(pair: Pair, descriptions: Descriptions) -> bytes:
+def csv(pair: Pair, descriptions: Descriptions, own_names: OwnNames = ({}, {})) -> bytes:
     rows: list[Row] = [
         [
             *("component", "match", "overlap", "shift", "correlation", "sign"),
@@ -172,7 +176,8 @@ def csv(pair: Pair, descriptions: Descriptions) -> bytes:
     ]
     columns = (pair.match, pair.overlap, pair.shift, pair.correlation, pair.sign, pair.p)
     for k, values in enumerate(zip(*(column.tolist() for column in columns), strict=True)):
-        ours, j = descriptions[0][k], pair.match[k]
+        ours, j = descriptions[0][k], int(pair.match[k])
         theirs = descriptions[1][j].towards(ours.sign * pair.sign[k]) if j >= 0 else ""
-        rows.append([k, *values, "yes" if pair.significant[k] else "no", ours.title, theirs])
+        titles = own_names[0].get(k, ours.title), own_names[1].get(j, theirs)
+        rows.append([k, *values, "yes" if pair.significant[k] else "no", *titles])
     return to_csv(rows)

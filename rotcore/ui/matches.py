@@ -22,7 +22,9 @@ def opened(found: Compared) -> tuple[int, int]:
 
 
 def shown_as(found: Compared) -> Shown:
-    return Shown(found.pair, found.descriptions, found.titles, found.link.to, opened(found))
+    return Shown(
+        found.pair, found.descriptions, found.titles, found.link.to, opened(found), found.own_names
+    )
 
 
 def heading(found: Compared) -> None:
@@ -76,10 +78,13 @@ def side_by_side(found: Compared) -> None:
             for side, pole in enumerate(facing)
         ]
         common = present[0] & present[1] if present[1:] else set()
-        panels, is_noise = [], False
+        panels, is_noise, is_named = [], False, False
         for (side, number_, sign), pole in zip(shown, facing, strict=True):
-            about = found.overviews[side].descriptions[number_].of(pole.sign)
+            description = found.descriptions[side][number_]
+            about, is_leading = description.of(pole.sign), pole.sign == description.sign
+            own_name = found.own_names[side].get(number_, "") if is_leading else ""
             is_noise |= about.is_noise
+            is_named |= bool(own_name)
             owner = tag("bdi", found.titles[side])
             if pair.pairing.kind != WORDS:  # the numbers are those of the other screens
                 owner = tag("a", owner, f" {number_}", href=address(side, "component", k=number_))
@@ -97,10 +102,11 @@ def side_by_side(found: Compared) -> None:
                     shared,
                     sign,
                     owner,
+                    own_name=own_name,
                 )
             )
         both = tag("div.poles.small.even", *panels)
-        is_folded = is_noise and direction != leading
+        is_folded = is_noise and not is_named and direction != leading
         st.html(
             tag("details", tag("summary.muted", "Their other poles"), both) if is_folded else both
         )

@@ -1,24 +1,27 @@
 """From a link to the comparison that it names, and the settings that say how rows are paired."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
 from rotcore.comparison.pair import Pair
 from rotcore.comparison.pairing import Dictionary, Pairing
 from rotcore.errors import GoneError, RotcoreError
-from rotcore.export.matches import Descriptions
+from rotcore.export.matches import Descriptions, OwnNames
 from rotcore.naming.overview import Overview
+from rotcore.rotations import Rotation
 from rotcore.rotations.dimensions import AUTO
 from rotcore.rotations.methods import METHODS
 from rotcore.sources.dictionaries import KIND, OwnDictionary
 from rotcore.sources.source import Source
 from rotcore.sources.uploaded import listed_uploads
 from rotcore.store.comparing import Models
+from rotcore.store.results import Model
 from rotcore.ui import markup, removing, session, uploading
 from rotcore.ui.address import Address
+from rotcore.ui.annotations import Annotated
 from rotcore.ui.links import COMMON_WORDS, BadSettingError
-from rotcore.ui.opening import CHOOSING, settle_dims
+from rotcore.ui.opening import CHOOSING, View, settle_dims
 from rotcore.ui.waiting import result
 from rotcore.views import tags
 
@@ -29,6 +32,7 @@ class Compared:
     sources: tuple[Source, Source]
     pair: Pair
     overviews: tuple[Overview, Overview]
+    own_names: OwnNames
 
     @property
     def descriptions(self) -> Descriptions:
@@ -38,6 +42,12 @@ class Compared:
     def titles(self) -> list[str]:
         first, second = (each.about.title for each in self.sources)
         return [first, second] if first != second else ["the first model", "the second model"]
+
+
+def own_names(link: Address, source: Source, model: Model, rotation: Rotation) -> dict[int, str]:
+    """Return a person's names for a model's components, in the rotation that is compared."""
+    compared = replace(model, embedding=rotation.model)  # it may be cut to the common words
+    return Annotated.of(View(link, source, compared, rotation)).names
 
 
 def own_dictionary(link: Address) -> OwnDictionary | None:

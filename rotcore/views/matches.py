@@ -8,9 +8,10 @@ from markupsafe import Markup
 from rotcore.comparison.pair import Pair
 from rotcore.comparison.pairing import TEXTS, WORDS
 from rotcore.comparison.summary import Own, Summary
-from rotcore.export.matches import Descriptions
+from rotcore.export.matches import Descriptions, OwnNames
 from rotcore.export.palette import theme_colour
 from rotcore.rotations.methods import METHODS
+from rotcore.views.poles import in_brief
 from rotcore.views.tags import Lead, heading, number, tag
 from rotcore.wording import counted
 
@@ -24,6 +25,7 @@ class Shown:
     titles: Sequence[str]
     to: Lead
     opened: tuple[int, int] | None = None
+    own_names: OwnNames = ({}, {})
 
 
 def title(pair: Pair) -> Markup:
@@ -40,20 +42,24 @@ def sign_of(found: Shown, k: int, j: int) -> int:
 
 
 def _chip(found: Shown, k: int, j: int, sides: Sequence[int], value: str = "") -> Markup:
-    """A pair, by the name that it has in one model or in both."""
+    """Return a link to a pair, by its names in one model or in both. A person's come first."""
     about = found.descriptions[0][k], found.descriptions[1][j]
     follows_second = 0 not in sides or (about[0].is_noise and 1 in sides)
     first = about[1].sign * sign_of(found, k, j) if follows_second else about[0].sign
     facing = about[0].of(first), about[1].of(first * sign_of(found, k, j))
-    shown = sorted((facing[side] for side in sides), key=lambda pole: pole.is_noise)
-    names = list(dict.fromkeys(pole.name for pole in shown if pole.name)) or [shown[0].short]
+    sides = sorted(sides, key=lambda side: facing[side].is_noise)
+    shown = [facing[side] for side in sides]
+    own = in_brief(found.own_names[0].get(k, "")), in_brief(found.own_names[1].get(j, ""))
+    automatic = [facing[side].name for side in sides if not own[side]]
+    names = list(dict.fromkeys(filter(None, [*(own[side] for side in sides), *automatic])))
+    names = names or [shown[0].short]
     theme = next((pole.theme for pole in shown if pole.theme), "")
     return tag(
         "a.match",
         tag("bdi", names[0]),
         tag("small", tag("bdi", " ".join([*names[1:], value]))) if names[1:] or value else "",
         href=found.to(k=k, j="" if j == found.pair.match[k] else j),
-        title=f"{k} · {facing[0].title}\n{j} · {facing[1].title}",
+        title=f"{k} · {own[0] or facing[0].title}\n{j} · {own[1] or facing[1].title}",
         style=f"--side:{theme_colour(theme)}",
         aria_current="true" if (k, j) == found.opened else None,
     )
@@ -83,8 +89,10 @@ def _folded(
 
 
 def answer(found: Shown, summary: Summary) -> Markup:
-    ours, theirs = found.descriptions
-    topics = [(k, j) for k, j in summary.both if not (ours[k].is_noise and theirs[j].is_noise)]
+    def is_topic(side: int, k: int) -> bool:
+        return k in found.own_names[side] or not found.descriptions[side][k].is_noise
+
+    topics = [(k, j) for k, j in summary.both if is_topic(0, k) or is_topic(1, j)]
     real = "Each beats a randomly turned model, at 5% false discoveries. The strongest come first."
     if noise := len(summary.both) - len(topics):
         real += f" Not listed: {noise:,} that both models have, but that read as noise."

@@ -1,12 +1,16 @@
 import re
+from dataclasses import replace
 
 import pytest
 
+import rotcore
 from rotcore import launch
+from rotcore.components.annotations import Edit, blank
+from rotcore.sources import by_id
 from rotcore.store.modes import OWNER
 from tests import made
 from tests.comparison.test_languages import A, B, lines
-from tests.screens import add, address, follow, markup, python, screen, send, text
+from tests.screens import add, address, follow, markup, python, screen, send, text, words
 
 pytestmark = pytest.mark.usefixtures("store")
 LANGUAGES = {"a": "spacy-en-10k", "b": "navec-news-10k", "words": 3000}
@@ -43,6 +47,42 @@ def test_your_own_dictionary(store):
     assert f"k={k}&amp;j={parts[1]}" in markup(app)
     store.uploads.withdraw(name, OWNER)
     assert "Upload the same file" in screen("compare", **link).error[0].value
+
+
+def give_name(store, model, rotation, k, name):
+    """Its number is a wrong one, so that only its words can find the component."""
+    key = by_id(store, model, OWNER).annotations_key
+    store.annotations.apply(key, [Edit(key, replace(blank(rotation, k), k=k + 1, name=name))])
+
+
+def test_your_own_names_show_for_both_models(store, monkeypatch):
+    dictionary = send(store, lines(" "), "a-b.txt", kind="dictionary")
+    link = {"a": add(store, A), "b": add(store, B), "method": "varimax", "dictionary": dictionary}
+    pair = python(screen("compare", **link))["pair"]
+    k, j = pair.matches[0]
+    give_name(store, link["a"], pair.a, k, "<b>ours")
+    give_name(store, link["b"], pair.b, j, "theirs")
+    files = {}
+    monkeypatch.setattr(
+        "rotcore.ui.exports.download", lambda title, make, *_: files.update({title: make()})
+    )
+    app = screen("compare", **link, k=k)
+    python(app)
+    assert "<bdi>&lt;b&gt;ours</bdi><small><bdi>theirs" in markup(app)
+    assert {"<b>ours", "theirs"} <= set(words(app, "<h3>.*?</h3>"))
+    ours, theirs = (chart.proto.spec for chart in app.get("plotly_chart"))
+    assert f"{k} &lt;b&gt;ours" in ours
+    assert f"{j} theirs" in theirs
+    assert b",<b>ours,theirs" in files["CSV of matches"]
+    assert f"{k} &lt;b&gt;ours".encode() in files["Picture, SVG"]
+    assert f"{j} theirs".encode() in files["Picture, SVG"]
+
+
+def test_your_own_name_is_found_among_the_common_words(store):
+    fewer = rotcore.Embedding(A.words[100:], A.vectors[100:])
+    link = {"a": add(store, A), "b": add(store, fewer), "method": "varimax", "dims": 16}
+    give_name(store, link["a"], rotcore.rotate(A, "varimax", 16), 0, "ours")
+    assert "ours" in words(screen("compare", **link))
 
 
 def test_files_from_the_command_line_can_be_chosen(store, save):
