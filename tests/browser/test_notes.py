@@ -99,8 +99,9 @@ def test_two_tabs_back_reload_and_download_lose_nothing(visit, url):
     note(first).last.fill("then Download")
     kept = {row["note"] for row in downloaded(first)[1]}
     assert kept >= {texts[0], "then Download", "then Back", "then a reload"}
-    name(first).first.fill("=law")
-    assert "title=%3Dlaw" in copied_link(first)
+    with unanswered(first):
+        name(first).first.fill("=law")
+        assert "title=%3Dlaw" in copied_link(first)
     expect(first.locator("h1")).to_have_text("=law")
 
 
