@@ -11,12 +11,10 @@ from rotcore.comparison.pair import Pair
 from rotcore.comparison.summary import Summary
 from rotcore.errors import PairingError, RotcoreError
 from rotcore.export import charts, matches
-from rotcore.formats import File
 from rotcore.sources.catalogue import CATALOGUE
 from rotcore.sources.python import Code, call
 from rotcore.sources.samples import SAMPLES
-from rotcore.sources.source import Default
-from rotcore.sources.uploaded import Sent, listed_uploads
+from rotcore.sources.uploaded import listed_uploads
 from rotcore.store.comparing import Models
 from rotcore.ui import controls, exports, markup, pairs, retraining, session, uploading
 from rotcore.ui import matches as shown
@@ -98,7 +96,8 @@ def render() -> None:
         return
     session.store().cache.memory.last_view = [a.embedding, b.embedding, pair]
     ours, theirs = (result(task, place) for task in models.overviews(pair))
-    found = Compared(link, (first, second), pair, (ours, theirs))
+    names = pairs.own_names(link, first, a, pair.a), pairs.own_names(link, second, b, pair.b)
+    found = Compared(link, (first, second), pair, (ours, theirs), names)
     answer = result(models.summary(pair, found.overviews), place)
     if link["k"] == "":  # of SVD, component 0 is only the mean direction
         link.settle(k=answer.both[0][0] if pairing and answer.both else min(1, len(pair.a) - 1))
@@ -139,8 +138,7 @@ def open_launched(link: Address) -> None:
         place = f"launched as {setting}"
         if paths := session.launched().files.get(link[setting]):
             if f"attempt at {place}" not in st.session_state:
-                sent = Sent("model", list(map(File.at, paths)), paths=paths)
-                uploading.begin(place, sent, Default.WORDS)
+                uploading.begin_on_disk(place, paths)
             if not (taken := uploading.follow(place)):
                 st.stop()
             link.go(**{setting: taken[0]})
@@ -238,7 +236,7 @@ def paper_plots(link: Address, pair: Pair, source: Pair) -> None:
 
 
 def heat_maps(found: Compared) -> None:
-    if maps := matches.heat_maps(found.pair, found.descriptions, found.titles):
+    if maps := matches.heat_maps(found.pair, found.descriptions, found.titles, found.own_names):
         markup.heading("The same components, row by row", matches.caption(found.pair))
         for side, (heat, column) in enumerate(zip(maps, st.columns(2, gap="large"), strict=True)):
             figure = matches.plot(heat, maps[0].components)
@@ -248,8 +246,9 @@ def heat_maps(found: Compared) -> None:
 
 def export(found: Compared) -> None:
     link, pair, (k, j) = found.link, found.pair, shown.opened(found)
-    exports.listing("Matches", partial(matches.listing, pair, found.descriptions), "comparison")
-    if maps := matches.heat_maps(pair, found.descriptions, found.titles):
+    rows = partial(matches.listing, pair, found.descriptions, found.own_names)
+    exports.listing("Matches", rows, "comparison")
+    if maps := matches.heat_maps(pair, found.descriptions, found.titles, found.own_names):
         exports.picture(matches.svg(maps, f"{matches.caption(pair)} {credit(found)}"), "comparison")
     own = pairs.own_dictionary(link)
     compare = call(

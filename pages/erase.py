@@ -11,6 +11,7 @@ from rotcore.sources.erased import Erased, Recipe, Sealed
 from rotcore.store.results import Model
 from rotcore.ui import asking, columns, controls, exports, markup
 from rotcore.ui.address import Address
+from rotcore.ui.annotations import Annotated
 from rotcore.ui.app import main
 from rotcore.ui.links import CARRIED, href
 from rotcore.ui.opening import View, open_model, open_view, settle
@@ -109,7 +110,7 @@ def choices(view: View) -> None:
     st.multiselect(
         "Or some components. One seldom holds the whole of a concept.",
         range(len(descriptions)),
-        format_func=lambda k: f"{k}: {descriptions[k].title}",
+        format_func=Annotated.of(view).titles.__getitem__,
         placeholder="Type a name or a number",
         **link.bound("pick", chosen, lambda picks: ",".join(map(str, picks))),
     )

@@ -1,6 +1,6 @@
 """The whole model on one screen: its components by name and theme, beside what stands out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
 import streamlit as st
@@ -58,11 +58,12 @@ def render() -> None:
         hits(link, everything, found) if query else "",
         themes(overview, own_names(annotations), link.to, found),
     )
+    standing_out = findings(link, overview, own_names(annotations))
     st.html(
         tag(
             "div.overview",
             body,
-            tag("aside", facts(view, overview), *explainable(view), *findings(link, overview)),
+            tag("aside", facts(view, overview), *explainable(view), *standing_out),
         )
     )
 
@@ -133,9 +134,13 @@ def explainable(view: View) -> Iterator[Markup]:
         yield tag("section", tag("h2", "Explain a column"), *links)
 
 
-def findings(link: Address, overview: Overview) -> Iterator[Markup]:
+def findings(link: Address, overview: Overview, names: Mapping[int, str]) -> Iterator[Markup]:
+    def named(entry: Entry) -> Markup:
+        is_leading = entry.sign == overview.descriptions[entry.k].sign
+        return poles.entry(link.to, entry, names.get(entry.k, "") if is_leading else "")
+
     def sum_of(places: list[int]) -> Markup:
-        return Markup(" + ").join(poles.entry(link.to, overview.entries[place]) for place in places)
+        return Markup(" + ").join(named(overview.entries[place]) for place in places)
 
     words = [
         tag(
@@ -149,10 +154,7 @@ def findings(link: Address, overview: Overview) -> Iterator[Markup]:
     ]
     if words:
         yield tag("section", tag("h2", "Words with several meanings"), *words)
-    pairs = [
-        tag("p", poles.entry(link.to, first), " ↔ ", poles.entry(link.to, second))
-        for first, second in overview.bridges
-    ]
+    pairs = [tag("p", named(first), " ↔ ", named(second)) for first, second in overview.bridges]
     if pairs:
         yield tag("section", tag("h2", "Close across themes"), *pairs)
     if overview.groups:

@@ -13,6 +13,7 @@ from rotcore.sources.encoders import opened
 from rotcore.sources.python import Code, call
 from rotcore.ui import asking, controls, exports, markup, session
 from rotcore.ui.address import Address
+from rotcore.ui.annotations import Annotated
 from rotcore.ui.app import main
 from rotcore.ui.links import CARRIED, LONGEST_TEXT, BadSettingError
 from rotcore.ui.opening import View, open_view
@@ -53,7 +54,8 @@ def render() -> None:
             if model.encoder:
                 result(opened(session.store(), model.encoder), st.empty())
             vectors = partial(encode, session.store())
-            placed = placement(view.rotation, items, axes, vectors, descriptions.__getitem__)
+            names = Annotated.of(view).names
+            placed = placement(view.rotation, items, axes, vectors, descriptions.__getitem__, names)
         except BadSettingError:
             raise
         except RotcoreError as error:
@@ -99,10 +101,11 @@ def axis_choice(view: View, setting: str, label: str) -> None:
         if examples
         else asking.BLANK_LISTS
     )
+    titles = Annotated.of(view).titles
     st.selectbox(
         label,
         [*([NONE] if setting == "y" else []), CONTRAST, *range(len(descriptions))],
-        format_func=lambda k: k if isinstance(k, str) else f"{k}: {descriptions[k].title}",
+        format_func=lambda k: k if isinstance(k, str) else titles[k],
         **link.bound(
             setting,
             int(value) if is_number else CONTRAST if value else NONE,

@@ -33,7 +33,7 @@ if its words come back changed. So all of these get an apostrophe, which the imp
 
 
 def annotations_csv(annotations: Iterable[Annotation]) -> bytes:
-    ordered = sorted(annotations, key=lambda each: (each.method, each.k))
+    ordered = list(annotations)  # the order decides which name is a component's title
     width = max((len(each.words) for each in ordered), default=1)
     rows: list[Row] = [
         [each.method, each.k, each.name, each.text, *[*each.words, *[""] * width][:width]]

@@ -56,6 +56,7 @@ def placement(
     axes: Sequence[Along],
     encode: Encode,
     descriptions: Callable[[int], Description] | None = None,
+    own_names: Mapping[int, str] | None = None,
 ) -> Placement:
     model = given.model if isinstance(given, Rotation) else given
     require_type(model, Embedding, "rotcore.load")
@@ -85,7 +86,8 @@ def placement(
             component = given.component(along)
             about = descriptions(along) if descriptions else component.description
             title = f"{METHODS[given.method].title} component {component.k}"
-            ends = about.towards(-1), about.towards(1)
+            name = (own_names or {}).get(component.k, "")
+            ends = about.towards(-1, name), about.towards(1, name)
             placed.axes.append(Axis(title, ends, given.transform(vectors)[:, component.k]))
         else:
             raise RotcoreError("An axis is two named lists or, with a rotation, a component.")

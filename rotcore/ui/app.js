@@ -2,7 +2,7 @@
 
 async function copy(link) {
   const address = new URL(publicAddress(link.href));
-  const name = one("[data-editor] input")?.value.trim();
+  const name = [...document.querySelectorAll("[data-editor]:not([aria-busy]) input")].map((box) => box.value.trim()).find(Boolean);
   // The name may have been typed since the link was drawn.
   if (name) address.searchParams.set("title", [...name].slice(0, Number(link.dataset.copy)).join(""));
   try {

@@ -378,8 +378,8 @@ def test_a_long_name_makes_a_link_that_opens(store, small):
     assert not screen("component", model=small, k=1, title=title).error
     assert (
         json.loads(re.search(r'data-annotation="(.*?)"', markup(app))[1].replace("&#34;", '"'))[
-            "annotation"
-        ]["name"]
+            "annotations"
+        ][0]["name"]
         == "n" * 5000
     )
 
