@@ -73,7 +73,7 @@ def test_your_own_names_show_for_both_models(store, monkeypatch):
     ours, theirs = (chart.proto.spec for chart in app.get("plotly_chart"))
     assert f"{k} &lt;b&gt;ours" in ours
     assert f"{j} theirs" in theirs
-    assert b",<b>ours,theirs" in files["CSV of matches"]
+    assert b",<b>ours,theirs" in files["Matches, CSV"]
     assert f"{k} &lt;b&gt;ours".encode() in files["Picture, SVG"]
     assert f"{j} theirs".encode() in files["Picture, SVG"]
 
