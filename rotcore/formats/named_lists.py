@@ -7,7 +7,7 @@ import ast
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import zip_longest
 from pathlib import PurePath
@@ -21,24 +21,32 @@ from rotcore.formats.table.grid import as_cell
 from rotcore.formats.text import is_text, texts
 from rotcore.limits import MB
 from rotcore.reading import Reading
+from rotcore.wording import quoted
 
+COLON = r"[:：](?![/:])(?!(?<=\b\d.)\d|(?<=\b\d\d.)\d)"
+"""Not the colon of an address or a time, as in https://a.b and 10:30."""
+ASSIGNED = r"=\s*(?=[\[({])"
 NAMED = re.compile(
-    r"""\s*["']?(\w[^:：=,;\t"]{0,79}?)["']?\s*(?:[:：](?![/\d])|=\s*(?=[\[({]))(.*)"""
+    r"""\s*(?:[-–•*]\s+)?["']?(?=[^:：]*\w[^:：]*[:：=]|[^:：]+[:：]\s+\S)"""  # no smiley, as >:(
+    rf"""([^\s:：=,;"'\[({{][^:：=,;\t"]{{0,79}}?)["']?\s*(?:{COLON}|{ASSIGNED})(.*)"""
 )
+BETWEEN_LISTS = re.compile(r"[,;，；|\t]|\.\s|\s/\s")
 COMMENT = re.compile(r"\s*#\s")
 NO_NAMES = "Start each list with its name and a colon, as in “female: she, her, woman”."
 
 
-def parse(text: str, whole_lines: bool = False) -> dict[str, str]:
-    """Each list's own text. What comes before any name is under "".
+def parse(text: str, whole_lines: bool = False, splits_lines: bool = False) -> dict[str, str]:
+    """Return each list's own text. What comes before any name is under "".
 
     With `whole_lines`, for texts that may have colons, a name must stand on a line of its own.
+    With `splits_lines`, a line may hold several lists.
     """
     if text.lstrip().startswith("{"):  # as JSON or Python writes them
         text = re.sub(r"[\])}]\s*,", "\n", text.strip().strip("{}"))
     lists: dict[str, list[str]] = {}
     name = ""
-    for line in _lines(text):
+    parts = (part for line in _lines(text) for part in (_split(line) if splits_lines else [line]))
+    for line in parts:
         if (named := NAMED.match(line)) and not (whole_lines and named[2].strip()):
             name, line = named[1], named[2]
         lists.setdefault(name, []).append(line.strip(" ").lstrip("[({"))
@@ -46,6 +54,44 @@ def parse(text: str, whole_lines: bool = False) -> dict[str, str]:
     if list(lists) == [""] and rows[1:] and rows[0][1:] and not whole_lines:  # a spreadsheet's
         return {name: "\n".join(words) for name, words in _of_table(rows).items()}
     return {name: "\n".join(lines).strip() for name, lines in lists.items()}
+
+
+def _split(line: str) -> Iterator[str]:
+    """Yield each list of a line such as "good: love, joy; bad: war", with its name."""
+    while first := NAMED.match(line):
+        # A colon inside a word, as in re:invent, ends a name only for one who types no spaces.
+        space = r"(?=\s)" if first[2][:1].isspace() else ""
+        if not (
+            mark := re.search(rf"(?<=[^\s,;:：])(?:{COLON}{space}|：|\s*{ASSIGNED})", first[2])
+        ):
+            break
+        before = first[2][: mark.start()]
+        separators = list(BETWEEN_LISTS.finditer(before)) or list(re.finditer(r"\s", before))
+        if not separators or not (words := before[: separators[-1].start()]).strip():
+            break
+        name = before[separators[-1].end() :].strip()
+        if " " in name and separators[-1][0] in ",，":
+            raise FormatError(
+                f"It is not clear how much of {quoted(name)} is the next list's name. "
+                "Start each list on a line of its own."
+            )
+        yield line[: first.start(2)] + words
+        line = name + first[2][mark.start() :]
+    yield line
+
+
+def why_unnamed(text: str) -> str:
+    """Return what to tell a person who typed this before the name of any list."""
+    line = next(iter(text.splitlines()), "")
+    name, colon, _ = line.replace("：", ":").partition(":")
+    if not (colon and name):
+        return NO_NAMES
+    if NAMED.match(f"{name}: word"):
+        return f"Put a space after the colon in {quoted(line)}."
+    return (
+        f"{quoted(name)} cannot name a list. A name has up to 80 characters, starts with no "
+        "bracket, and has no comma, semicolon, equals sign or quotation mark."
+    )
 
 
 def _lines(text: str) -> list[str]:
@@ -57,7 +103,8 @@ def _lines(text: str) -> list[str]:
 def written(lists: Mapping[str, Iterable[str]]) -> str:
     def heading(name: str) -> str:
         plain = re.sub(r'[\s:：=,;"]+', " ", name).strip()[:70]
-        return f"{plain if plain[:1].isalnum() else f'list {plain}'}: " if name else ""
+        is_read_back = list(parse(f"{plain}: word")) == [plain] != [""]
+        return f"{plain if is_read_back else f'list {plain}'}: " if name else ""
 
     return "\n".join(heading(name) + ", ".join(words) for name, words in lists.items())
 

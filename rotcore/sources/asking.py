@@ -17,6 +17,7 @@ from rotcore.rotations import Rotation
 from rotcore.sources import encoders
 from rotcore.store import Store
 from rotcore.store.modes import OWN
+from rotcore.wording import quoted
 
 SUM = re.compile(r"\w\s*\+\s*\w|\w\s[-−–]\s\w")
 
@@ -44,10 +45,18 @@ def place(
 
 
 def typed_lists(model: Embedding, text: str) -> dict[str, list[str]]:
-    """Of a contrast."""
+    """Return the named lists of a contrast."""
     lists = named_lists.parse(text)
+    # An entry for a model of texts may have a colon of its own, so that is the last resort.
+    if len(lists) == 1 or not model.holds_texts:
+        lists = named_lists.parse(text, splits_lines=True)
     if "" in lists or not lists:
-        raise RotcoreError(named_lists.NO_NAMES)
+        raise RotcoreError(named_lists.why_unnamed(lists.get("", "")))
+    if len(lists) == 1 and ":" in "".join(lists.values()):
+        raise RotcoreError(
+            f"All of this was read as one list, {quoted(next(iter(lists)))}. Start each list on a "
+            "line of its own, with a space after its colon."
+        )
     return {name: typed_words(model, body) for name, body in lists.items()}
 
 
@@ -68,4 +77,5 @@ def typed_items(model: Embedding, text: str) -> dict[str, list[str]]:
             return [line.strip() for line in body.splitlines() if line.strip()]
         return typed_words(model, body)
 
-    return {name: items(body) for name, body in named_lists.parse(text, model.holds_texts).items()}
+    lists = named_lists.parse(text, model.holds_texts, splits_lines=not model.holds_texts)
+    return {name: items(body) for name, body in lists.items()}

@@ -134,6 +134,13 @@ def lines(rows, delimiter=","):
         lines(LONG, "\t"),
         json.dumps(LISTS, indent=2, ensure_ascii=False),
         "# gender\n\nfemale = ['she', 'her', 'été']\nmale = ('he', 'new york')",
+        "female: she, her, été; male: he, new york",
+        "female: she, her, été, male: he, new york",
+        "female: she her été male: he, new york",
+        "female:she,her,été | male:he,new york",
+        "female: she, her, été. male: he, new york",
+        "female = ['she', 'her', 'été']; male = ['he', 'new york']",
+        "- female: she, her, été\n- male: he, new york",
     ],
 )
 def test_lists_as_they_are_pasted(text):
@@ -180,6 +187,43 @@ def test_lists_as_they_are_saved(files):
 def test_a_wrong_file_of_lists_is_named(content):
     with pytest.raises(rotcore.RotcoreError, match=r"l\.txt"):
         named_lists.read([File.of("l.txt", content)])
+
+
+@pytest.mark.parametrize(
+    ("text", "lists"),
+    [
+        ("old:1950, 1960\nset2:2010", {"old": ["1950", "1960"], "set2": ["2010"]}),
+        ("old:1950, 1960; brand new:2010", {"old": ["1950", "1960"], "brand new": ["2010"]}),
+        ("+ve: she\n-ve: he\n😀: her", {"+ve": ["she"], "-ve": ["he"], "😀": ["her"]}),
+        (
+            "a: re:invent, 9:30\n10:30\nb:\n>:(\nftp://x",
+            {"a": ["re:invent", "9:30", "10:30"], "b": [">:(", "ftp://x"]},
+        ),
+    ],
+)
+def test_names_with_digits_and_signs_and_words_with_colons(text, lists):
+    model = made.random_model(20, 4, names=[word for each in lists.values() for word in each])
+    assert typed_lists(model, text) == typed_lists(model, named_lists.written(lists)) == lists
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("female: she, her male: he", "how much of “her male” is the next list's name"),
+        ("female: she, male:he", "read as one list, “female”"),
+        ("10:11, 12\nb: he", "space after the colon in “10:11, 12”"),
+        ("she, her: woman\nb: he", "“she, her” cannot name a list"),
+    ],
+)
+def test_a_refusal_of_lists_names_its_cause(text, cause):
+    with pytest.raises(rotcore.RotcoreError, match=cause):
+        typed_lists(MODEL, text)
+
+
+def test_an_entry_among_texts_keeps_its_colon():
+    model = rotcore.Embedding(*made.tickets()[:2])
+    assert typed_lists(model, "a: late, error: declined\nb: x")["a"] == ["late", "error: declined"]
+    assert typed_lists(model, "a: late; b: locked") == {"a": ["late"], "b": ["locked"]}
 
 
 def test_a_contrast_needs_names_and_a_plot_does_not():
