@@ -12,18 +12,39 @@ SANS = "'Source Sans 3', 'Helvetica Neue', Arial, sans-serif"
 SERIF = "'Source Serif 4', Georgia, 'Times New Roman', serif"
 MARGIN, GAP = 40, 10
 
+BY_WIDTH = {
+    0.34: " .,:;'|/\\ijlI",
+    0.42: "!()-[]ftr",
+    0.55: '"*?_`“”Jcszгзсэ',
+    0.6: "kvxyFLвктухчья",
+    0.7: "ABCEKPRSTVXYZАБВГЕЗКРСТУХЧЬЭЯдцъ",
+    0.86: "#&+<=>^~−←→↑↓▁wMмфыюМФЪω",
+    1.0: "%@—…mWжшщЫæÆљњ",
+    1.1: "œŒЖШЩЮЉЊ№",
+}
+"""In ems, for DejaVu Sans. Linux falls back on it, and no usual font is wider."""
+EMS = {character: ems for ems, characters in BY_WIDTH.items() for character in characters}
+END_OF_CYRILLIC = "\u0530"
+"""Before it come the alphabets whose letters are about as wide as Latin ones."""
+
 
 def width_of(text: str, size: float) -> float:
-    """A generous guess, since the font is the viewer's."""
+    """Return the most room that a text is likely to take, since the font is the viewer's."""
+    return size * sum(map(_ems, text))
 
-    def ems(character: str) -> float:
-        if unicodedata.east_asian_width(character) in "WF" or character in "@▁—…mwMWжшщюЖШЩЮ":
-            return 1
-        if character in " .,;:!'|ijlftr()“”-":
-            return 0.33
-        return 0.72 if character.isupper() else 0.54 if character.isascii() else 0.58
 
-    return size * sum(map(ems, text))
+def _ems(character: str) -> float:
+    kind = unicodedata.category(character)
+    if character in EMS:
+        return EMS[character]
+    if kind in ("Mn", "Cf"):  # accents and joiners
+        return 0
+    if character < END_OF_CYRILLIC:
+        return 0.79 if character.isupper() else 0.64
+    is_square = unicodedata.east_asian_width(character) in "WF"
+    if kind.startswith(("L", "M")) and not is_square:
+        return 0.95
+    return 1.05 if is_square and kind != "So" else 1.35  # emoji and signs are the widest
 
 
 def fitted(text: str, size: float, room: float) -> str:

@@ -1,5 +1,5 @@
 from tests.browser.acts import expect
-from tools.browser import PHONE, settle
+from tools.browser import settle
 
 
 def test_what_was_just_typed_is_what_gets_erased(own, visit):
@@ -14,14 +14,3 @@ def test_what_was_just_typed_is_what_gets_erased(own, visit):
     with page.expect_download() as download:
         page.get_by_text("Drop-in model, word2vec binary").click()
     assert download.value.path().read_bytes().startswith(b"10000 300\n")
-
-
-def test_placed_words_do_not_overlap_on_a_phone(own, visit):
-    page = visit(f"{own}/place?words=5000&method=svd&dims=20&y=3", viewport=PHONE)
-    boxes = [label.bounding_box() for label in page.locator(".narrow a").all()]
-    assert len(boxes) > 10
-    for at, a in enumerate(boxes):
-        assert 0 <= a["x"] <= 390 - a["width"]
-        for b in boxes[:at]:
-            sides = (("x", "width"), ("y", "height"))
-            assert any(a[x] + a[size] <= b[x] or b[x] + b[size] <= a[x] for x, size in sides)

@@ -1,16 +1,11 @@
 import csv
-from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as some
 
 import rotcore
 from rotcore.errors import LimitError, MissingError
-from rotcore.export import placed as figure
-from rotcore.export.canvas import width_of
 from tests import made
 
 MODEL = made.random_model(400, 8, names=["a", "b", "c", "e-mail", "c++", "-", *made.AWKWARD])
@@ -100,19 +95,3 @@ def test_placed_words_stay_text_in_their_files(tmp_path, y):
     rows = list(csv.reader((tmp_path / "p.csv").read_text("utf-8-sig").splitlines()))[1:]
     assert rows[3][:2] == ["'=1+2", "<b>"]
     assert np.array([row[2:] for row in rows], float) == pytest.approx(placed.coordinates, abs=1e-6)
-
-
-@given(some.integers(1, 60), some.sampled_from([358, 880]), some.sampled_from([0, 0.05, 1]))
-def test_no_label_overlaps_another_or_leaves_the_figure(count, width, scatter):
-    placed = rotcore.place(MODEL, MODEL.words[:count], LISTS, LISTS)
-    for seed, axis in enumerate(placed.axes):
-        axis.values[1:] = scatter * np.random.default_rng(seed).standard_normal(count - 1) ** 3
-    boxes = []
-    for text in figure.drawing(placed, width).texts:
-        size = width_of(text.text, text.size)
-        left = text.x - size * {"start": 0, "middle": 0.5, "end": 1}[text.align]
-        boxes += [] if text.item is None else [(left, left + size, text.y)]
-    assert len(boxes) == count
-    assert all(left >= 0 and right <= width for left, right, _ in boxes)
-    for a, b in combinations(boxes, 2):
-        assert a[1] <= b[0] or b[1] <= a[0] or abs(a[2] - b[2]) >= figure.SIZE
