@@ -7,12 +7,12 @@ import streamlit as st
 
 from rotcore.naming.concepts import THEMES
 from rotcore.sources.erased import Recipe
-from rotcore.ui import annotations, asking, controls, exports, markup, stability
+from rotcore.ui import annotations, asking, controls, exports, following, markup, stability
 from rotcore.ui.address import Address
 from rotcore.ui.annotations import Annotated
 from rotcore.ui.app import main
 from rotcore.ui.links import CARRIED, SORTS, BadSettingError
-from rotcore.ui.opening import View, open_view
+from rotcore.ui.opening import View
 from rotcore.ui.table import TITLES, Table, labels, picked
 from rotcore.ui.waiting import at_hand, result
 from rotcore.views.tags import number, tag
@@ -22,13 +22,15 @@ PAGE = 400
 
 
 def render() -> None:
-    view = open_view(Address("components", [*CARRIED, "sort", "q", "label", "pick", "page"]))
-    link, model, query = view.link, view.model, view.link["q"].strip()
+    link = Address("components", [*CARRIED, "sort", "q", "label", "pick", "page"])
+    view = following.open_view(link)
+    model, query = view.model, link["q"].strip()
     if link["sort"] == "stability":
         link.settle(stability="on")
     with controls.row():
         controls.model_name(view)
         controls.rotation(link, model, with_poles=True)
+    following.tell()
     overview = at_hand(view.overview, st.empty())
     descriptions, chosen = overview.descriptions, picked(view)
     found = (

@@ -11,11 +11,11 @@ from rotcore.questions.placing import Along, Placement, placement
 from rotcore.sources.asking import encode, typed_items, typed_lists
 from rotcore.sources.encoders import opened
 from rotcore.sources.python import Code, call
-from rotcore.ui import asking, controls, exports, markup, session
+from rotcore.ui import asking, controls, exports, following, markup, session, typed_texts
 from rotcore.ui.address import Address
 from rotcore.ui.app import main
 from rotcore.ui.links import CARRIED, LONGEST_TEXT, BadSettingError
-from rotcore.ui.opening import View, open_view
+from rotcore.ui.opening import View
 from rotcore.ui.waiting import at_hand, result
 from rotcore.views.placed import figure as on_screen
 
@@ -23,7 +23,7 @@ CONTRAST, NONE = "Between two lists", "None"
 
 
 def render() -> None:
-    view = open_view(Address("place", [*CARRIED, "list", "x", "y"]))
+    view = following.open_view(Address("place", [*CARRIED, "list", "x", "y"]))
     link, model = view.link, view.model.embedding
     start(view)
     with controls.row():
@@ -31,6 +31,7 @@ def render() -> None:
         controls.rotation(link, view.model)
         menu = exports.menu()
         st.html(controls.copy_link(link.to()), width="content")
+    following.tell()
     descriptions = at_hand(view.overview, st.empty()).descriptions
     question, answer = st.columns([1, 2], gap="large")
     with question:
@@ -81,6 +82,7 @@ def start(view: View) -> None:
         settings_of(view, examples[0]) if examples else {"x": str(min(1, len(view.rotation) - 1))}
     )
     link.settle(**{name: value for name, value in first.items() if not link[name]})
+    following.remember(view)
 
 
 def own_rows(view: View) -> dict[str, list[str]]:
@@ -127,8 +129,12 @@ def along(view: View, setting: str) -> Along:
 
 
 def address_of(view: View, label: str) -> str | None:
+    """Return the address at which Look up shows a row, a sum of words or a typed text."""
     model = view.model.embedding
-    word = model.ids[model.index[label]] if label in model.index else label
+    if label in model.index:
+        word = model.ids[model.index[label]]
+    else:
+        word = typed_texts.name_of(label) if model.holds_texts else label
     return view.link.to("word", word=word) if len(word) <= LONGEST_TEXT else None
 
 

@@ -129,6 +129,7 @@ SETTINGS = {
     "match": _one_of("exact", "loose"),
     "dictionary": _text(),
     "training": _text(),
+    "was": _text(),
     "data": _text(BIGRAMS.name),
     "vocabulary": _whole(VOCABULARY, 2),
     "rows": _whole(20, 1),
@@ -159,6 +160,8 @@ OF_TOPICS = ("overview", "explain", "place", "erase")
 STANDALONE = ("compare", "coclusters")
 """They have models of their own, so the open model is not carried into them."""
 PLACES = ("k", "j", "row", "column", "page", "label", "pick")
+FOLLOWED = ("k", "x", "y", "pick")
+"""They hold numbers of components, which ui/following.py finds again in another rotation."""
 
 
 def href(screen: str, values: Mapping[str, Any]) -> str:
@@ -193,6 +196,10 @@ class Link:
             self.values["method"] = OVERVIEW_METHOD
         self.automatic: dict[str, Dims] = {}
         """Each method's own choice of dimensions, as far as it is known."""
+        self.numbered_in = ""
+        """The name of the open rotation, on a screen that follows its components to the next."""
+        if self.values.keys() & FOLLOWED:
+            self.values["was"] = _read("was", query.get("was", []))
         if "title" in self.values:
             self.values["anchor"] = query.get("anchor", [])[:LINK_WORDS]
 
@@ -227,6 +234,7 @@ class Link:
             values |= {name: SETTINGS[name].default for name in PLACES if name in values}
             values |= {name: "" for name in "xy" if values.get(name, "").isdecimal()}
             values |= {"k": ""} if self.screen == "compare" else {}  # it opens on its best pair
+            values |= self._to_follow(changes)
         if (RENUMBERING | {"k"}) & changes.keys():
             values |= {"title": "", "anchor": [], "j": ""}
         if {"model", "a", "b"} & changes.keys():
@@ -256,6 +264,22 @@ class Link:
         if {"sort", "q", "label"} & changes.keys():
             values["page"] = 1
         return {name: values[name] for name in values if name in self.values} | dict(changes)
+
+    def numbers(self) -> dict[str, list[int]]:
+        """Return the components that each setting names, for the settings that name any."""
+        texts = {name: str(self.values.get(name, "")) for name in FOLLOWED}
+        return {
+            name: list(dict.fromkeys(map(int, text.split(","))))
+            for name, text in texts.items()
+            if text.isdecimal() or (name == "pick" and text)
+        }
+
+    def _to_follow(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the numbers that outlast these changes, with the rotation that they belong to."""
+        kept = {name: self[name] for name in self.numbers()}
+        if self.numbered_in and kept and not changes.keys() & {"model", *FOLLOWED}:
+            return kept | {"was": self.numbered_in}
+        return {"was": ""}
 
     def to(self, screen: str | None = None, /, **changes: Any) -> str:
         """The address of this view with some changes, or of another screen on the same rotation."""

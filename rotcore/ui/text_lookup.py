@@ -16,7 +16,7 @@ from rotcore.questions.points import standing_of
 from rotcore.sources import encoders
 from rotcore.sources.asking import encode, look_up
 from rotcore.sources.python import Code, call
-from rotcore.ui import columns, controls, exports, markup, session
+from rotcore.ui import columns, controls, exports, markup, session, typed_texts
 from rotcore.ui.opening import View
 from rotcore.ui.ranking import ranking
 from rotcore.ui.waiting import result
@@ -27,17 +27,14 @@ from rotcore.wording import counted, quoted, shortened, visible
 COMPONENTS, NEIGHBOURS, FOUND = 6, 10, 30
 LONGEST_SHOWN = 5000
 ROW_ID = re.compile(r"t[0-9a-f]{11}(-\d+)?")
-TYPED = "typed text"
 
 
 def render(view: View) -> None:
     link, model = view.link, view.model.embedding
     row = model.rows_by_id.get(link["word"])
-    query = link["word"].strip() if row is None else ""
-    if (
-        st.session_state.get("looked up") != link["word"]
-    ):  # a click on a text replaces what was typed
-        st.session_state["looked up"], st.session_state[TYPED] = link["word"], ""
+    is_typed = row is None and bool(typed_texts.NAME.fullmatch(link["word"]))
+    typed = typed_texts.text_of(link["word"])
+    query = link["word"].strip() if row is None and not is_typed else ""
     with controls.row():
         controls.model_name(view)
         st.text_input(
@@ -45,26 +42,26 @@ def render(view: View) -> None:
         )
         controls.rotation(link, view.model)
         menu = exports.menu()
-        st.html(controls.copy_link(link.to()), width="content")
+        st.html(controls.copy_link(link.to(word="") if is_typed else link.to()), width="content")
     link.show_refusals("word")
     if menu.open:
         with menu:
-            asked = st.session_state.get(TYPED, "").strip() or (
-                [query] if query else model.ids[row or 0]
-            )
+            asked = typed or ([query] if query else model.ids[row or 0])
             exports.python(
                 *exports.rotation_code(view),
                 f"point = {call('rotcore.look_up', Code('rotation'), asked)}",
                 "print(point.standing, point.neighbours())",
             )
-    typed = st.text_input(
+    st.text_input(
         "A new text",
-        key=TYPED,
         placeholder="Type or paste one, and press Enter. It is not put into the link.",
         max_chars=LONGEST_SHOWN,
-    ).strip()
+        **link.bound("word", typed, typed_texts.name_of, widget="-typed"),
+    )
     if typed:
         new_text(view, typed)
+    elif is_typed:
+        markup.info("A typed text is kept only until its tab is reloaded. Type it again.")
     elif ROW_ID.fullmatch(query):
         markup.info(f"That text is not among these {len(model):,}.")
         if model.left_out:

@@ -38,6 +38,18 @@ def test_a_change_forgets_what_it_makes_meaningless():
     assert link.to("word", model="other") == "word?model=other&method=svd&top=5"
 
 
+def test_numbers_outlast_a_new_rotation_beside_the_name_of_their_own():
+    link = read("?model=m&words=500&dims=9&k=7")
+    link.numbered_in = "svd,500,9"
+
+    def after(**changes):
+        return read(link.to(**changes))["k"], read(link.to(**changes))["was"]
+
+    assert after(words=900) == after(method="ica") == after(dims=5) == (7, "svd,500,9")
+    assert [after(top=5), after(model="n"), after(method="ica", k=2)] == [(7, ""), (0, ""), (2, "")]
+    assert "was" not in link.to("word", words=900)
+
+
 def test_automatic_dimensions_are_chosen_anew_and_chosen_ones_stay():
     def after(query, **changes):
         link = read(query)
