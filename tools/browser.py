@@ -19,6 +19,8 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 LIGHT_CHROMIUM = shutil.which("chromium-headless-shell") or CHROMIUM
 DESKTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
+PATIENCE = 60
+"""Seconds that any one wait may take before it fails."""
 OWN = (sys.executable, "-c", "from rotcore.cli import main; raise SystemExit(main())")
 
 
@@ -41,9 +43,10 @@ def _running(command: Sequence[object], port: int, home: Path, cwd: Path) -> Ite
         list(map(str, command)), cwd=cwd, env=environment, stdout=subprocess.DEVNULL
     )
     try:
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + PATIENCE
         while True:
             with socket.socket() as probe:
+                probe.settimeout(PATIENCE)
                 if probe.connect_ex(("127.0.0.1", port)) == 0:
                     break
             if process.poll() is not None or time.monotonic() > deadline:
@@ -52,7 +55,7 @@ def _running(command: Sequence[object], port: int, home: Path, cwd: Path) -> Ite
         yield Server(f"http://127.0.0.1:{port}", process.pid)
     finally:
         process.kill()
-        process.wait()
+        process.wait(PATIENCE)
 
 
 def own_machine(home: Path, *arguments: object, command: Sequence[object] = OWN, cwd: Path = ROOT):
@@ -87,7 +90,9 @@ def chromium(light: bool = False) -> Iterator[Browser]:
     """A light one loads a page in half the time, and is no guide to what a visitor waits."""
     program, flags = (LIGHT_CHROMIUM, ["--js-flags=--no-opt"]) if light else (CHROMIUM, [])
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=flags)
+        browser = playwright.chromium.launch(
+            executable_path=program, args=flags, timeout=1000 * PATIENCE
+        )
         yield browser
         browser.close()
 
@@ -99,23 +104,26 @@ def visitor(browser: Browser, viewport: dict[str, int] = DESKTOP, dark: bool = F
         color_scheme="dark" if dark else "light",
         permissions=["clipboard-read", "clipboard-write"],
     )
-    context.set_default_timeout(60_000)
+    context.set_default_timeout(1000 * PATIENCE)
     return context.new_page()
 
 
 def settle(page: Page) -> None:
-    """Wait until the app has been idle for a moment, with its plots drawn."""
-    page.wait_for_selector("nav.top")
+    """Wait until the server has answered every request, and the page is drawn and still.
+
+    It must be so for two frames, since a widget tells Streamlit of a change one frame late.
+    """
     page.wait_for_function(
-        """() => {
-            const busy = document.querySelector(
-                '.stApp:not([data-test-script-state="notRunning"]), [data-testid="stSkeleton"]');
-            if (busy || !window.idleSince) window.idleSince = performance.now();
-            const isDone = performance.now() - window.idleSince > 400;
-            if (isDone) window.idleSince = 0;
-            return isDone;
+        """(seen) => {
+            const isMoving = (each) =>
+                each.playState === "running" && each.effect.getComputedTiming().endTime < Infinity;
+            const isStill = window.isRotcoreIdle?.()
+                && document.fonts.status === "loaded"
+                && !document.getAnimations().some(isMoving);
+            seen.frames = isStill ? seen.frames + 1 : 0;
+            return seen.frames > 2;
         }""",
-        polling=30,
+        arg={"frames": 0},
     )
 
 

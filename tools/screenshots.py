@@ -46,5 +46,4 @@ if __name__ == "__main__":
             if (download := page.get_by_role("button", name="Download it")).count():
                 download.click()
             settle(page)
-            page.wait_for_timeout(1500)
             page.screenshot(path=ROOT / "docs" / "images" / f"{name}.png")

@@ -1,5 +1,15 @@
 // Links that keep the session, arrow keys, "Copy link", pictures as PNG, and plots that can be clicked.
 
+// The mark is on the document, because any redraw replaces the link.
+const COPIED_FOR = 1500;
+let unmarking;
+function markCopied(isCopied) {
+  document.documentElement.toggleAttribute("data-copied", isCopied);
+  clearTimeout(unmarking);
+  if (isCopied) unmarking = setTimeout(markCopied, COPIED_FOR, false);
+}
+addEventListener("popstate", () => markCopied(false));
+
 async function copy(link) {
   const address = new URL(publicAddress(link.href));
   const name = one("[data-editor] input")?.value.trim();
@@ -7,8 +17,7 @@ async function copy(link) {
   if (name) address.searchParams.set("title", [...name].slice(0, Number(link.dataset.copy)).join(""));
   try {
     await navigator.clipboard.writeText(address.href);
-    link.classList.add("copied");
-    setTimeout(() => link.classList.remove("copied"), 1500);
+    markCopied(true);
   } catch {
     prompt("Copy this link", address.href);
   }
@@ -30,6 +39,7 @@ function open(link, address) {
 // What was typed in a box reaches the address only when the box is left. A link that is pressed
 // then has to wait for that, and take it along.
 let pressed;
+const LONGEST_HOLD = 3000; // the address changes at once, so slow work on the text need not be awaited
 document.addEventListener("pointerdown", (event) => {
   const link = hasUnsentText() && linkUnder(event);
   pressed = link && { link, url: new URL(link.href), before: new URLSearchParams(location.search), down: event };
@@ -37,14 +47,16 @@ document.addEventListener("pointerdown", (event) => {
 document.addEventListener("pointerup", async ({ x, y }) => {
   if (pressed && Math.hypot(x - pressed.down.x, y - pressed.down.y) > 10) pressed = null; // a drag
   if (!pressed) return;
-  const { link, url, before } = pressed;
-  const isCurrent = await sendText();
+  const mine = pressed, { link, url, before } = mine, from = location.href;
   if (link.dataset.redrawn) {
     // Its address is made from the text, so only the link that is drawn anew will do.
-    const fresh = isCurrent && one(`a[data-redrawn="${link.dataset.redrawn}"]`);
+    await sendText(() => pressed !== mine);
+    const fresh = pressed === mine && one(`a[data-redrawn="${link.dataset.redrawn}"]`);
     if (fresh) go(fresh.href);
     return;
   }
+  const deadline = performance.now() + LONGEST_HOLD;
+  await sendText(() => location.href !== from && performance.now() > deadline);
   const after = new URLSearchParams(location.search);
   for (const name of new Set([...before.keys(), ...after.keys()])) {
     const isCarried = url.pathname === location.pathname || url.searchParams.has(name);
@@ -90,14 +102,19 @@ document.addEventListener("keydown", (event) => {
   if (by && !isTaken && !(event.altKey || event.metaKey || event.ctrlKey || event.shiftKey)) step(by);
 });
 
-// A step draws its arrows anew, so the one that had the focus must get it back.
-let focusedArrow;
-document.addEventListener("focusin", ({ target }) => (focusedArrow = target.dataset?.step && target));
-document.addEventListener("pointerdown", () => (focusedArrow = null));
+// A redraw replaces the arrows, picks and buttons, so the one that had the focus must get it back.
+const CONTROLS = ".stHtml a[href]:is([aria-label], .button)";
+const nameOf = (control) => control.getAttribute("aria-label") ?? control.textContent;
+let focusedControl;
+// A second click on a control that has the focus brings no focusin.
+for (const type of ["focusin", "pointerdown"]) {
+  document.addEventListener(type, ({ target }) => (focusedControl = target.closest?.(CONTROLS)));
+}
 
 function keepFocus() {
-  if (!focusedArrow || focusedArrow.isConnected) return;
-  one(`a[href][data-step="${focusedArrow.dataset.step}"]`)?.focus({ preventScroll: true });
+  if (!focusedControl || focusedControl.isConnected) return;
+  const twin = [...document.querySelectorAll(CONTROLS)].find((each) => nameOf(each) === nameOf(focusedControl));
+  twin?.focus({ preventScroll: true });
 }
 
 // On a narrow or scrolled screen, the model that was just opened may be out of sight.
@@ -147,7 +164,7 @@ function tend() {
   fillEditor();
   keepFocus();
   clearTimeout(tending); // so that the words are painted first
-  tending = setTimeout(() => (tendPlots(), reveal()), 40);
+  tending = setTimeout(() => ((tending = null), tendPlots(), reveal()), 40);
 }
 new MutationObserver(tend).observe(document.body, { childList: true, subtree: true });
 queueMicrotask(tend);

@@ -19,6 +19,8 @@ def at_component(page, k):
 
 
 def point_at(page, index, x, y):
+    """Move the pointer onto a point, and return its place once the plot has noticed."""
+    settle(page)
     plot = page.locator(".js-plotly-plot.leads").nth(index)
     plot.scroll_into_view_if_needed()
     place = plot.evaluate(
@@ -33,7 +35,8 @@ def point_at(page, index, x, y):
         [x, y],
     )
     page.mouse.move(*place)
-    page.wait_for_timeout(200)
+    # Plotly takes a click to be on whatever it last found under the pointer.
+    page.wait_for_function("plot => plot._hoverdata?.length", arg=plot.element_handle())
     return place
 
 
@@ -46,14 +49,13 @@ def unfold(page, title):
     """While a fold slides open, a press and its release can land on different things."""
     page.get_by_text(title).click()
     settle(page)
-    page.wait_for_function(
-        "[...document.querySelectorAll('details')].every((fold) => !fold.getAnimations().length)"
-    )
 
 
 def copied_link(page):
+    """Click Copy link, and return what it put on the clipboard."""
+    page.evaluate("document.documentElement.removeAttribute('data-copied')")
     page.get_by_text("Copy link").click()
-    expect(page.locator("a.copied")).to_be_visible()
+    page.wait_for_selector("html[data-copied]", state="attached")
     return page.evaluate("navigator.clipboard.readText()")
 
 

@@ -47,9 +47,14 @@ def visit(chromium):
 
 
 @pytest.fixture(scope="package")
-def own(chromium, tmp_path_factory):
+def own_server(chromium, tmp_path_factory):
     with harness.own_machine(tmp_path_factory.mktemp("own")) as server:
-        yield server.url
+        yield server
+
+
+@pytest.fixture(scope="package")
+def own(own_server):
+    return own_server.url
 
 
 @pytest.fixture(scope="package")

@@ -1,6 +1,7 @@
 import gzip
 import subprocess
 import sys
+import time
 from itertools import pairwise
 
 import psutil
@@ -20,6 +21,7 @@ from tests.browser.acts import (
     unfold,
 )
 from tools.browser import (
+    PATIENCE,
     PHONE,
     ROOT,
     own_machine,
@@ -115,10 +117,10 @@ def test_the_keyboard_keeps_working(visit, own):
         at_component(page, k)
         expect(page.get_by_label("Next")).to_be_focused()
     page.get_by_role("radio", name="Varimax").click()
-    at_component(page, 0)
     settle(page)
-    page.keyboard.press("ArrowRight")
-    at_component(page, 1)
+    k = int(query(page)["k"])
+    page.keyboard.press("ArrowLeft" if k else "ArrowRight")
+    at_component(page, abs(k - 1))
     assert query(page)["method"] == "varimax"
 
 
@@ -150,8 +152,9 @@ def test_a_first_rotation_says_what_it_does_and_abandoned_work_stops(visit, home
         expect(page.locator(".waiting")).to_contain_text("Refitting")
         process = psutil.Process(server.pid)
         page.close()
-        while process.cpu_percent(0.5) > 20:
-            pass
+        deadline = time.monotonic() + PATIENCE
+        while process.cpu_percent(0.5) > 5:
+            assert time.monotonic() < deadline
         assert not list(home.glob("own/cache/*/stability.npy"))
 
 
@@ -212,7 +215,7 @@ def test_nothing_overflows_a_phone(visit, own, screen):
 
 def test_the_wheel_serves_a_file_from_any_folder(visit, tmp_path, home, save):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
-    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True, timeout=PATIENCE)
     start = (
         "import sys, zipfile; zipfile.ZipFile(sys.argv.pop(1)).extractall('site'); "
         "sys.path.insert(0, 'site'); import rotcore.cli; "

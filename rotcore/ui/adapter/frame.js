@@ -1,13 +1,81 @@
 // What leans on Streamlit's front end. It is one module with browser.js and app.js.
 
+const frame = () => new Promise(requestAnimationFrame);
+const scroller = () => one('[data-testid="stMain"]');
+
+// The page says "not running" also while a request is on its way, and between a run and the rerun
+// that it asks for. So this notes which of Streamlit's numbered requests was last answered in full.
+const app = (() => {
+  let [, fiber] = Object.entries(one(".stApp")).find(([key]) => key.startsWith("__reactFiber"));
+  while (!fiber.stateNode?.handleScriptFinished) fiber = fiber.return;
+  return fiber.stateNode;
+})();
+const FINISHED_EARLY_FOR_RERUN = 2;
+let answered = app.hasReceivedNewSession ? app.rerunEpoch : null;
+const handleScriptFinished = app.handleScriptFinished.bind(app);
+app.handleScriptFinished = (status, ...more) => {
+  handleScriptFinished(status, ...more);
+  const request = app.hasReceivedNewSession && status !== FINISHED_EARLY_FOR_RERUN ? app.rerunEpoch : null;
+  app.setState({}, () => (answered = request)); // once what came before it is on the page
+};
+
+const isAnswered = () =>
+  answered === app.rerunEpoch && !app.widgetMgr.hasPendingFlush() && app.state.scriptRunState === "notRunning";
+
+const isDrawn = () =>
+  isAnswered() && !one('[data-testid="stSkeleton"], .stPlotlyChart:not(:has(.main-svg))');
+
+// Whether nothing more will happen unless the visitor does something. tools/browser.py waits for it.
+window.isRotcoreIdle = () =>
+  isDrawn() && !returningTo && !tending && isCurrent(server.heard) && !one('[data-testid="stFileChipIconSpinner"]');
+
 // Streamlit follows Back and Forward, so a history entry is all that a link needs.
 function go(address) {
   const url = new URL(address, location.href);
   if (url.href === location.href) return;
   const isNewScreen = url.pathname !== location.pathname;
-  pushState({}, "", url);
+  addEntry(url);
   dispatchEvent(new PopStateEvent("popstate"));
-  if (isNewScreen) one('[data-testid="stMain"]')?.scrollTo(0, 0);
+  if (isNewScreen) scroller()?.scrollTo(0, 0);
+}
+
+// A browser restores only the window's scrolling, and Streamlit scrolls an element. So each
+// history entry gets a name, under which its place is kept.
+const pushState = history.pushState.bind(history), replaceState = history.replaceState.bind(history);
+const places = new Map();
+let entry, returningTo;
+
+function nameEntry() {
+  entry = history.state?.entry ?? random();
+  replaceState({ entry }, "");
+}
+nameEntry();
+history.replaceState = (_, title, url) => replaceState({ entry }, title, url);
+
+// It is noted as it changes, because on Back Streamlit empties the screen before this script hears.
+const notePlace = () => returningTo || places.set(entry, scroller()?.scrollTop);
+document.addEventListener("scroll", notePlace, { capture: true, passive: true });
+
+function addEntry(url) {
+  notePlace();
+  returningTo = undefined;
+  pushState({}, "", url);
+  nameEntry();
+  notePlace();
+}
+
+// The screen comes back piece by piece, so the place is held until all of it is there.
+addEventListener("popstate", async ({ isTrusted }) => {
+  if (!isTrusted) return;
+  nameEntry();
+  const mine = (returningTo = entry);
+  for (await frame(); returningTo === mine; await frame()) {
+    scroller()?.scrollTo(0, places.get(mine) ?? 0);
+    if (isDrawn()) returningTo = undefined;
+  }
+});
+for (const type of ["wheel", "pointerdown", "keydown"]) {
+  document.addEventListener(type, () => (returningTo = undefined), { capture: true, passive: true });
 }
 
 // Community Cloud serves the app in a frame, under /~/+/.
@@ -19,27 +87,24 @@ let typedIn;
 document.addEventListener("input", ({ target }) => (typedIn = target.closest('[class*="st-key-setting-"]') && target));
 const hasUnsentText = () => typedIn === document.activeElement;
 
-async function sendText() {
+// Resolves when the server has answered the text, or the wait `isOver` for another reason.
+async function sendText(isOver) {
   typedIn.blur();
   typedIn = undefined;
-  let idle = 0;
-  for (let waited = 0; idle < 300 && waited < 3000; waited += 50) {
-    await new Promise((wake) => setTimeout(wake, 50));
-    idle = one('.stApp[data-test-script-state="notRunning"]') ? idle + 50 : 0;
-  }
-  return idle >= 300;
+  do await frame();
+  while (!isAnswered() && !isOver());
 }
 
 // Streamlit adds a history entry whenever the app writes the address. Back must not stop at one
-// that was only waiting for its defaults or for a training, since it would lead forward again.
-const pushState = history.pushState.bind(history);
+// that was only waiting for its defaults, its new numbers or a training, since it would lead
+// forward again.
 history.pushState = (state, title, url) => {
   const now = new URLSearchParams(location.search);
   const isSettled = now.has("rows") || ["words", "dims", "threshold"].every((name) => now.has(name));
-  const isPassing = now.has("training") || !isSettled;
+  const isPassing = now.has("training") || now.has("was") || !isSettled;
   const isSameScreen = new URL(url, location.href).pathname === location.pathname;
   if (isSameScreen && (isPassing || new URL(url, location.href).href === location.href)) history.replaceState(state, title, url);
-  else pushState(state, title, url);
+  else addEntry(url);
 };
 
 // A choice made with the pointer would keep the focus, and with it the arrow keys.
