@@ -83,7 +83,7 @@ def _renumber(view: View) -> None:
             else:
                 found.append(now)
                 if now != k:
-                    news.append(f"{seen[k].title} is component {now} here.")
+                    news.append(f"The top {noun}s of {seen[k].title} are on component {now} here.")
         written = ",".join(map(str, dict.fromkeys(found)))
         changes[name] = int(written or 0) if name == "k" else written
     link.go(**changes, was="")
