@@ -26,9 +26,11 @@ from rotcore.wording import quoted
 COLON = r"[:：](?![/:])(?!(?<=\b\d.)\d|(?<=\b\d\d.)\d)"
 """Not the colon of an address or a time, as in https://a.b and 10:30."""
 ASSIGNED = r"=\s*(?=[\[({])"
+NO_SMILEY = r"(?=[^\w:：]{0,79}\w|[^:：]{1,80}[:：]\s+\S)"
+"""A name of signs alone needs words after it, or >:( would be one."""
+NAME = r"""[^\s:：=,;"'\[({][^:：=,;\t"]{0,79}?"""
 NAMED = re.compile(
-    r"""\s*(?:[-–•*]\s+)?["']?(?=[^:：]*\w[^:：]*[:：=]|[^:：]+[:：]\s+\S)"""  # no smiley, as >:(
-    rf"""([^\s:：=,;"'\[({{][^:：=,;\t"]{{0,79}}?)["']?\s*(?:{COLON}|{ASSIGNED})(.*)"""
+    rf"""\s*(?:[-–•*]\s+)?["']?{NO_SMILEY}({NAME})["']?\s*(?:{COLON}|{ASSIGNED})(.*)"""
 )
 BETWEEN_LISTS = re.compile(r"[,;，；|\t]|\.\s|\s/\s")
 COMMENT = re.compile(r"\s*#\s")
