@@ -15,13 +15,13 @@ from rotcore.rotations import scores
 from rotcore.rotations.methods import METHODS
 from rotcore.rotations.stability import Refits
 from rotcore.sources.erased import Recipe
-from rotcore.ui import asking, columns, controls, exports, markup, stability, waiting
+from rotcore.ui import asking, columns, controls, exports, following, markup, stability, waiting
 from rotcore.ui.address import Address
 from rotcore.ui.annotations import Annotated
 from rotcore.ui.app import main
 from rotcore.ui.editor import editor
 from rotcore.ui.links import CARRIED, LONGEST_TITLE
-from rotcore.ui.opening import View, open_view
+from rotcore.ui.opening import View
 from rotcore.ui.table import MEANINGS
 from rotcore.views import poles, tags, texts
 from rotcore.views.tags import number, tag
@@ -32,9 +32,11 @@ LONGEST_ANCHOR = 1000
 
 
 def render() -> None:
-    view = open_view(Address("component", [*CARRIED, "k", "title"]))
+    view = following.open_view(Address("component", [*CARRIED, "k", "title"]))
     link, annotated = view.link, Annotated.of(view)
     k, message = find_again(view)
+    link.values["k"] = k  # it is this one that a change of settings follows
+    following.remember(view)
     component = view.rotation.component(k, link["top"], link["threshold"])
     name = annotated.names.get(k, "")
     settings, title = controls.row(), st.container()
@@ -47,6 +49,7 @@ def render() -> None:
     with_glosses = has_glosses and not link["gloss"]
     with title:
         st.html(heading(view, k, shortened(name or link["title"], LONGEST_TITLE), description))
+        following.tell()
         if message:
             markup.info(message)
     with words:

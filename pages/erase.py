@@ -9,12 +9,12 @@ from rotcore.questions.erasing import ONLY_LINEAR, Cleaned, Erasure, Leaning, Re
 from rotcore.sources.asking import typed_lists, typed_words
 from rotcore.sources.erased import Erased, Recipe, Sealed
 from rotcore.store.results import Model
-from rotcore.ui import asking, columns, controls, exports, markup
+from rotcore.ui import asking, columns, controls, exports, following, markup
 from rotcore.ui.address import Address
 from rotcore.ui.annotations import Annotated
 from rotcore.ui.app import main
 from rotcore.ui.links import CARRIED, href
-from rotcore.ui.opening import View, open_model, open_view, settle
+from rotcore.ui.opening import View, open_model, settle
 from rotcore.ui.table import picked
 from rotcore.ui.waiting import at_hand, result
 from rotcore.views import poles, tags, texts
@@ -29,7 +29,7 @@ def render() -> None:
     link = Address("erase", [*CARRIED, "pick", "lists", "list"])
     source, model = open_model(link, "model")
     if not isinstance(source, Erased):
-        choices(open_view(link))
+        choices(following.open_view(link))
         return
     settle(link, model)
     assert isinstance(model.embedding, Cleaned)
@@ -106,6 +106,7 @@ def choices(view: View) -> None:
         for name in columns.usable(view)[:3]
     ]
     st.html(tag("div.cards.ways", *ways))
+    following.tell()
     descriptions, chosen = at_hand(view.overview, st.empty()).descriptions, picked(view)
     st.multiselect(
         "Or some components. One seldom holds the whole of a concept.",

@@ -30,7 +30,7 @@ def picture(report: Report) -> bytes:
 
 def _few(report: Report) -> bytes:
     """A row for each component: its name, and the words of its leading pole."""
-    canvas, left, y = Canvas(1000), 300, 84.0
+    canvas, left, y = Canvas(1000), 340, 84.0
     room = 1000 - MARGIN - PADDING - left
     canvas.text(MARGIN, 62, fitted(visible(report.title), 30, 1000 - 2 * MARGIN), 30, bold=True)
     for component, description, annotation in report.entries():

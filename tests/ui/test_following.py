@@ -52,3 +52,11 @@ def test_numbers_from_another_tab_are_not_taken_for_this_rotations(store):
     app = screen("components", model=add(store, MODEL), dims=4, pick="99", was="ica,500,all")
     assert "pick" not in address(app)
     assert "Component 99 was chosen in another tab" in told(app)
+
+
+def test_the_open_component_and_those_to_erase_keep_their_topics(store):
+    old, new = next(
+        pair for pair in zip(numbers("ica"), numbers("varimax"), strict=True) if pair[1]
+    )
+    assert address(switched("component", store, "varimax", k=old))["k"] == str(new)
+    assert address(switched("erase", store, "varimax", pick=old))["pick"] == str(new)

@@ -80,13 +80,15 @@ def test_texts_alone_are_offered_an_encoder_and_then_place_a_new_text(minilm):
     next(each for each in app.button if each.label == "Encode the texts").click().run()
     assert "400 texts × 16 dimensions" in text(app)
     app = screen("word", model=address(app)["model"], method="ica")
-    app.text_input("typed text").set_value("Why is the account locked").run()
+    app.text_input("setting-word-typed").set_value("Why is the account locked").run()
     assert "account locked" in words(app, r'<ol class="texts">.*?</li>')[0]
     assert "locked" not in str(address(app))
 
 
 def test_without_its_encoder_a_new_text_is_estimated(tickets):
-    app = screen("word", model=tickets).text_input("typed text").set_value("my courier").run()
+    app = (
+        screen("word", model=tickets).text_input("setting-word-typed").set_value("my courier").run()
+    )
     assert "this is an estimate" in text(app)
     assert words(app, r'<ol class="texts">.*?</li>')[-1] == "delivery"
 

@@ -101,7 +101,9 @@ async function sendText(isOver) {
 history.pushState = (state, title, url) => {
   const now = new URLSearchParams(location.search);
   const isSettled = now.has("rows") || ["words", "dims", "threshold"].every((name) => now.has(name));
-  const isPassing = now.has("training") || now.has("was") || !isSettled;
+  const isBeingSealed = ["model", "a", "b"].some((name) =>
+    now.get(name)?.startsWith("erased:") && new URL(url, location.href).searchParams.get(name)?.startsWith("cleaned:"));
+  const isPassing = now.has("training") || now.has("was") || isBeingSealed || !isSettled;
   const isSameScreen = new URL(url, location.href).pathname === location.pathname;
   if (isSameScreen && (isPassing || new URL(url, location.href).href === location.href)) history.replaceState(state, title, url);
   else addEntry(url);
