@@ -18,8 +18,8 @@ import pyarrow.parquet as pq
 import rotcore
 from benchmarks.inputs import kept, navec
 from benchmarks.measure import private_peak, report
-from rotcore.limits import MB
-from rotcore.limits import SHARED_SERVER as LIMITS
+from rotcore.base.limits import MB
+from rotcore.base.limits import SHARED_SERVER as LIMITS
 from tools.browser import chromium, query, settle, shared_server, upload, visitor
 
 MOST_MB = 690

@@ -7,9 +7,9 @@ from sklearn.decomposition import FastICA
 
 import rotcore
 from benchmarks.measure import race, report, timed
+from rotcore.methods.scores import coherence, mean_cosine
 from rotcore.naming.labels import labels_of
 from rotcore.naming.vocabulary import vocabulary_of
-from rotcore.rotations.scores import coherence, mean_cosine
 
 JUDGES = {
     "navec-news-10k": ("hf:FacebookAI/xlm-roberta-base", "▁{}"),

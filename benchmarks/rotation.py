@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 import rotcore
 from benchmarks.inputs import navec
 from benchmarks.measure import race, report, timed
-from rotcore.arrays import row_lengths
+from rotcore.base.arrays import row_lengths
 
 
 def run():

@@ -6,10 +6,13 @@ from contextlib import suppress
 import streamlit as st
 from markupsafe import Markup
 
-from rotcore.errors import RotcoreError
+from rotcore.base.errors import RotcoreError
+from rotcore.base.limits import MB
+from rotcore.base.wording import ago, counted, quoted
 from rotcore.formats import DEFAULT_WORDS
-from rotcore.limits import MB
-from rotcore.rotations.methods import METHODS
+from rotcore.methods.table import METHODS
+from rotcore.present.html import tags
+from rotcore.present.html.tags import tag, way
 from rotcore.sources import hub
 from rotcore.sources.catalogue import CATALOGUE, TEXTS_TO_TRY
 from rotcore.sources.erased import Erased
@@ -19,12 +22,9 @@ from rotcore.sources.uploaded import Uploaded, listed_uploads
 from rotcore.ui import attempts, columns, markup, removing, retraining, session, uploading
 from rotcore.ui.address import Address
 from rotcore.ui.app import explain, main
+from rotcore.ui.component_table import ComponentTable
 from rotcore.ui.links import CARRIED, OVERVIEW_METHOD
 from rotcore.ui.opening import View, open_view
-from rotcore.ui.table import Table
-from rotcore.views import tags
-from rotcore.views.tags import tag, way
-from rotcore.wording import ago, counted, quoted
 
 PREVIEW = 6
 LANGUAGES = sorted({entry.language for entry in CATALOGUE.values()})
@@ -239,7 +239,7 @@ def preview(view: View) -> None:
     shown = range(min(PREVIEW, len(view.rotation)))
     components = [view.rotation.component(k, 8, link["threshold"]) for k in shown]
     clusters = {each.k: [pole.clusters for pole in each.poles] for each in components}
-    st.html(Table(view, clusters).html(shown))
+    st.html(ComponentTable(view, clusters).html(shown))
     everything = tag("a", f"See all {len(view.rotation):,}", href=link.to("components"))
     markup.caption(
         f"The first {METHODS[link['method']].title} components. ",

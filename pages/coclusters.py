@@ -4,11 +4,15 @@ import numpy as np
 import streamlit as st
 from markupsafe import Markup
 
-from rotcore.arrays import Ints, largest
+from rotcore.base.arrays import Ints, largest
+from rotcore.base.errors import FormatError, GoneError
+from rotcore.base.wording import quoted
 from rotcore.coclusters.result import Coclustering
 from rotcore.components.search import Search
-from rotcore.errors import FormatError, GoneError
-from rotcore.export import charts, listings
+from rotcore.present.figures import charts
+from rotcore.present.files import listings
+from rotcore.present.html import poles, tags
+from rotcore.present.html.tags import bar, listed, tag
 from rotcore.sources.counts import CountsSource
 from rotcore.sources.python import Code, call
 from rotcore.sources.samples import BIGRAMS
@@ -19,9 +23,6 @@ from rotcore.ui.address import Address
 from rotcore.ui.app import main
 from rotcore.ui.links import href
 from rotcore.ui.waiting import result
-from rotcore.views import poles, tags
-from rotcore.views.tags import bar, listed, tag
-from rotcore.wording import quoted
 
 SETTINGS = ("data", "vocabulary", "rows", "columns", "shares", "row", "column", "word")
 ROW_DIMENSIONS = 50

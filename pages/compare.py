@@ -7,10 +7,12 @@ from functools import partial
 import streamlit as st
 
 from rotcore import plots
+from rotcore.base.errors import PairingError, RotcoreError
 from rotcore.comparison.pair import Pair
 from rotcore.comparison.summary import Summary
-from rotcore.errors import PairingError, RotcoreError
-from rotcore.export import charts, matches
+from rotcore.present.figures import charts, matches
+from rotcore.present.html import matches as by_name
+from rotcore.present.html.tags import number
 from rotcore.sources.catalogue import CATALOGUE
 from rotcore.sources.python import Code, call
 from rotcore.sources.samples import SAMPLES
@@ -24,8 +26,6 @@ from rotcore.ui.links import OVERVIEW_METHOD
 from rotcore.ui.opening import open_model, settle
 from rotcore.ui.pairs import Compared
 from rotcore.ui.waiting import result
-from rotcore.views import matches as by_name
-from rotcore.views.tags import number
 
 SETTINGS = (
     "a",

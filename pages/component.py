@@ -5,27 +5,27 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
+from rotcore.base.wording import shortened, visible
 from rotcore.components import Component
 from rotcore.components.anchors import LINK_WORDS, anchor, locate
 from rotcore.components.words import along_axis
-from rotcore.export import charts
+from rotcore.methods import scores
+from rotcore.methods.stability import Refits
+from rotcore.methods.table import METHODS
 from rotcore.naming.descriptions import Description
 from rotcore.naming.overview import Overview
-from rotcore.rotations import scores
-from rotcore.rotations.methods import METHODS
-from rotcore.rotations.stability import Refits
+from rotcore.present.figures import charts
+from rotcore.present.html import poles, tags, texts
+from rotcore.present.html.tags import number, tag
 from rotcore.sources.erased import Recipe
 from rotcore.ui import asking, columns, controls, exports, following, markup, stability, waiting
 from rotcore.ui.address import Address
-from rotcore.ui.annotations import Annotated
+from rotcore.ui.annotating import Annotated
 from rotcore.ui.app import main
+from rotcore.ui.component_table import MEANINGS
 from rotcore.ui.editor import editor
 from rotcore.ui.links import CARRIED, LONGEST_TITLE
 from rotcore.ui.opening import View
-from rotcore.ui.table import MEANINGS
-from rotcore.views import poles, tags, texts
-from rotcore.views.tags import number, tag
-from rotcore.wording import shortened, visible
 
 LONGEST_ANCHOR = 1000
 """Characters in all, so that the address stays one that servers take."""

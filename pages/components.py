@@ -5,18 +5,18 @@ from collections import Counter
 
 import streamlit as st
 
+from rotcore.base.wording import counted, quoted
 from rotcore.naming.concepts import THEMES
+from rotcore.present.html.tags import number, tag
 from rotcore.sources.erased import Recipe
-from rotcore.ui import annotations, asking, controls, exports, following, markup, stability
+from rotcore.ui import annotating, asking, controls, exports, following, markup, stability
 from rotcore.ui.address import Address
-from rotcore.ui.annotations import Annotated
+from rotcore.ui.annotating import Annotated
 from rotcore.ui.app import main
+from rotcore.ui.component_table import TITLES, ComponentTable, labels, picked
 from rotcore.ui.links import CARRIED, SORTS, BadSettingError
 from rotcore.ui.opening import View
-from rotcore.ui.table import TITLES, Table, labels, picked
 from rotcore.ui.waiting import at_hand, result
-from rotcore.views.tags import number, tag
-from rotcore.wording import counted, quoted
 
 PAGE = 400
 
@@ -43,7 +43,7 @@ def render() -> None:
     )
     annotated = Annotated.of(view)
     by_meaning = result(model.found(view.rotation, overview, query)) if query else []
-    table = Table(
+    table = ComponentTable(
         view, clusters, descriptions, annotated.attached, stability.known(view), found, by_meaning
     )
     shown = table.matching(link["label"], query, link["sort"])
@@ -56,7 +56,7 @@ def render() -> None:
             on_click=link.go,
             kwargs={"stability": "on"},
         )
-        annotations.exchange(annotated)
+        annotating.exchange(annotated)
         exported = chosen or shown
         numbers = "range(len(rotation))" if exported == list(clusters) else exported
         code = f"rotation.component(k, top={link['top']}, threshold={link['threshold']})"
@@ -66,7 +66,7 @@ def render() -> None:
         )
         st.html(controls.copy_link(link.to()), width="content")
     link.show_refusals("q")
-    annotations.loose(annotated)
+    annotating.loose(annotated)
     meanings = (f" {TITLES[name]}: {table.meanings[name]}." for name in table.columns)
     chance = result(model.chance())
     markup.caption(

@@ -3,24 +3,24 @@
 import streamlit as st
 from markupsafe import Markup
 
-from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError
+from rotcore.base.errors import RotcoreError
+from rotcore.base.wording import counted, quoted, some_of
+from rotcore.models.embedding import Embedding
+from rotcore.present.html import poles, tags, texts
+from rotcore.present.html.erasure import summary
+from rotcore.present.html.tags import bar, number, tag
 from rotcore.questions.erasing import ONLY_LINEAR, Cleaned, Erasure, Leaning, Report
 from rotcore.sources.asking import typed_lists, typed_words
 from rotcore.sources.erased import Erased, Recipe, Sealed
 from rotcore.store.results import Model
 from rotcore.ui import asking, columns, controls, exports, following, markup
 from rotcore.ui.address import Address
-from rotcore.ui.annotations import Annotated
+from rotcore.ui.annotating import Annotated
 from rotcore.ui.app import main
+from rotcore.ui.component_table import picked
 from rotcore.ui.links import CARRIED, href
 from rotcore.ui.opening import View, open_model, settle
-from rotcore.ui.table import picked
 from rotcore.ui.waiting import at_hand, result
-from rotcore.views import poles, tags, texts
-from rotcore.views.erasure import summary
-from rotcore.views.tags import bar, number, tag
-from rotcore.wording import counted, quoted, some_of
 
 LEANINGS, TEXTS = 30, 8
 

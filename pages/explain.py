@@ -4,9 +4,13 @@ from functools import partial
 
 import streamlit as st
 
-from rotcore.errors import RotcoreError
-from rotcore.export import column_charts, tables
-from rotcore.export.report import Report
+from rotcore.base.errors import RotcoreError
+from rotcore.base.wording import counted
+from rotcore.present.figures import column_charts
+from rotcore.present.files import tables
+from rotcore.present.html import findings
+from rotcore.present.html.tags import tag
+from rotcore.present.report import Report
 from rotcore.questions.explanation import Explanation
 from rotcore.questions.targets import CATEGORIES, kinds_of
 from rotcore.sources.erased import Erased, Recipe
@@ -17,9 +21,6 @@ from rotcore.ui.app import main
 from rotcore.ui.links import CARRIED
 from rotcore.ui.opening import View, open_view
 from rotcore.ui.waiting import at_hand, result
-from rotcore.views import findings
-from rotcore.views.tags import tag
-from rotcore.wording import counted
 
 COLUMN, LISTS = "A column", "Lists"
 SHAPES = {"rises": "Rise with it", "falls": "Fall with it", "uneven": "Go up and down with it"}

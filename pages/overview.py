@@ -6,22 +6,22 @@ from itertools import chain
 import streamlit as st
 from markupsafe import Markup
 
+from rotcore.base.wording import counted, quoted
 from rotcore.components.annotations import mentioning, own_names
 from rotcore.components.clusters import USUAL_MEAN_COSINE
-from rotcore.export.charts import ACCENT, GREY
+from rotcore.methods.table import METHODS
 from rotcore.naming.overview import Entry, Overview
-from rotcore.rotations.methods import METHODS
+from rotcore.present.figures.charts import ACCENT, GREY
+from rotcore.present.html import poles, tags
+from rotcore.present.html.tags import listed, number, tag
+from rotcore.present.html.themes import themes
 from rotcore.ui import columns, controls, exports
 from rotcore.ui.address import Address
-from rotcore.ui.annotations import Annotated
+from rotcore.ui.annotating import Annotated
 from rotcore.ui.app import main
 from rotcore.ui.links import CARRIED, OVERVIEW_METHOD
 from rotcore.ui.opening import View, open_view
 from rotcore.ui.waiting import at_hand, result
-from rotcore.views import poles, tags
-from rotcore.views.tags import listed, number, tag
-from rotcore.views.themes import themes
-from rotcore.wording import counted, quoted
 
 MOST_HITS = 12
 CODE = (

@@ -4,8 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from rotcore.errors import RotcoreError
-from rotcore.export import placed as figure
+from rotcore.base.errors import RotcoreError
+from rotcore.present.figures import placed as figure
+from rotcore.present.html.placed import figure as on_screen
 from rotcore.questions.examples import Example
 from rotcore.questions.placing import Along, Placement, placement
 from rotcore.sources.asking import encode, typed_items, typed_lists
@@ -13,12 +14,11 @@ from rotcore.sources.encoders import opened
 from rotcore.sources.python import Code, call
 from rotcore.ui import asking, controls, exports, following, markup, session, typed_texts
 from rotcore.ui.address import Address
-from rotcore.ui.annotations import Annotated
+from rotcore.ui.annotating import Annotated
 from rotcore.ui.app import main
 from rotcore.ui.links import CARRIED, LONGEST_TEXT, BadSettingError
 from rotcore.ui.opening import View
 from rotcore.ui.waiting import at_hand, result
-from rotcore.views.placed import figure as on_screen
 
 CONTRAST, NONE = "Between two lists", "None"
 

@@ -3,19 +3,19 @@
 import numpy as np
 import streamlit as st
 
-from rotcore.errors import RotcoreError
-from rotcore.export import charts
-from rotcore.rotations.dimensions import AUTO
-from rotcore.rotations.methods import METHODS
+from rotcore.base.errors import RotcoreError
+from rotcore.base.wording import counted
+from rotcore.methods.dimensions import AUTO
+from rotcore.methods.table import METHODS
+from rotcore.present.figures import charts
+from rotcore.present.html.tags import bar, number, row, table, tag
 from rotcore.ui import controls, exports, markup
 from rotcore.ui.address import Address
 from rotcore.ui.app import main
+from rotcore.ui.component_table import fewest_clusters
 from rotcore.ui.links import CARRIED
 from rotcore.ui.opening import View, open_view
-from rotcore.ui.table import fewest_clusters
 from rotcore.ui.waiting import result
-from rotcore.views.tags import bar, number, row, table, tag
-from rotcore.wording import counted
 
 AUTOMATIC_SECONDS = 4
 CODE = (

@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterator
 import streamlit as st
 from markupsafe import Markup
 
+from rotcore.base.errors import MissingError, RotcoreError
+from rotcore.base.wording import counted, quoted
 from rotcore.components.search import Search
 from rotcore.components.words import strongest
-from rotcore.errors import MissingError, RotcoreError
 from rotcore.naming.vocabulary import vocabulary_of
+from rotcore.present.html import poles, tags
+from rotcore.present.html.tags import listed, number, tag
 from rotcore.questions.points import Point
 from rotcore.sources.asking import look_up
 from rotcore.sources.python import Code, call
@@ -19,9 +22,6 @@ from rotcore.ui.links import CARRIED, LONGEST_TEXT
 from rotcore.ui.opening import View, open_view
 from rotcore.ui.ranking import ranking
 from rotcore.ui.waiting import at_hand, result
-from rotcore.views import poles, tags
-from rotcore.views.tags import listed, number, tag
-from rotcore.wording import counted, quoted
 
 COMPONENTS, NEIGHBOURS = 8, 24
 

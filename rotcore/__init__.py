@@ -3,14 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from rotcore.base.errors import RotcoreError
 from rotcore.comparison import compare
 from rotcore.comparison.retraining import retrain
-from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError
+from rotcore.components.rotation import rotate
+from rotcore.formats.reading import Reading
+from rotcore.models.embedding import Embedding
 from rotcore.questions import explain
 from rotcore.questions.erasing import erase
-from rotcore.reading import Reading
-from rotcore.rotations import rotate
 from rotcore.sources import load
 from rotcore.sources.asking import look_up, place
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from rotcore import plots
     from rotcore.coclusters import cocluster
     from rotcore.coclusters.counts import Counts
-    from rotcore.export.saving import save
+    from rotcore.present.files.saving import save
     from rotcore.serving import serve
     from rotcore.sources.counts import count_bigrams, load_counts
 
@@ -49,7 +49,7 @@ _ON_FIRST_USE = {
     "count_bigrams": "rotcore.sources.counts",
     "Counts": "rotcore.coclusters.counts",
     "load_counts": "rotcore.sources.counts",
-    "save": "rotcore.export.saving",
+    "save": "rotcore.present.files.saving",
     "serve": "rotcore.serving",
 }
 

@@ -10,9 +10,9 @@ import webbrowser
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rotcore.errors import RotcoreError
+from rotcore.base.errors import RotcoreError
+from rotcore.base.wording import visible
 from rotcore.store import Store
-from rotcore.wording import visible
 
 ADDRESS = "127.0.0.1"
 PORTS = range(8501, 8601)

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rotcore.base.errors import RotcoreError, require_type
 from rotcore.comparison.pair import Pair
-from rotcore.errors import RotcoreError, require_type
-from rotcore.export import charts, column_charts
-from rotcore.export import matches as heat_maps
-from rotcore.export.charts import Figure
+from rotcore.components.rotation import Rotation, chance, rotate
+from rotcore.methods.table import METHODS
 from rotcore.naming.overview import arranged
+from rotcore.present.figures import charts, column_charts
+from rotcore.present.figures import matches as heat_maps
+from rotcore.present.figures.charts import Figure
 from rotcore.questions.explanation import Explanation
 from rotcore.questions.targets import CATEGORIES
-from rotcore.rotations import Rotation, chance, rotate
-from rotcore.rotations.methods import METHODS
 
 
 def singular_values(rotation: Rotation, log: bool = False) -> Figure:

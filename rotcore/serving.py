@@ -16,19 +16,19 @@ from urllib.parse import urlencode
 from filelock import BaseFileLock, FileLock
 
 from rotcore import launch
-from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError, require_type
-from rotcore.export import contents, vectors
-from rotcore.export.replacing import write_whole
+from rotcore.base.errors import RotcoreError, require_type
+from rotcore.components.rotation import Rotation
 from rotcore.formats import File
-from rotcore.original import GivenTable
-from rotcore.reading import Reading
-from rotcore.rotations import Rotation
+from rotcore.formats.original import GivenTable
+from rotcore.formats.reading import Reading
+from rotcore.models.embedding import Embedding
+from rotcore.present.files import contents, vectors
+from rotcore.present.files.replacing import write_whole
+from rotcore.present.html.tags import tag
 from rotcore.sources import served
 from rotcore.sources.uploaded import Sent
 from rotcore.store import Store
 from rotcore.store.modes import OWN, OWNER
-from rotcore.views.tags import tag
 
 START_SECONDS = 60
 ORPHAN_POLL_SECONDS = 0.2

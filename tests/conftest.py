@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, settings
 
 import rotcore
 from rotcore import launch
-from rotcore.encoder import Recipe
-from rotcore.limits import OWN_MACHINE
+from rotcore.base.limits import OWN_MACHINE
+from rotcore.models.encoder import Recipe
 from rotcore.sources import remote
 from rotcore.sources.catalogue import CATALOGUE, Entry
 from rotcore.sources.encoders import ENCODERS
@@ -39,7 +39,9 @@ def home(tmp_path, monkeypatch):
     """No test touches the person's own store."""
     monkeypatch.setenv("ROTCORE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("ROTCORE_MAX_START_MB", "0")  # pytest's own memory is no server's
-    monkeypatch.setattr("rotcore.limits.process_defaults", OWN_MACHINE)  # a shared app sets them
+    monkeypatch.setattr(
+        "rotcore.base.limits.process_defaults", OWN_MACHINE
+    )  # a shared app sets them
     return tmp_path / "home"
 
 

@@ -9,8 +9,8 @@ from urllib.parse import parse_qsl
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
-from rotcore.export import EXPORTS
 from rotcore.formats import File
+from rotcore.present.files import EXPORTS
 from rotcore.sources import intake
 from rotcore.sources.uploaded import Sent
 from rotcore.store.modes import OWNER

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rotcore
-from rotcore.arrays import largest
+from rotcore.base.arrays import largest
 
 
 def test_unusable_rows_are_dropped_with_notes():

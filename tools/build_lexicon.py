@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 import rotcore
-from rotcore.arrays import unit_rows
+from rotcore.base.arrays import unit_rows
 from rotcore.naming.concepts import concepts
 from rotcore.naming.lexicon import LANGUAGES, RUSSIAN, normal
 from rotcore.naming.russian import romanised

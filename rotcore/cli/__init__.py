@@ -6,16 +6,16 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from rotcore.base.errors import RotcoreError
 from rotcore.cli import commands
 from rotcore.comparison.retraining import TRAINERS, Training
-from rotcore.errors import RotcoreError
-from rotcore.export import EXPORTS
-from rotcore.export.vectors import FORMATS
+from rotcore.components.rotation import TOP
+from rotcore.formats.reading import PARTS, TITLES
+from rotcore.methods.dimensions import AUTO, Dims
+from rotcore.methods.table import METHODS
+from rotcore.present.files import EXPORTS
+from rotcore.present.files.vectors import FORMATS
 from rotcore.questions.targets import KINDS
-from rotcore.reading import PARTS, TITLES
-from rotcore.rotations import TOP
-from rotcore.rotations.dimensions import AUTO, Dims
-from rotcore.rotations.methods import METHODS
 from rotcore.sources.source import Default
 
 

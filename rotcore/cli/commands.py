@@ -11,36 +11,36 @@ from pathlib import Path
 from typing import Any
 
 from rotcore import launch, questions, sources
-from rotcore.arrays import largest
+from rotcore.base.arrays import largest
+from rotcore.base.errors import as_path
+from rotcore.base.progress import Progress, silent
+from rotcore.base.wording import counted, quoted, some_of
 from rotcore.comparison.retraining import Training
 from rotcore.components import Component, annotations
 from rotcore.components.clusters import usual_threshold
-from rotcore.embedding import Embedding
-from rotcore.errors import as_path
-from rotcore.export import EXPORTS, contents, listings, saving, tables
-from rotcore.export.replacing import Write, write_whole
-from rotcore.export.report import Report
-from rotcore.export.spreadsheet import write_csv
-from rotcore.export.vectors import FORMATS
+from rotcore.components.rotation import Rotation, chance, check_settings, rotate_with
 from rotcore.formats import File, named_lists
+from rotcore.formats.reading import TITLES, Reading, written
+from rotcore.methods.dimensions import AUTO, choose
+from rotcore.methods.svd import spectrum
+from rotcore.methods.table import METHODS
+from rotcore.models.embedding import Embedding
 from rotcore.naming.overview import survey
-from rotcore.progress import Progress, silent
+from rotcore.present.files import EXPORTS, contents, listings, saving, tables
+from rotcore.present.files.replacing import Write, write_whole
+from rotcore.present.files.spreadsheet import write_csv
+from rotcore.present.files.vectors import FORMATS
+from rotcore.present.report import Report
 from rotcore.questions.contrast import Contrast
 from rotcore.questions.erasing import Erasure, erasure_of
 from rotcore.questions.explanation import Explanation, Finding
 from rotcore.questions.targets import CATEGORIES
-from rotcore.reading import TITLES, Reading, written
-from rotcore.rotations import Rotation, chance, check_settings, rotate_with
-from rotcore.rotations.dimensions import AUTO, choose
-from rotcore.rotations.methods import METHODS
-from rotcore.rotations.svd import spectrum
 from rotcore.sources import intake, local
 from rotcore.sources.asking import typed_lists
 from rotcore.sources.source import Source, Words
 from rotcore.sources.uploaded import Files, Sent, Uploaded
 from rotcore.store import Store
 from rotcore.store.modes import OWN, OWNER
-from rotcore.wording import counted, quoted, some_of
 
 SHOWN_FINDINGS, SHOWN_SHARES = 40, 10
 

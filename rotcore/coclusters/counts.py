@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from rotcore.base.errors import LimitError, RotcoreError, as_strings, require_count
+from rotcore.base.limits import Limits, current_limits
+from rotcore.base.wording import counted, quoted
 from rotcore.coclusters.factors import truncated_svd
-from rotcore.embedding import Embedding
-from rotcore.errors import LimitError, RotcoreError, as_strings, require_count
-from rotcore.limits import Limits, current_limits
-from rotcore.reading import Readings
-from rotcore.wording import counted, quoted
+from rotcore.formats.reading import Readings
+from rotcore.models.embedding import Embedding
 
 
 class Counts:

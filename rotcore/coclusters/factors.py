@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from rotcore.arrays import Floats, blocks
-from rotcore.rotations.varimax import varimax
+from rotcore.base.arrays import Floats, blocks
+from rotcore.methods.varimax import varimax
 
 SMALL_SIDE = 400
 FLOOR = 0.1

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from rotcore.arrays import Floats, Ints, largest
+from rotcore.base.arrays import Floats, Ints, largest
+from rotcore.base.errors import require_count
 from rotcore.coclusters.counts import Counts
 from rotcore.coclusters.factors import Factors, distributions, predict
-from rotcore.errors import require_count
 
 
 @dataclass(frozen=True, eq=False, repr=False)

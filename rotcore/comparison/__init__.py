@@ -6,18 +6,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Literal
 
+from rotcore.base.errors import RotcoreError, as_path
+from rotcore.base.limits import current_limits
+from rotcore.base.progress import Progress, checked, part
 from rotcore.comparison.pair import Pair, pair_of, pair_through
 from rotcore.comparison.pairing import Dictionary, pairing_of
 from rotcore.comparison.vocabulary import restrict
-from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError, as_path
+from rotcore.components.rotation import check_settings, rotate
 from rotcore.formats import File
 from rotcore.formats.dictionary import read_dictionary
-from rotcore.limits import current_limits
-from rotcore.progress import Progress, checked, part
-from rotcore.rotations import check_settings, rotate
-from rotcore.rotations.dimensions import AUTO, Choice, Dims, choose
-from rotcore.rotations.methods import METHODS
+from rotcore.methods.dimensions import AUTO, Choice, Dims, choose
+from rotcore.methods.table import METHODS
+from rotcore.models.embedding import Embedding
 
 Given = (
     str | os.PathLike[str] | Iterable[tuple[str, str]] | Mapping[str, str] | Literal[False] | None

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from rotcore.arrays import Floats, Ints, Mask
+from rotcore.base.arrays import Floats, Ints, Mask
 from rotcore.comparison.pairing import Pairing
-from rotcore.rotations import Rotation
-from rotcore.rotations.ica import spread_of
+from rotcore.components.rotation import Rotation
+from rotcore.methods.ica import spread_of
 
 FALSE_DISCOVERIES = 0.05
 SPIKE = 10

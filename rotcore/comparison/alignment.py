@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rotcore.arrays import Floats, Ints
-from rotcore.rotations.scores import extreme_rows, incidence
+from rotcore.base.arrays import Floats, Ints
+from rotcore.methods.scores import extreme_rows, incidence
 
 
 def word_sets(coordinates: Floats) -> list[Ints]:

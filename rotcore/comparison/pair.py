@@ -7,17 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from rotcore import parallel
-from rotcore.arrays import Floats, Ints, Mask, blocks, polar
+from rotcore.base import parallel
+from rotcore.base.arrays import Floats, Ints, Mask, blocks, polar
+from rotcore.base.displayed import Displayed
 from rotcore.comparison.agreement import Agreement, discoveries
 from rotcore.comparison.alignment import align, word_sets
 from rotcore.comparison.pairing import WORDS, Entries, Pairing, row_by_row
 from rotcore.comparison.summary import Summary, summary_of
-from rotcore.displayed import Displayed
-from rotcore.embedding import Embedding
+from rotcore.components.rotation import Rotation
+from rotcore.methods.stability import correlations
+from rotcore.models.embedding import Embedding
 from rotcore.naming.descriptions import Description
-from rotcore.rotations import Rotation
-from rotcore.rotations.stability import correlations
 
 
 @dataclass(frozen=True, eq=False, repr=False)

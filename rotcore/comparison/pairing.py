@@ -8,14 +8,14 @@ from typing import Literal
 
 import numpy as np
 
-from rotcore.arrays import Floats, Ints, Mask, spread_evenly
+from rotcore.base.arrays import Floats, Ints, Mask, spread_evenly
+from rotcore.base.errors import PairingError
+from rotcore.base.wording import counted
 from rotcore.comparison.vocabulary import FEW, common_rows, script
-from rotcore.embedding import Embedding
-from rotcore.errors import PairingError
+from rotcore.models.embedding import Embedding
 from rotcore.naming import lexicon
 from rotcore.naming.spelling import bare, fold
 from rotcore.naming.vocabulary import Vocabulary, vocabulary_of
-from rotcore.wording import counted
 
 WORDS, TEXTS, LEXICON, DICTIONARY = "words", "texts", "lexicon", "dictionary"
 FEWEST_PAIRS, MOST_PAIRS = 50, 20_000

@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from rotcore import parallel
-from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError, as_path, require_count
+from rotcore.base import parallel
+from rotcore.base.errors import RotcoreError, as_path, require_count
+from rotcore.base.limits import current_limits
+from rotcore.base.progress import Progress, checked, part
 from rotcore.formats import DEFAULT_WORDS, File
 from rotcore.formats.corpus import BREAK, Corpus
 from rotcore.formats.text import encoding_notes
-from rotcore.limits import current_limits
-from rotcore.progress import Progress, checked, part
+from rotcore.models.embedding import Embedding
 
 TRAINERS = {"fasttext": "fastText skip-gram", "word2vec": "word2vec skip-gram"}
 SEEDS = (1, 2)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rotcore.arrays import Mask
+from rotcore.base.arrays import Mask
 from rotcore.comparison.agreement import Agreement, discoveries
 from rotcore.comparison.pairing import DICTIONARY, LEXICON, Pairing, Side
+from rotcore.components.rotation import Rotation
+from rotcore.methods.scores import pole_rows
 from rotcore.naming.descriptions import Description
-from rotcore.rotations import Rotation
-from rotcore.rotations.scores import pole_rows
 
 TOP, TRANSLATED = 30, 5
 HINT, STRONG = 0.05, 0.5

@@ -7,11 +7,11 @@ from itertools import repeat
 
 import numpy as np
 
-from rotcore.arrays import Ints
-from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError
+from rotcore.base.arrays import Ints
+from rotcore.base.errors import RotcoreError
+from rotcore.base.wording import counted
+from rotcore.models.embedding import Embedding
 from rotcore.naming.spelling import fold, split_tag
-from rotcore.wording import counted
 
 FEW = 0.5
 """Sharing less than this part of the smaller vocabulary calls for an explanation."""

@@ -5,16 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from rotcore.arrays import Floats, Ints
+from rotcore.base.arrays import Floats, Ints
+from rotcore.base.displayed import Displayed
+from rotcore.base.wording import legible, quoted
 from rotcore.components.clusters import greedy_clusters, usual_threshold
-from rotcore.displayed import Displayed
-from rotcore.embedding import Embedding
+from rotcore.components.rotation import Rotation
+from rotcore.methods.scores import pole_rows
+from rotcore.models.embedding import Embedding
 from rotcore.naming.descriptions import Description, PoleDescription, describe_pole
 from rotcore.naming.labels import Label
 from rotcore.naming.vocabulary import vocabulary_of
-from rotcore.rotations import Rotation
-from rotcore.rotations.scores import pole_rows
-from rotcore.wording import legible, quoted
 
 TEXT_CHARACTERS = 160
 

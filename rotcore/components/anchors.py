@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rotcore.rotations import Rotation
-from rotcore.rotations.scores import pole_rows
+from rotcore.components.rotation import Rotation
+from rotcore.methods.scores import pole_rows
 
 LINK_WORDS = 5
 TOP_WORDS, FREQUENT_WORDS = 30, 20

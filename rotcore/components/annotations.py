@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rotcore.components.anchors import lasting_anchor, locate
-from rotcore.rotations import Rotation
+from rotcore.components.rotation import Rotation
 
 
 @dataclass(frozen=True)

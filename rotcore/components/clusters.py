@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rotcore.arrays import Floats
-from rotcore.embedding import Embedding
+from rotcore.base.arrays import Floats
+from rotcore.models.embedding import Embedding
 
 THRESHOLD = 0.6
 USUAL_MEAN_COSINE = 0.25

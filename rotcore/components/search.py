@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Mapping, Sequence
 
-from rotcore.embedding import once_per_model
+from rotcore.models.embedding import once_per_model
 from rotcore.naming.spelling import RowsByForm, fold
 
 SUGGESTION_WORDS = 100_000

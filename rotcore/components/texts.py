@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rotcore.arrays import Floats, largest
-from rotcore.embedding import Embedding
+from rotcore.base.arrays import Floats, largest
+from rotcore.methods.scores import centred
+from rotcore.models.embedding import Embedding
 from rotcore.naming.keywords import rows_with, terms_of, words_in
-from rotcore.rotations.scores import centred
 
 SAME_COSINE, SAME_WORDS = 0.88, 0.5
 MOST_LOOKED_AT = 2000

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from rotcore.arrays import Floats, Ints, largest
+from rotcore.base.arrays import Floats, Ints, largest
 
 Ranked = list[tuple[int, float]]
 

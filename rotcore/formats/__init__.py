@@ -5,17 +5,17 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
-from rotcore.embedding import Embedding
-from rotcore.errors import FormatError, MemberError
+from rotcore.base.errors import FormatError, MemberError
 from rotcore.formats import archives, naming, npy, safetensors
 from rotcore.formats.collect import Reader, collect
 from rotcore.formats.detect import PICKLE, TRANSFORMER, Format, as_format, detect, why_not
 from rotcore.formats.files import File
+from rotcore.formats.original import GivenTable
 from rotcore.formats.rows import DEFAULT_WORDS, Options, reporting
 from rotcore.formats.table import is_table, open_table
 from rotcore.formats.vector_table import VectorTable
 from rotcore.formats.word_lists import WordList
-from rotcore.original import GivenTable
+from rotcore.models.embedding import Embedding
 
 __all__ = ["DEFAULT_WORDS", "File", "Options", "find_models", "read"]
 

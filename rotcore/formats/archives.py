@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 from pathlib import PurePosixPath
 
-from rotcore.errors import FormatError, LimitError
+from rotcore.base.errors import FormatError, LimitError
 from rotcore.formats import navec
 from rotcore.formats.files import File, Stream, blaming
 from rotcore.formats.table import workbook

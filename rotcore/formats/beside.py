@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from rotcore import columns
-from rotcore.formats import numbers
+from rotcore.base.wording import counted, quoted
+from rotcore.formats import columns, numbers
 from rotcore.formats.table import Column, Table
 from rotcore.formats.table.grid import Cells
-from rotcore.wording import counted, quoted
 
 MOST_COLUMNS = 50
 MISSING = {*numbers.MISSING, "nan", "NaN", "NaT", "<NA>", "-", "–", "—", "?"}

@@ -5,13 +5,13 @@ import math
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
+from rotcore.base.errors import FormatError
+from rotcore.base.limits import Limits
+from rotcore.base.progress import Progress, part
 from rotcore.coclusters.counts import Counts, check_cells
-from rotcore.errors import FormatError
 from rotcore.formats import File
 from rotcore.formats.corpus import Corpus
 from rotcore.formats.text import encoding_notes
-from rotcore.limits import Limits
-from rotcore.progress import Progress, part
 
 
 def read_bigrams(file: File, words: int | None, limits: Limits, progress: Progress) -> Counts:

@@ -10,18 +10,18 @@ from unicodedata import combining, normalize
 
 import numpy as np
 
-from rotcore import mapped
-from rotcore.arrays import Ints, largest, row_lengths
-from rotcore.embedding import Embedding, sample_rows
-from rotcore.errors import FormatError, LimitError, RotcoreError, WordOrderError
+from rotcore.base import mapped
+from rotcore.base.arrays import Ints, largest, row_lengths
+from rotcore.base.errors import FormatError, LimitError, RotcoreError, WordOrderError
+from rotcore.base.limits import TextBudget
+from rotcore.base.progress import part
+from rotcore.base.wording import counted, quoted
 from rotcore.formats import beside
 from rotcore.formats.files import HEAD_BYTES, File, Stream
 from rotcore.formats.rows import Batch, Options, Rows
+from rotcore.formats.sieve import Sieve
 from rotcore.formats.text import encoding_notes
-from rotcore.limits import TextBudget
-from rotcore.progress import part
-from rotcore.sieve import Sieve
-from rotcore.wording import counted, quoted
+from rotcore.models.embedding import Embedding, sample_rows
 
 Reader = Callable[[Stream, Options], Rows]
 

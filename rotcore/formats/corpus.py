@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rotcore.errors import FormatError, LimitError
+from rotcore.base.errors import FormatError, LimitError
+from rotcore.base.limits import MB, Limits
+from rotcore.base.progress import Progress
 from rotcore.formats import archives
 from rotcore.formats.files import File, Stream, refuse_stand_in
 from rotcore.formats.text import is_text, texts
-from rotcore.limits import MB, Limits
-from rotcore.progress import Progress
 
 WORD = r"\w+(?:['-]\w+)*"
 WORDS = rf"{WORD}|\n"

@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_array
 
+from rotcore.base.errors import FormatError, LimitError
+from rotcore.base.wording import counted, quoted
 from rotcore.coclusters.counts import Counts, check_cells
-from rotcore.errors import FormatError, LimitError
 from rotcore.formats import numbers
 from rotcore.formats.corpus import require_size
 from rotcore.formats.count_roles import roles
 from rotcore.formats.files import File, Stream
+from rotcore.formats.reading import Reading
 from rotcore.formats.rows import Options, reporting
 from rotcore.formats.table import (
     Column,
@@ -20,8 +22,6 @@ from rotcore.formats.table import (
     open_table,
 )
 from rotcore.formats.table.grid import Cells
-from rotcore.reading import Reading
-from rotcore.wording import counted, quoted
 
 
 def read_counts(file: File, options: Options) -> Counts:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from rotcore.errors import CompanionError, FormatError, NoVectorsError, RotcoreError
+from rotcore.base.errors import CompanionError, FormatError, NoVectorsError, RotcoreError
 from rotcore.formats import (
     fasttext,
     navec,
@@ -17,12 +17,12 @@ from rotcore.formats import (
 )
 from rotcore.formats.collect import Reader
 from rotcore.formats.files import File, refuse_stand_in
+from rotcore.formats.reading import Reading
 from rotcore.formats.rows import Options
 from rotcore.formats.table import is_table, open_table, records
 from rotcore.formats.text import is_text, opening_lines
 from rotcore.formats.text_table import TextTable
 from rotcore.formats.vector_table import VectorTable
-from rotcore.reading import Reading
 
 
 @dataclass(frozen=True)

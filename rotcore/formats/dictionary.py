@@ -1,11 +1,11 @@
 """A bilingual dictionary: two columns, or two words on a line, as in MUSE."""
 
-from rotcore.errors import FormatError
+from rotcore.base.errors import FormatError
+from rotcore.base.limits import Limits
 from rotcore.formats.files import File, refuse_stand_in
 from rotcore.formats.numbers import NUMBER
+from rotcore.formats.reading import Reading
 from rotcore.formats.table import is_table, open_table
-from rotcore.limits import Limits
-from rotcore.reading import Reading
 
 
 def read_dictionary(file: File, limits: Limits) -> list[tuple[str, str]]:

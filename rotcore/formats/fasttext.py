@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rotcore.arrays import Floats
-from rotcore.errors import FormatError
+from rotcore.base.arrays import Floats
+from rotcore.base.errors import FormatError
 from rotcore.formats.files import File, Stream, blaming
 from rotcore.formats.rows import Batch, Options, Rows
 from rotcore.formats.text import as_text

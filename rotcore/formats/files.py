@@ -18,8 +18,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any
 
-from rotcore.errors import FormatError, LimitError, RotcoreError
-from rotcore.limits import MB
+from rotcore.base.errors import FormatError, LimitError, RotcoreError
+from rotcore.base.limits import MB
 
 HEAD_BYTES = MB // 2
 # Real vectors and text shrink by less than 20 to 1.

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from rotcore import formats
-from rotcore.embedding import Embedding
-from rotcore.errors import NoVectorsError, RotcoreError
-from rotcore.formats import originals
-from rotcore.original import Original
-from rotcore.reading import Reading, given_readings
+from rotcore.base.errors import NoVectorsError, RotcoreError
+from rotcore.formats import rereading
+from rotcore.formats.original import Original
+from rotcore.formats.reading import Reading, given_readings
+from rotcore.models.embedding import Embedding
 
 
 def from_gensim(vectors: Any) -> Embedding:
@@ -55,7 +55,7 @@ def from_dataframe(frame: Any, reading: Reading | None) -> Embedding:
             'rotcore.load with encoder="minilm".'
         ) from error
     # Only the cells are kept, since the bytes hold a second copy of the vectors.
-    if given := originals.given_table(files, options):
+    if given := rereading.given_table(files, options):
         model.original = Original(partial(replace, given))
     return model
 

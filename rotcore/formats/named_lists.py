@@ -13,15 +13,15 @@ from itertools import zip_longest
 from pathlib import PurePath
 from typing import Any
 
-from rotcore.errors import FormatError, LimitError
+from rotcore.base.errors import FormatError, LimitError
+from rotcore.base.limits import MB
+from rotcore.base.wording import quoted
 from rotcore.formats.files import File, Stream, refuse_stand_in
 from rotcore.formats.numbers import NUMBER
+from rotcore.formats.reading import Reading
 from rotcore.formats.table import WORD_HEADINGS, open_table, parquet, workbook
 from rotcore.formats.table.grid import as_cell
 from rotcore.formats.text import is_text, texts
-from rotcore.limits import MB
-from rotcore.reading import Reading
-from rotcore.wording import quoted
 
 COLON = r"[:：](?![/:])(?!(?<=\b\d.)\d|(?<=\b\d\d.)\d)"
 """Not the colon of an address or a time, as in https://a.b and 10:30."""

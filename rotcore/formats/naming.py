@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rotcore.errors import CompanionError, FormatError, RotcoreError
+from rotcore.base.errors import CompanionError, FormatError, RotcoreError
 from rotcore.formats import npy, safetensors, tokenizer
 from rotcore.formats.collect import Reader
 from rotcore.formats.detect import Format

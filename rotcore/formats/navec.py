@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rotcore.arrays import blocks
+from rotcore.base.arrays import blocks
 from rotcore.formats.files import File, Stream, blaming
 from rotcore.formats.rows import Batch, Options, Rows
 

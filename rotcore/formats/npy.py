@@ -10,13 +10,13 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from rotcore import arrays, mapped
-from rotcore.arrays import Floats, blocks
-from rotcore.errors import FormatError, LimitError
+from rotcore.base import arrays, mapped
+from rotcore.base.arrays import Floats, blocks
+from rotcore.base.errors import FormatError, LimitError
+from rotcore.base.limits import TextBudget
 from rotcore.formats.files import File, Stream, blaming
 from rotcore.formats.rows import Batch, Options, Rows
 from rotcore.formats.text import as_text
-from rotcore.limits import TextBudget
 
 MAGIC = b"\x93NUMPY"
 MOST_PADDED = 4 << 30

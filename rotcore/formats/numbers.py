@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rotcore.arrays import Floats
-from rotcore.errors import FormatError
-from rotcore.wording import counted, quoted
+from rotcore.base.arrays import Floats
+from rotcore.base.errors import FormatError
+from rotcore.base.wording import counted, quoted
 
 # Python and Arrow both take these patterns.
 GAPS = " \xa0\u202f'’"

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from rotcore.arrays import blocks
-from rotcore.errors import FormatError
+from rotcore.base.arrays import blocks
+from rotcore.base.errors import FormatError
 from rotcore.formats.files import File, Stream, blaming
 from rotcore.formats.rows import Batch, Options, Rows
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rotcore.arrays import Floats, Ints
+from rotcore.base.arrays import Floats, Ints
 
 SPACE, RETURN, NEWLINE = b" \r\n"
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from rotcore.arrays import Floats
-from rotcore.errors import RotcoreError
-from rotcore.limits import Limits, current_limits
-from rotcore.progress import Progress, silent
-from rotcore.reading import Reading, Readings
-from rotcore.wording import quoted
+from rotcore.base.arrays import Floats
+from rotcore.base.errors import RotcoreError
+from rotcore.base.limits import Limits, current_limits
+from rotcore.base.progress import Progress, silent
+from rotcore.base.wording import quoted
+from rotcore.formats.reading import Reading, Readings
 
 DEFAULT_WORDS = 10_000
 

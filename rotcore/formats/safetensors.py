@@ -8,11 +8,11 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from rotcore.arrays import blocks
-from rotcore.errors import FormatError
+from rotcore.base.arrays import blocks
+from rotcore.base.errors import FormatError
+from rotcore.base.limits import MB
 from rotcore.formats.files import File, Stream, blaming
 from rotcore.formats.rows import Batch, Options, Rows
-from rotcore.limits import MB
 
 TABLE_NAMES = (
     "word_embeddings.weight",
@@ -47,7 +47,7 @@ class Tensor(NamedTuple):
         return self.read(source, slice(0, self.shape[0]))
 
 
-class Table(NamedTuple):
+class TokenTable(NamedTuple):
     vectors: Tensor
     mapping: Tensor | None = None
     """model2vec can share one vector among several tokens. This gives each token's row."""
@@ -87,7 +87,7 @@ def holds_table(file: File) -> bool:
     return table_name(_header(file)[1]) is not None
 
 
-def table(file: File) -> Table:
+def table(file: File) -> TokenTable:
     header_size, tensors = _header(file)
     if (name := table_name(tensors)) is None:
         raise FormatError(
@@ -109,7 +109,7 @@ def table(file: File) -> Table:
     with blaming(file, "a safetensors file"):
         extras = {"mapping": WHOLE_DTYPES, "weights": DTYPES} if name in STATIC_NAMES else {}
         found = {each: tensor(each, 1, kinds) for each, kinds in extras.items() if each in tensors}
-        return Table(tensor(name, 2, DTYPES), **found)
+        return TokenTable(tensor(name, 2, DTYPES), **found)
 
 
 def read(stream: Stream, options: Options) -> Rows:

@@ -10,9 +10,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from rotcore.errors import FormatError, LimitError
+from rotcore.base.errors import FormatError, LimitError
+from rotcore.base.limits import MB
 from rotcore.formats.files import HEAD_BYTES, File, Stream
-from rotcore.limits import MB
 
 CHUNK = 2 * MB
 LONGEST_LINE = 4 * MB

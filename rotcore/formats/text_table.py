@@ -7,13 +7,16 @@ from itertools import compress
 
 import numpy as np
 
-from rotcore.arrays import Ints
-from rotcore.columns import Column as Values
-from rotcore.embedding import are_texts, sample_rows
-from rotcore.errors import FormatError, MemberError
+from rotcore.base.arrays import Ints
+from rotcore.base.errors import FormatError, MemberError
+from rotcore.base.limits import Limits, TextBudget
+from rotcore.base.wording import counted
 from rotcore.formats import archives, beside
+from rotcore.formats.columns import Column as Values
 from rotcore.formats.files import File, Stream, refuse_stand_in
 from rotcore.formats.numbers import RowError
+from rotcore.formats.original import GivenTable
+from rotcore.formats.reading import DELIMITERS, Reading, Readings
 from rotcore.formats.rows import Options, reporting
 from rotcore.formats.table import (
     TEXT_HEADINGS,
@@ -27,10 +30,7 @@ from rotcore.formats.table.given import given_table
 from rotcore.formats.table.grid import extent
 from rotcore.formats.text import opening_lines
 from rotcore.formats.vector_roles import roles
-from rotcore.limits import Limits, TextBudget
-from rotcore.original import GivenTable
-from rotcore.reading import DELIMITERS, Reading, Readings
-from rotcore.wording import counted
+from rotcore.models.embedding import are_texts, sample_rows
 
 
 @dataclass(frozen=True)

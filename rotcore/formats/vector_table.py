@@ -4,11 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rotcore.arrays import Floats
-from rotcore.errors import FormatError
+from rotcore.base.arrays import Floats
+from rotcore.base.errors import FormatError
+from rotcore.base.limits import Limits
+from rotcore.base.wording import quoted
 from rotcore.formats import beside, numbers
 from rotcore.formats.files import Stream
 from rotcore.formats.numbers import GROUPED, WHOLE, RowError
+from rotcore.formats.original import GivenTable
 from rotcore.formats.rows import Batch, Options, Rows, are_classes, class_column, numbered
 from rotcore.formats.table import (
     Column,
@@ -22,9 +25,6 @@ from rotcore.formats.table.grid import Cells
 from rotcore.formats.table.records import DIMENSION
 from rotcore.formats.text import opening_lines
 from rotcore.formats.vector_roles import list_lengths, roles
-from rotcore.limits import Limits
-from rotcore.original import GivenTable
-from rotcore.wording import quoted
 
 TRANSPOSED = "{} seems to have its words in the header. If so, transpose it: a word for each row."
 

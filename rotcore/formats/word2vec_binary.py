@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from rotcore.arrays import Floats
-from rotcore.errors import FormatError
+from rotcore.base.arrays import Floats
+from rotcore.base.errors import FormatError
 from rotcore.formats.files import File, Stream
 from rotcore.formats.rows import Batch, Options, Rows
 from rotcore.formats.text import CHUNK, CONTROL, as_text, is_utf8

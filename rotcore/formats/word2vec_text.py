@@ -8,8 +8,8 @@ from itertools import chain, islice, takewhile
 
 import numpy as np
 
-from rotcore.arrays import Floats
-from rotcore.errors import FormatError
+from rotcore.base.arrays import Floats
+from rotcore.base.errors import FormatError
 from rotcore.formats.files import File, Stream
 from rotcore.formats.numbers import (
     NUMBER,

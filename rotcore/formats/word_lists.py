@@ -5,13 +5,16 @@ from unicodedata import normalize
 
 import numpy as np
 
-from rotcore.arrays import Floats
-from rotcore.embedding import are_texts
-from rotcore.errors import FormatError
+from rotcore.base.arrays import Floats
+from rotcore.base.errors import FormatError
+from rotcore.base.limits import TextBudget
+from rotcore.base.wording import counted, quoted
 from rotcore.formats import beside, npy
 from rotcore.formats.collect import ORDER_SAMPLE, looks_alphabetical
 from rotcore.formats.files import File, Stream
 from rotcore.formats.numbers import WHOLE, RowError
+from rotcore.formats.original import GivenTable
+from rotcore.formats.reading import Reading
 from rotcore.formats.rows import Options, are_classes, class_column
 from rotcore.formats.table import (
     COUNT_HEADINGS,
@@ -27,10 +30,7 @@ from rotcore.formats.table import (
 )
 from rotcore.formats.table.given import given_table
 from rotcore.formats.vector_table import ranking
-from rotcore.limits import TextBudget
-from rotcore.original import GivenTable
-from rotcore.reading import Reading
-from rotcore.wording import counted, quoted
+from rotcore.models.embedding import are_texts
 
 KEY = "list_reading"
 

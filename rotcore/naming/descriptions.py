@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from rotcore.arrays import Mask
+from rotcore.base.arrays import Mask
+from rotcore.base.progress import Progress, silent
+from rotcore.base.wording import quoted, shortened, visible
+from rotcore.components.rotation import Rotation
+from rotcore.methods.scores import COHERENCE_WORDS, mean_cosine
 from rotcore.naming.keywords import terms_of
 from rotcore.naming.labels import Label
 from rotcore.naming.topics import Top, topic_of
-from rotcore.progress import Progress, silent
-from rotcore.rotations import Rotation
-from rotcore.rotations.scores import COHERENCE_WORDS, mean_cosine
-from rotcore.wording import quoted, shortened, visible
 
 KEYWORDS, TITLE_WORDS = 6, 3
 TITLE_WORD_CHARACTERS = 40

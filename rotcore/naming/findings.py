@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rotcore.arrays import Floats, largest
-from rotcore.embedding import Embedding
+from rotcore.base.arrays import Floats, largest
+from rotcore.methods.scores import pole_rows
+from rotcore.models.embedding import Embedding
 from rotcore.naming.concepts import TOPICS, concepts
 from rotcore.naming.matching import matcher_of
 from rotcore.naming.topics import Top
-from rotcore.rotations.scores import pole_rows
 
 AMBIGUOUS_WORDS, MOST_MEANINGS = 8, 3
 STANDS_OUT, DEPTH = 3, 200

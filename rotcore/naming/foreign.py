@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
-from rotcore.arrays import spread_evenly
+from rotcore.base.arrays import spread_evenly
 from rotcore.naming import english
 from rotcore.naming.concepts import concepts
 from rotcore.naming.lexicon import normal

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from rotcore.arrays import spread_evenly
-from rotcore.embedding import UNSPACED, Embedding, once_per_model
+from rotcore.base.arrays import spread_evenly
+from rotcore.models.embedding import UNSPACED, Embedding, once_per_model
 from rotcore.naming import english
 from rotcore.naming.foreign import small_words
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rotcore.arrays import Floats, unit_rows
-from rotcore.embedding import Embedding, once_per_model
+from rotcore.base.arrays import Floats, unit_rows
+from rotcore.methods.scores import centred
+from rotcore.models.embedding import Embedding, once_per_model
 from rotcore.naming import lexicon
 from rotcore.naming.concepts import Concept, concepts
 from rotcore.naming.lexicon import ENGLISH, normal
 from rotcore.naming.vocabulary import Vocabulary, vocabulary_of
-from rotcore.rotations.scores import centred
 
 
 @dataclass(frozen=True)

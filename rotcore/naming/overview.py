@@ -8,7 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from rotcore.arrays import Floats, Ints, largest
+from rotcore.base.arrays import Floats, Ints, largest
+from rotcore.base.progress import Progress, part, silent
+from rotcore.base.wording import counted, shortened, visible
+from rotcore.components.rotation import Rotation
 from rotcore.naming import findings, lexicon
 from rotcore.naming.concepts import FAMILIES, SPELLING, THEMES, TOPICS, words_about
 from rotcore.naming.descriptions import Description, PoleDescription, describe
@@ -16,9 +19,6 @@ from rotcore.naming.findings import Ambiguous, Outliers
 from rotcore.naming.keywords import terms_of
 from rotcore.naming.topics import Top
 from rotcore.naming.vocabulary import vocabulary_of
-from rotcore.progress import Progress, part, silent
-from rotcore.rotations import Rotation
-from rotcore.wording import counted, shortened, visible
 
 OWN, UNNAMED = "Your names", "Unnamed"
 BRIDGES = 3

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
+from rotcore.components.rotation import Rotation
 from rotcore.naming import english, lexicon
 from rotcore.naming.concepts import concepts
 from rotcore.naming.descriptions import Description, PoleDescription
@@ -13,7 +14,6 @@ from rotcore.naming.lexicon import normal
 from rotcore.naming.matching import matcher_of
 from rotcore.naming.topics import Top
 from rotcore.naming.vocabulary import Vocabulary, vocabulary_of
-from rotcore.rotations import Rotation
 
 FILLERS = {"a", "an", "and", "in", "of", "the", "with", "form", "word", "tense", "case"}
 ALSO_CALLED = {

@@ -6,8 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from rotcore.arrays import Floats, unit_rows
-from rotcore.embedding import Embedding
+from rotcore.base.arrays import Floats, unit_rows
+from rotcore.base.wording import quoted
+from rotcore.methods.scores import centred, pole_rows
+from rotcore.models.embedding import Embedding
 from rotcore.naming.concepts import FAMILIES, GRAMMAR, SPELLING
 from rotcore.naming.english import CLOSED_CLASSES, DEGREES
 from rotcore.naming.labels import LABEL_WORDS, Label, labels_of
@@ -15,8 +17,6 @@ from rotcore.naming.lexicon import Feature
 from rotcore.naming.matching import Match, matcher_of
 from rotcore.naming.russian import PEOPLE
 from rotcore.naming.vocabulary import Vocabulary, vocabulary_of
-from rotcore.rotations.scores import centred, pole_rows
-from rotcore.wording import quoted
 
 SURE_SCORE, FAIR_SCORE = 0.92, 0.79
 LEAST_COSINE, LEAST_SHARE = 0.55, 0.14

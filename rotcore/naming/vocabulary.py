@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from rotcore.arrays import spread_evenly
-from rotcore.embedding import Embedding, once_per_model
+from rotcore.base.arrays import spread_evenly
+from rotcore.models.embedding import Embedding, once_per_model
 from rotcore.naming import english, lexicon, russian
 from rotcore.naming.concepts import words_about
 from rotcore.naming.lexicon import ENGLISH, RUSSIAN, Analysis, Feature, normal

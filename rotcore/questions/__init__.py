@@ -2,12 +2,12 @@
 
 from typing import overload
 
-from rotcore.errors import SettingError, require_type
-from rotcore.progress import Progress, checked
+from rotcore.base.errors import SettingError, require_type
+from rotcore.base.progress import Progress, checked
+from rotcore.components.rotation import Rotation
 from rotcore.questions.contrast import Contrast, contrast
 from rotcore.questions.explanation import Explanation, explain_column
 from rotcore.questions.lists import Lists
-from rotcore.rotations import Rotation
 
 
 @overload

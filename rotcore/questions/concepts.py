@@ -6,20 +6,20 @@ from typing import Protocol
 
 import numpy as np
 
-from rotcore.arrays import Floats, Ints, blocks, largest, spread_evenly, unit_rows
-from rotcore.columns import is_filled, written
-from rotcore.embedding import Embedding
-from rotcore.eraser import Eraser, span
-from rotcore.errors import RotcoreError
-from rotcore.progress import Progress, part, silent
+from rotcore.base.arrays import Floats, Ints, blocks, largest, spread_evenly, unit_rows
+from rotcore.base.errors import RotcoreError
+from rotcore.base.progress import Progress, part, silent
+from rotcore.base.wording import counted, quoted
+from rotcore.components.rotation import Rotation
+from rotcore.formats.columns import is_filled, written
+from rotcore.methods.fitting import fit_axes
+from rotcore.methods.svd import spectrum
+from rotcore.methods.table import METHODS
+from rotcore.models.embedding import Embedding
+from rotcore.models.eraser import Eraser, span
 from rotcore.questions import held_out
 from rotcore.questions.lists import LEAST_GAP, Groups
 from rotcore.questions.targets import CATEGORIES, FEWEST_ROWS, Target, typed_column
-from rotcore.rotations import Rotation
-from rotcore.rotations.fitting import fit_axes
-from rotcore.rotations.methods import METHODS
-from rotcore.rotations.svd import spectrum
-from rotcore.wording import counted, quoted
 
 FOLDS = 10
 POLE_ROWS, MOST_ROWS, MOST_HELD = 10, 50_000, 3000

@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from rotcore.arrays import Floats, Ints, Mask, blocks
-from rotcore.displayed import Displayed
-from rotcore.embedding import Embedding
-from rotcore.eraser import Eraser
-from rotcore.progress import Progress
+from rotcore.base.arrays import Floats, Ints, Mask, blocks
+from rotcore.base.displayed import Displayed
+from rotcore.base.progress import Progress
+from rotcore.base.wording import some_of
+from rotcore.components.rotation import Rotation
+from rotcore.models.embedding import Embedding
+from rotcore.models.eraser import Eraser
 from rotcore.questions.explanation import SIGNIFICANCE, Finding
 from rotcore.questions.lists import Groups, groups_of
-from rotcore.rotations import Rotation
-from rotcore.wording import some_of
 
 SHUFFLES = 1999
 ENOUGH_ROWS = 8

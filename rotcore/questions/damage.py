@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from rotcore import mapped
-from rotcore.arrays import Floats, blocks, largest, spread_evenly, unit_rows
+from rotcore.base import mapped
+from rotcore.base.arrays import Floats, blocks, largest, spread_evenly, unit_rows
 from rotcore.components.search import search_of
-from rotcore.embedding import Embedding
-from rotcore.eraser import Eraser
+from rotcore.models.embedding import Embedding
+from rotcore.models.eraser import Eraser
 from rotcore.naming.lexicon import ENGLISH
 from rotcore.naming.vocabulary import vocabulary_of
 from rotcore.questions.effects import ranks

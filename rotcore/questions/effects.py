@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rotcore.arrays import Floats, Mask, standardised
-from rotcore.progress import Progress
+from rotcore.base.arrays import Floats, Mask, standardised
+from rotcore.base.progress import Progress
 from rotcore.questions.targets import CATEGORIES, Target
 
 LEVELS = 256

@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rotcore import mapped
-from rotcore.arrays import Floats, blocks, row_lengths, unit_rows
-from rotcore.displayed import Displayed
-from rotcore.embedding import Embedding
-from rotcore.eraser import Eraser
-from rotcore.errors import MissingError, RotcoreError, SettingError, require_type
-from rotcore.progress import Progress, part, silent
+from rotcore.base import mapped
+from rotcore.base.arrays import Floats, blocks, row_lengths, unit_rows
+from rotcore.base.displayed import Displayed
+from rotcore.base.errors import MissingError, RotcoreError, SettingError, require_type
+from rotcore.base.progress import Progress, part, silent
+from rotcore.base.wording import counted, quoted, some_of
+from rotcore.components.rotation import Rotation
+from rotcore.models.embedding import Embedding
+from rotcore.models.eraser import Eraser
 from rotcore.questions import damage
 from rotcore.questions.concepts import Concept, Nothing, OfColumn, OfComponents, OfLists, Remains
 from rotcore.questions.damage import NEIGHBOURS, Similarity
 from rotcore.questions.lists import EXAMPLE, Lists, as_words, groups_of, rows_for
 from rotcore.questions.targets import target_of
-from rotcore.rotations import Rotation
-from rotcore.wording import counted, quoted, some_of
 
 ONLY_LINEAR = (
     "Only the linear trace is gone. Neighbours, clusters, lengths, which normalising brings "

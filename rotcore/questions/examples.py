@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from rotcore.embedding import Embedding, once_per_model
+from rotcore.models.embedding import Embedding, once_per_model
 from rotcore.questions.lists import rows_for
 
 

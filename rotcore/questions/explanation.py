@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from rotcore.arrays import Floats, Ints, Mask
-from rotcore.displayed import Displayed
-from rotcore.progress import Progress, part
+from rotcore.base.arrays import Floats, Ints, Mask
+from rotcore.base.displayed import Displayed
+from rotcore.base.progress import Progress, part
+from rotcore.components.rotation import Rotation
 from rotcore.questions import effects, held_out
 from rotcore.questions.held_out import Score
 from rotcore.questions.targets import CATEGORIES, Target, target_of
-from rotcore.rotations import Rotation
 
 SIGNIFICANCE = 0.05
 CAPTURED = 0.2

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rotcore.arrays import Floats, Ints, blocks
-from rotcore.embedding import Embedding, sample_rows
-from rotcore.progress import Progress
+from rotcore.base.arrays import Floats, Ints, blocks
+from rotcore.base.progress import Progress
+from rotcore.models.embedding import Embedding, sample_rows
 from rotcore.questions.targets import CATEGORIES, Target
 
 FOLDS = 5

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rotcore.arrays import Floats, Ints
+from rotcore.base.arrays import Floats, Ints
+from rotcore.base.errors import MissingError, RotcoreError
+from rotcore.base.wording import counted, quoted, some_of
 from rotcore.components.search import search_of
-from rotcore.embedding import Embedding
-from rotcore.errors import MissingError, RotcoreError
+from rotcore.models.embedding import Embedding
 from rotcore.naming.keywords import rows_with
 from rotcore.naming.spelling import bare
-from rotcore.wording import counted, quoted, some_of
 
 Lists = Mapping[str, Sequence[str]]
 

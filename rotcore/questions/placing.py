@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from rotcore.arrays import Floats
-from rotcore.displayed import Displayed
-from rotcore.embedding import Embedding
-from rotcore.errors import LimitError, MissingError, RotcoreError, require_type
+from rotcore.base.arrays import Floats
+from rotcore.base.displayed import Displayed
+from rotcore.base.errors import LimitError, MissingError, RotcoreError, require_type
+from rotcore.base.wording import some_of
+from rotcore.components.rotation import Rotation
+from rotcore.methods.table import METHODS
+from rotcore.models.embedding import Embedding
 from rotcore.naming.descriptions import Description
 from rotcore.questions.lists import Lists, as_lists, as_words, groups_of
 from rotcore.questions.points import Encode, vector_of
-from rotcore.rotations import Rotation
-from rotcore.rotations.methods import METHODS
-from rotcore.wording import some_of
 
 MOST_PLACED = 300
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rotcore.arrays import Floats, largest, unit_rows
-from rotcore.displayed import Displayed
-from rotcore.embedding import Embedding
-from rotcore.errors import MissingError, RotcoreError, require_count, require_type
+from rotcore.base.arrays import Floats, largest, unit_rows
+from rotcore.base.displayed import Displayed
+from rotcore.base.errors import MissingError, RotcoreError, require_count, require_type
+from rotcore.base.wording import quoted, some_of
+from rotcore.components.rotation import Rotation
+from rotcore.models.embedding import Embedding
 from rotcore.questions.lists import as_words, rows_for
-from rotcore.rotations import Rotation
-from rotcore.wording import quoted, some_of
 
 Encode = Callable[[Embedding, str], Floats | None]
 """A vector for a text that is not among the model's rows."""

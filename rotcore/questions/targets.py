@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from rotcore.arrays import Floats, Ints
-from rotcore.columns import Column, dates_in, is_filled, written
-from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError
-from rotcore.wording import counted, quoted
+from rotcore.base.arrays import Floats, Ints
+from rotcore.base.errors import RotcoreError
+from rotcore.base.wording import counted, quoted
+from rotcore.formats.columns import Column, dates_in, is_filled, written
+from rotcore.models.embedding import Embedding
 
 CATEGORIES, NUMBERS, DATES = KINDS = ("categories", "numbers", "dates")
 FEWEST_IN_GROUP, MOST_GROUPS = 5, 200

@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from rotcore.embedding import Embedding
-from rotcore.errors import GoneError, RotcoreError, as_path
-from rotcore.formats import File, originals
-from rotcore.original import EveryRow, Original, stamp
-from rotcore.progress import Progress, checked
-from rotcore.reading import Reading, given_readings
+from rotcore.base.errors import GoneError, RotcoreError, as_path
+from rotcore.base.progress import Progress, checked
+from rotcore.base.wording import quoted
+from rotcore.formats import File, rereading
+from rotcore.formats.original import EveryRow, Original, stamp
+from rotcore.formats.reading import Reading, given_readings
+from rotcore.models.embedding import Embedding
 from rotcore.sources import hub, local
 from rotcore.sources.catalogue import CATALOGUE
 from rotcore.sources.erased import ERASED_ID, MOST_ERASURES, Erased, Recipe, Sealed
+from rotcore.sources.from_files import read_files
 from rotcore.sources.local import PathLike
 from rotcore.sources.published import Downloaded, Listed, ListedTexts, OnTheHub
-from rotcore.sources.reading import read_files
 from rotcore.sources.samples import SAMPLES, Sample
 from rotcore.sources.source import Default, Source, Words, options_for
 from rotcore.sources.uploaded import Files, Uploaded
@@ -24,7 +25,6 @@ from rotcore.store import Store
 from rotcore.store.modes import OWN
 from rotcore.store.seals import GONE, SEALED_ID
 from rotcore.store.uploads import UPLOAD_ID
-from rotcore.wording import quoted
 
 ROWS_ID = re.compile(r"rows:([\w~.-]+):([1-9]\d{0,6}):([1-9]\d{0,2})")
 
@@ -117,7 +117,7 @@ def load(
         options = replace(options, member=member)
         stamps = {file.path: stamp(file.path) for file in files if file.path}
         model = read_files(store, files, options, encoder)
-        original = originals.of_files(files.copy, options, is_encoded=encoder is not None)
+        original = rereading.of_files(files.copy, options, is_encoded=encoder is not None)
         model.original = replace(original, stamps=stamps)
     if named:
         model.original = Original(rows=partial(_every_row_of, named.about.name))

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 
-from rotcore.errors import RotcoreError
+from rotcore.base.errors import RotcoreError
 from rotcore.formats import File, archives
 
 SHEET_LISTING = re.compile(r"( of these)?: \d+ “.*”", re.DOTALL)

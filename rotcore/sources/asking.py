@@ -4,20 +4,20 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from rotcore.arrays import Floats
+from rotcore.base.arrays import Floats
+from rotcore.base.errors import RotcoreError
+from rotcore.base.wording import quoted
+from rotcore.components.rotation import Rotation
 from rotcore.components.search import BULLET, search_of
 from rotcore.components.texts import estimated_vector
-from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError
 from rotcore.formats import named_lists
+from rotcore.models.embedding import Embedding
 from rotcore.questions.lists import Lists
 from rotcore.questions.placing import Along, Placement, placement
 from rotcore.questions.points import Point, point_of
-from rotcore.rotations import Rotation
 from rotcore.sources import encoders
 from rotcore.store import Store
 from rotcore.store.modes import OWN
-from rotcore.wording import quoted
 
 SUM = re.compile(r"\w\s*\+\s*\w|\w\s[-−–]\s\w")
 

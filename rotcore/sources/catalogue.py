@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rotcore.limits import MB
+from rotcore.base.limits import MB
 from rotcore.sources.samples import DATA
 from rotcore.sources.source import About
 

@@ -5,17 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
+from rotcore.base.errors import LimitError, RotcoreError, as_path, require_count
+from rotcore.base.limits import current_limits
+from rotcore.base.progress import Progress, checked, part
+from rotcore.base.wording import quoted
 from rotcore.coclusters import Validation, check_classes, cocluster, validate
 from rotcore.coclusters.counts import Counts
 from rotcore.coclusters.result import Coclustering
-from rotcore.embedding import Embedding
-from rotcore.errors import LimitError, RotcoreError, as_path, require_count
 from rotcore.formats import File, Options
 from rotcore.formats.bigrams import read_bigrams
 from rotcore.formats.count_table import read_counts
-from rotcore.limits import current_limits
-from rotcore.progress import Progress, checked, part
-from rotcore.reading import Reading, given_readings
+from rotcore.formats.reading import Reading, given_readings
+from rotcore.models.embedding import Embedding
 from rotcore.sources.local import PathLike
 from rotcore.sources.python import Code, call
 from rotcore.sources.samples import BIGRAMS, DATA, VOCABULARY
@@ -25,7 +26,6 @@ from rotcore.store import Store, bundles
 from rotcore.store.cache import Task
 from rotcore.store.disk import Bundle
 from rotcore.store.uploads import UPLOAD_ID
-from rotcore.wording import quoted
 
 CLASS_CHOICES = (2, 5, 10, 20, 40, 80)
 STORED = ("membership", "transition", "emission", "singular_values", *Validation._fields)

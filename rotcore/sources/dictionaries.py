@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from rotcore.base.errors import RotcoreError
+from rotcore.base.wording import quoted
 from rotcore.comparison.pairing import Entries
-from rotcore.errors import RotcoreError
 from rotcore.formats import File, Options
 from rotcore.formats.dictionary import read_dictionary
 from rotcore.sources.uploaded import Files
@@ -12,7 +13,6 @@ from rotcore.store.bundles import WORD_BYTES
 from rotcore.store.cache import Task
 from rotcore.store.disk import Bundle
 from rotcore.store.uploads import UPLOAD_ID
-from rotcore.wording import quoted
 
 KIND = "dictionary"
 

@@ -8,26 +8,26 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from rotcore.embedding import Embedding
-from rotcore.encoder import POOLED, POOLINGS, Encoder, Recipe
-from rotcore.errors import (
+from rotcore.base.errors import (
     DownloadError,
     LanguageError,
     RotcoreError,
     SettingError,
     TooManyTextsError,
 )
+from rotcore.base.limits import MB
+from rotcore.base.progress import Progress, part
+from rotcore.base.wording import counted, quoted
 from rotcore.formats import File, Options
 from rotcore.formats.files import Stream, blaming
 from rotcore.formats.text_table import read_texts
-from rotcore.limits import MB
+from rotcore.models.embedding import Embedding
+from rotcore.models.encoder import POOLED, POOLINGS, Encoder, Recipe
 from rotcore.naming.foreign import not_english
-from rotcore.progress import Progress, part
 from rotcore.sources import hub, remote
 from rotcore.store import Store, disk, records
 from rotcore.store.cache import Task
 from rotcore.store.disk import digest
-from rotcore.wording import counted, quoted
 
 GRAPHS = ("onnx/model.onnx", "model.onnx")
 MOST_TOKENS = 512

@@ -6,15 +6,16 @@ import re
 import zlib
 from dataclasses import asdict, dataclass, field, replace
 
+from rotcore.base.errors import LimitError, RotcoreError
+from rotcore.base.progress import Progress, part
+from rotcore.base.wording import shortened
 from rotcore.components.anchors import LINK_WORDS, anchor, locate
-from rotcore.embedding import Embedding
-from rotcore.errors import LimitError, RotcoreError
-from rotcore.original import Original
-from rotcore.progress import Progress, part
+from rotcore.components.rotation import Rotation, check_settings
+from rotcore.formats.original import Original
+from rotcore.models.embedding import Embedding
 from rotcore.questions.concepts import OfComponents, components_title
 from rotcore.questions.erasing import Cleaned, Erasure, Report, erasure_of
 from rotcore.questions.lists import Lists
-from rotcore.rotations import Rotation, check_settings
 from rotcore.sources.python import Code, call
 from rotcore.sources.source import About, Default, Source, Words
 from rotcore.store import records
@@ -22,7 +23,6 @@ from rotcore.store.bundles import size_of
 from rotcore.store.cache import Task
 from rotcore.store.results import Model
 from rotcore.store.uploads import UPLOAD_ID
-from rotcore.wording import shortened
 
 ERASED_ID = re.compile(r"erased:([\w-]+):(.+)", re.ASCII)
 LONGEST_ID = 6000

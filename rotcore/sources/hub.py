@@ -5,13 +5,13 @@ import re
 from typing import Any
 from urllib.parse import quote, unquote
 
-from rotcore.errors import DownloadError, RotcoreError
+from rotcore.base.errors import DownloadError, RotcoreError
+from rotcore.base.limits import MB
+from rotcore.base.wording import quoted
 from rotcore.formats import File, safetensors
 from rotcore.formats.files import Stream, blaming
-from rotcore.limits import MB
 from rotcore.sources import remote
 from rotcore.sources.source import About
-from rotcore.wording import quoted
 
 PREFIX = "hf:"
 PART = r"\w[\w.-]{0,95}"

@@ -6,11 +6,12 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from rotcore.base.errors import RotcoreError
+from rotcore.base.progress import Progress, silent
+from rotcore.base.wording import counted
 from rotcore.comparison.retraining import TRAINERS, Training, train_twice
-from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError
 from rotcore.formats import File, archives, npy
-from rotcore.progress import Progress, silent
+from rotcore.models.embedding import Embedding
 from rotcore.sources.dictionaries import KIND, OwnDictionary
 from rotcore.sources.samples import VOCABULARY
 from rotcore.sources.source import Default, Words
@@ -18,7 +19,6 @@ from rotcore.sources.uploaded import Files, Sent, Uploaded, listed_uploads
 from rotcore.store import Store
 from rotcore.store.jobs import ClosingError
 from rotcore.store.uploads import UPLOAD_ID, encoder_in, readings_in
-from rotcore.wording import counted
 
 
 def add(

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rotcore import formats
-from rotcore.errors import FormatError, MemberError, RotcoreError, as_path
+from rotcore.base.errors import FormatError, MemberError, RotcoreError, as_path
 from rotcore.formats import File, archives, npy
 from rotcore.formats.detect import PICKLE, TRANSFORMER, Format, detect
 from rotcore.formats.table import is_table

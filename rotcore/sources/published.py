@@ -4,12 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from rotcore import formats
-from rotcore.embedding import Embedding
-from rotcore.errors import DownloadError, FormatError, RotcoreError
-from rotcore.formats import File, Options, originals, safetensors
-from rotcore.limits import MB
-from rotcore.original import EveryRow
-from rotcore.progress import Progress
+from rotcore.base.errors import DownloadError, FormatError, RotcoreError
+from rotcore.base.limits import MB
+from rotcore.base.progress import Progress
+from rotcore.formats import File, Options, rereading, safetensors
+from rotcore.formats.original import EveryRow
+from rotcore.models.embedding import Embedding
 from rotcore.sources import encoders, hub, remote
 from rotcore.sources.catalogue import Entry
 from rotcore.sources.source import Source, Words
@@ -118,7 +118,7 @@ class OnTheHub(Downloaded):
     def every_row(self, progress: Progress) -> EveryRow:
         """Fetch the table again, since its special tokens were not kept."""
         options = replace(self.options(None), must_be_whole=True)
-        return originals.every_row(self._files(), options, progress)
+        return rereading.every_row(self._files(), options, progress)
 
     def _extent(self, options: Options) -> object:
         return options.words, options.is_default

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rotcore.errors import DownloadError
+from rotcore.base.errors import DownloadError
+from rotcore.base.limits import MB
+from rotcore.base.progress import Progress
 from rotcore.formats import File
-from rotcore.limits import MB
-from rotcore.progress import Progress
 
 TIMEOUT_SECONDS = 20.0
 RETRIES = 4

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rotcore import formats
-from rotcore.embedding import Embedding
 from rotcore.formats import File, Options
+from rotcore.models.embedding import Embedding
 from rotcore.sources.source import About, Source
 
 DATA = Path(__file__).parent / "data"

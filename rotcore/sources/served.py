@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from rotcore.embedding import Embedding, sample_rows
 from rotcore.formats.files import File, blaming
 from rotcore.formats.table import parquet
+from rotcore.models.embedding import Embedding, sample_rows
 from rotcore.sources import encoders
 from rotcore.store import Store, bundles
 

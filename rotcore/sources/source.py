@@ -3,11 +3,11 @@
 import enum
 from dataclasses import dataclass, replace
 
-from rotcore.embedding import Embedding
-from rotcore.errors import require_count
+from rotcore.base.errors import require_count
+from rotcore.base.progress import Progress
 from rotcore.formats import DEFAULT_WORDS, Options
-from rotcore.original import EveryRow, Original
-from rotcore.progress import Progress
+from rotcore.formats.original import EveryRow, Original
+from rotcore.models.embedding import Embedding
 from rotcore.sources.python import Code, call
 from rotcore.store import Store
 from rotcore.store.bundles import size_of

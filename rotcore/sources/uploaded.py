@@ -6,16 +6,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from rotcore.embedding import Embedding
-from rotcore.errors import LimitError, MemberError, RotcoreError, WordOrderError
-from rotcore.formats import File, Options, originals, safetensors
-from rotcore.limits import MB
-from rotcore.original import Original, stamp
-from rotcore.progress import Progress, silent
-from rotcore.reading import Readings
+from rotcore.base.errors import LimitError, MemberError, RotcoreError, WordOrderError
+from rotcore.base.limits import MB
+from rotcore.base.progress import Progress, silent
+from rotcore.base.wording import quoted
+from rotcore.formats import File, Options, rereading, safetensors
+from rotcore.formats.original import Original, stamp
+from rotcore.formats.reading import Readings
+from rotcore.models.embedding import Embedding
 from rotcore.sources import anonymity, encoders
+from rotcore.sources.from_files import read_files
 from rotcore.sources.python import Code, call
-from rotcore.sources.reading import read_files
 from rotcore.sources.source import About, Default, Source, Words, usual_words
 from rotcore.store import Store, bundles, disk, migration
 from rotcore.store.cache import Task
@@ -28,7 +29,6 @@ from rotcore.store.uploads import (
     reading_suffix,
     readings_in,
 )
-from rotcore.wording import quoted
 
 T = TypeVar("T")
 
@@ -248,7 +248,7 @@ class Uploaded(Source):
     def original(self) -> Original:
         is_encoded = bool(encoder_in(self.files.upload.reading))
         options = self.files.with_choices(self.options(None))
-        found = originals.of_files(self.files.opened, options, is_encoded)
+        found = rereading.of_files(self.files.opened, options, is_encoded)
         return replace(found, is_private=self.files.claim is None)
 
     def _as_accepted(self, usual: Task[Embedding]) -> Task[Embedding]:

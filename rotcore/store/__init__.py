@@ -6,10 +6,10 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from rotcore.limits import current_limits
+from rotcore.base.limits import current_limits
 from rotcore.naming import english, keywords, russian
 from rotcore.store import allocator
-from rotcore.store.annotations import Annotations
+from rotcore.store.annotation_files import Annotations
 from rotcore.store.cache import Cache
 from rotcore.store.downloads import Downloads
 from rotcore.store.jobs import Jobs

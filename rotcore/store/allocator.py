@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from rotcore.limits import MB
+from rotcore.base.limits import MB
 
 MMAP_THRESHOLD, ARENA_MAX = -3, -8
 """The numbers of two of glibc's settings."""

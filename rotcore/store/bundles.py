@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from rotcore import mapped
-from rotcore.embedding import Embedding
-from rotcore.eraser import Eraser
-from rotcore.reading import Reading, Readings
+from rotcore.base import mapped
+from rotcore.formats.reading import Reading, Readings
+from rotcore.models.embedding import Embedding
+from rotcore.models.eraser import Eraser
 from rotcore.store.disk import Bundle
 
 WORD_BYTES = 250

@@ -12,9 +12,9 @@ from weakref import WeakValueDictionary
 
 from filelock import FileLock
 
-from rotcore import mapped
-from rotcore.limits import MB, Limits
-from rotcore.progress import Progress, silent
+from rotcore.base import mapped
+from rotcore.base.limits import MB, Limits
+from rotcore.base.progress import Progress, silent
 from rotcore.store import disk
 from rotcore.store.disk import Bundle, digest
 

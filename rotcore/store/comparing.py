@@ -2,15 +2,15 @@
 
 from dataclasses import asdict, dataclass, replace
 
+from rotcore.base.progress import Progress, part
 from rotcore.comparison import choose_for_both
 from rotcore.comparison.pair import Pair, pair_of, pair_through
 from rotcore.comparison.pairing import Dictionary, Pairing, pairing_of
 from rotcore.comparison.summary import Summary
 from rotcore.comparison.vocabulary import restrict
+from rotcore.methods.dimensions import Choice
+from rotcore.methods.table import METHODS
 from rotcore.naming.overview import Overview
-from rotcore.progress import Progress, part
-from rotcore.rotations.dimensions import Choice
-from rotcore.rotations.methods import METHODS
 from rotcore.store.bundles import size_of
 from rotcore.store.cache import Task
 from rotcore.store.disk import Bundle

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from rotcore import mapped
-from rotcore.limits import MB
+from rotcore.base import mapped
+from rotcore.base.limits import MB
 
 Bundle = Mapping[str, Any]
 """Arrays and JSON values, by name."""

@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from rotcore.embedding import Embedding
-from rotcore.errors import RotcoreError
-from rotcore.limits import MB, Limits
+from rotcore.base.errors import RotcoreError
+from rotcore.base.limits import MB, Limits
+from rotcore.models.embedding import Embedding
 from rotcore.store import bundles, disk, records
 from rotcore.store.cache import Cache
 from rotcore.store.disk import digest

@@ -14,8 +14,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from rotcore.errors import RotcoreError
-from rotcore.progress import Progress
+from rotcore.base.errors import RotcoreError
+from rotcore.base.progress import Progress
 from rotcore.store import allocator
 
 ABANDONED_SECONDS = 5.0

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from rotcore.errors import RotcoreError
+from rotcore.base.errors import RotcoreError
+from rotcore.base.wording import counted
 from rotcore.store import disk, records
 from rotcore.store.disk import Bundle, digest
 from rotcore.store.uploads import Upload
-from rotcore.wording import counted
 
 EARLIER = "An earlier rotcore"
 

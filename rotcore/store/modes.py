@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rotcore.limits import OWN_MACHINE, SHARED_SERVER, Limits
+from rotcore.base.limits import OWN_MACHINE, SHARED_SERVER, Limits
 
 OWNER = "owner"
 """The one visitor on a person's own machine."""

@@ -11,8 +11,8 @@ from typing import Any, TypeVar, get_args, get_origin
 
 from filelock import FileLock
 
-from rotcore.errors import RotcoreError
-from rotcore.limits import MB
+from rotcore.base.errors import RotcoreError
+from rotcore.base.limits import MB
 from rotcore.store import disk
 
 T = TypeVar("T")

@@ -5,23 +5,23 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
 
+from rotcore.base.progress import Progress, part
 from rotcore.components import annotations
 from rotcore.components.annotations import Annotation
+from rotcore.components.rotation import Rotation, chance, rotate_with
 from rotcore.components.search import Search, search_of
-from rotcore.embedding import Embedding
+from rotcore.methods.dimensions import Choice, choose, without_search
+from rotcore.methods.stability import HALVES, Refits
+from rotcore.methods.svd import Spectrum, spectrum
+from rotcore.methods.table import METHODS
+from rotcore.models.embedding import Embedding
 from rotcore.naming.overview import Overview, survey
 from rotcore.naming.search import find
-from rotcore.progress import Progress, part
 from rotcore.questions import explain
 from rotcore.questions.contrast import Contrast
 from rotcore.questions.explanation import Explanation
 from rotcore.questions.lists import Lists
 from rotcore.questions.targets import Target, target_of, usable
-from rotcore.rotations import Rotation, chance, rotate_with
-from rotcore.rotations.dimensions import Choice, choose, without_search
-from rotcore.rotations.methods import METHODS
-from rotcore.rotations.stability import HALVES, Refits
-from rotcore.rotations.svd import Spectrum, spectrum
 from rotcore.store import Store
 from rotcore.store.bundles import WORD_BYTES, held_bytes, size_of
 from rotcore.store.cache import Task

@@ -6,7 +6,7 @@ A seal is kept in its upload's folder, so it goes when the upload does.
 import re
 from pathlib import Path
 
-from rotcore.errors import RotcoreError
+from rotcore.base.errors import RotcoreError
 from rotcore.store import records
 from rotcore.store.disk import digest
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from rotcore.base.errors import RotcoreError
+from rotcore.base.limits import MB
 from rotcore.comparison.retraining import Training
-from rotcore.errors import RotcoreError
 from rotcore.formats import File
-from rotcore.limits import MB
 from rotcore.store import disk, records
 from rotcore.store.disk import digest
 from rotcore.store.uploads import content_hash

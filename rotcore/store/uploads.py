@@ -10,11 +10,11 @@ from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
-from rotcore.errors import GoneError, RotcoreError
+from rotcore.base.errors import GoneError, RotcoreError
+from rotcore.base.limits import MB, Limits
 from rotcore.formats import File
-from rotcore.limits import MB, Limits
-from rotcore.original import stamp
-from rotcore.reading import Reading, Readings, written
+from rotcore.formats.original import stamp
+from rotcore.formats.reading import Reading, Readings, written
 from rotcore.store import disk, records
 from rotcore.store.cache import Cache
 from rotcore.store.disk import digest

@@ -6,11 +6,11 @@ from importlib import import_module
 import streamlit as st
 from markupsafe import Markup
 
-from rotcore.errors import LimitError, RotcoreError
+from rotcore.base.errors import LimitError, RotcoreError
+from rotcore.present.html.tags import tag
 from rotcore.ui import adapter, markup, session
 from rotcore.ui.address import query
 from rotcore.ui.links import CARRIED, STANDALONE, BadSettingError, href, navigation
-from rotcore.views.tags import tag
 
 SCREENS = {
     "choose": "Model",

@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 import streamlit as st
 from markupsafe import Markup
 
-from rotcore.embedding import Embedding
-from rotcore.errors import LimitError, MissingError, RotcoreError
+from rotcore.base.errors import LimitError, MissingError, RotcoreError
+from rotcore.base.wording import some_of
 from rotcore.formats import named_lists
+from rotcore.models.embedding import Embedding
+from rotcore.present.html.tags import tag
 from rotcore.questions.examples import Example, examples_for, split
 from rotcore.questions.lists import groups_of
 from rotcore.sources.erased import Recipe
@@ -18,8 +20,6 @@ from rotcore.ui.address import Address
 from rotcore.ui.links import SETTINGS
 from rotcore.ui.uploading import Uploader
 from rotcore.ui.waiting import result
-from rotcore.views.tags import tag
-from rotcore.wording import some_of
 
 BLANK_LISTS = "first: \nsecond: "
 MORE = 5

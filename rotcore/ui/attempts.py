@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from rotcore.errors import CompanionError, RotcoreError, WordOrderError
+from rotcore.base.errors import CompanionError, RotcoreError, WordOrderError
 from rotcore.sources import intake
 from rotcore.sources.halves import Halves
 from rotcore.sources.source import Words

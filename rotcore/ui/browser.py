@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from rotcore.base.errors import RotcoreError
 from rotcore.components.annotations import Annotation, Edit, edited
-from rotcore.errors import RotcoreError
-from rotcore.export.annotations import annotations_csv
+from rotcore.present.files.annotation_csv import annotations_csv
 from rotcore.store import Store, records
 
 HASH = re.compile("[0-9a-f]{32}")

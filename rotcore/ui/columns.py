@@ -4,15 +4,15 @@ import numpy as np
 import streamlit as st
 from markupsafe import Markup
 
-from rotcore.arrays import Floats, largest, standardised
+from rotcore.base.arrays import Floats, largest, standardised
+from rotcore.base.wording import counted, quoted, shortened
+from rotcore.present.html import tags
+from rotcore.present.html.tags import number, tag
 from rotcore.questions.targets import CATEGORIES, DATES, Target
 from rotcore.ui import markup
 from rotcore.ui.links import BadSettingError
 from rotcore.ui.opening import View
 from rotcore.ui.waiting import result
-from rotcore.views import tags
-from rotcore.views.tags import number, tag
-from rotcore.wording import counted, quoted, shortened
 
 GROUPS = 8
 

@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from rotcore.errors import RotcoreError
-from rotcore.export import tables
+from rotcore.base.errors import RotcoreError
 from rotcore.formats import named_lists
+from rotcore.present.files import tables
+from rotcore.present.html import findings
+from rotcore.present.html.tags import tag
 from rotcore.questions.contrast import Contrast
 from rotcore.questions.lists import Lists
 from rotcore.sources.asking import typed_lists
@@ -16,8 +18,6 @@ from rotcore.sources.python import Code, call
 from rotcore.ui import asking, controls, exports, markup
 from rotcore.ui.opening import View
 from rotcore.ui.waiting import at_hand, result
-from rotcore.views import findings
-from rotcore.views.tags import tag
 
 
 def render(view: View, switch: Callable[[], None]) -> None:

@@ -6,18 +6,18 @@ from typing import Any
 import streamlit as st
 from markupsafe import Markup
 
-from rotcore.embedding import Embedding
-from rotcore.export import charts
-from rotcore.rotations.dimensions import AUTO
-from rotcore.rotations.methods import METHODS
+from rotcore.base.wording import counted
+from rotcore.methods.dimensions import AUTO
+from rotcore.methods.table import METHODS
+from rotcore.models.embedding import Embedding
+from rotcore.present.figures import charts
+from rotcore.present.html.tags import tag
 from rotcore.store.results import Model
 from rotcore.ui import session
 from rotcore.ui.address import Address
 from rotcore.ui.links import LONGEST_TITLE, MOST_TOP
 from rotcore.ui.opening import View
 from rotcore.ui.waiting import result
-from rotcore.views.tags import tag
-from rotcore.wording import counted
 
 SIZES = (1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000, 500_000, 1_000_000)
 DIMENSIONS = (10, 20, 50, 100, 200, 300, 500)

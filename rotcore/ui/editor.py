@@ -6,13 +6,13 @@ from dataclasses import asdict
 
 import streamlit as st
 
+from rotcore.base.wording import shortened, visible
 from rotcore.components.annotations import Annotation, blank
-from rotcore.rotations.methods import METHODS
+from rotcore.methods.table import METHODS
+from rotcore.present.html.tags import tag
 from rotcore.ui import session
-from rotcore.ui.annotations import Annotated, loose, tied_to, where_kept
+from rotcore.ui.annotating import Annotated, loose, tied_to, where_kept
 from rotcore.ui.links import ROTATION
-from rotcore.views.tags import tag
-from rotcore.wording import shortened, visible
 
 LONGEST_ORIGIN = 120
 """Characters, which fill about one line."""

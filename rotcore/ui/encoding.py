@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from rotcore.errors import RotcoreError
+from rotcore.base.errors import RotcoreError
 from rotcore.sources import encoders, hub
 from rotcore.ui import markup, session
 

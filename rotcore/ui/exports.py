@@ -11,20 +11,20 @@ from typing import IO, Any
 import streamlit as st
 from platformdirs import user_downloads_path
 
-from rotcore.embedding import Embedding
-from rotcore.errors import LimitError, RotcoreError
-from rotcore.export import EXPORTS, Export, contents, listings, spreadsheet, tables, vectors
-from rotcore.export.replacing import Write, save_new
-from rotcore.export.report import UNANNOTATED, Report
-from rotcore.export.spreadsheet import Row
+from rotcore.base.errors import LimitError, RotcoreError
+from rotcore.base.wording import counted
+from rotcore.models.embedding import Embedding
+from rotcore.present.files import EXPORTS, Export, contents, listings, spreadsheet, tables, vectors
+from rotcore.present.files.replacing import Write, save_new
+from rotcore.present.files.spreadsheet import Row
+from rotcore.present.html.tags import tag
+from rotcore.present.report import UNANNOTATED, Report
 from rotcore.sources.erased import Erased
 from rotcore.sources.python import Code, call
 from rotcore.sources.source import Source
 from rotcore.ui import markup, session, waiting
-from rotcore.ui.annotations import Annotated
+from rotcore.ui.annotating import Annotated
 from rotcore.ui.opening import View
-from rotcore.views.tags import tag
-from rotcore.wording import counted
 
 FEW_VALUES = 200_000
 """A download of no more takes a few megabytes, so it need not wait for any other."""

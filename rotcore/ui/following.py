@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from rotcore.base.wording import some_of
 from rotcore.components.anchors import lasting_anchor, locate
-from rotcore.rotations import Rotation
-from rotcore.rotations.methods import METHODS
+from rotcore.components.rotation import Rotation
+from rotcore.methods.table import METHODS
 from rotcore.ui import opening, session
 from rotcore.ui.address import Address
 from rotcore.ui.opening import View
-from rotcore.wording import some_of
 
 PLACE = "following"
 WORDS_TOLD = 3

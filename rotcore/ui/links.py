@@ -7,17 +7,17 @@ from difflib import get_close_matches
 from typing import Any
 from urllib.parse import urlencode
 
+from rotcore.base.errors import RotcoreError
+from rotcore.base.wording import quoted
 from rotcore.components.anchors import LINK_WORDS
-from rotcore.errors import RotcoreError
+from rotcore.components.rotation import TOP
+from rotcore.methods.dimensions import AUTO, Dims
+from rotcore.methods.table import METHODS
+from rotcore.present.html.tags import LONGEST_LINKED
 from rotcore.questions.targets import KINDS
-from rotcore.rotations import TOP
-from rotcore.rotations.dimensions import AUTO, Dims
-from rotcore.rotations.methods import METHODS
 from rotcore.sources.erased import LONGEST_ID
 from rotcore.sources.samples import BIGRAMS, DEFAULT_MODEL, RETRAINED_PAIR, VOCABULARY
 from rotcore.sources.source import Default
-from rotcore.views.tags import LONGEST_LINKED
-from rotcore.wording import quoted
 
 Query = Mapping[str, list[str]]
 

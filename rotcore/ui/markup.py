@@ -4,8 +4,8 @@ import re
 
 import streamlit as st
 
-from rotcore.errors import RotcoreError
-from rotcore.views import tags
+from rotcore.base.errors import RotcoreError
+from rotcore.present.html import tags
 
 
 def heading(title: str, explanation: str = "", level: int = 2) -> None:

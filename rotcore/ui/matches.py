@@ -5,13 +5,13 @@ from functools import partial
 import streamlit as st
 
 from rotcore.comparison.pairing import WORDS
-from rotcore.rotations.scores import SET_WORDS
+from rotcore.methods.scores import SET_WORDS
+from rotcore.present.html import poles
+from rotcore.present.html.matches import Shown, sign_of
+from rotcore.present.html.tags import number, tag
 from rotcore.ui import controls
 from rotcore.ui.links import href
 from rotcore.ui.pairs import Compared
-from rotcore.views import poles
-from rotcore.views.matches import Shown, sign_of
-from rotcore.views.tags import number, tag
 
 
 def opened(found: Compared) -> tuple[int, int]:

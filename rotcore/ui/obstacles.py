@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from rotcore.errors import (
+from rotcore.base.errors import (
     CompanionError,
     LanguageError,
     LimitError,
@@ -15,11 +15,11 @@ from rotcore.errors import (
     WordOrderError,
 )
 from rotcore.formats.vector_roles import SCORES_OR_VECTOR
+from rotcore.present.html import tags
+from rotcore.present.html.tags import tag
 from rotcore.store.jobs import CancelledError
 from rotcore.ui import encoding, markup, readings
 from rotcore.ui.attempts import Attempt
-from rotcore.views import tags
-from rotcore.views.tags import tag
 
 
 def has_way_on(attempt: Attempt) -> bool:

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from rotcore.base.errors import FormatError, GoneError, WordOrderError
+from rotcore.base.limits import MB
+from rotcore.base.wording import counted
 from rotcore.components.clusters import usual_threshold
-from rotcore.errors import FormatError, GoneError, WordOrderError
-from rotcore.limits import MB
+from rotcore.components.rotation import Rotation
+from rotcore.methods.dimensions import AUTO, Choice
+from rotcore.methods.table import METHODS
 from rotcore.naming.overview import Overview
-from rotcore.rotations import Rotation
-from rotcore.rotations.dimensions import AUTO, Choice
-from rotcore.rotations.methods import METHODS
+from rotcore.present.html.tags import tag
 from rotcore.sources.published import LARGE_DOWNLOAD, ListedTexts
 from rotcore.sources.source import Default, Source, usual_words
 from rotcore.sources.uploaded import Uploaded
@@ -22,8 +24,6 @@ from rotcore.ui import markup, session, uploading
 from rotcore.ui.address import Address
 from rotcore.ui.links import BadSettingError
 from rotcore.ui.waiting import result
-from rotcore.views.tags import tag
-from rotcore.wording import counted
 
 CHOOSING = (
     "With few rows for its dimensions, a model gives spikes instead of topics. This looks for the "

@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 
 import streamlit as st
 
+from rotcore.base.errors import GoneError, RotcoreError
 from rotcore.comparison.pair import Pair
 from rotcore.comparison.pairing import Dictionary, Pairing
-from rotcore.errors import GoneError, RotcoreError
-from rotcore.export.matches import Descriptions, OwnNames
+from rotcore.components.rotation import Rotation
+from rotcore.methods.dimensions import AUTO
+from rotcore.methods.table import METHODS
 from rotcore.naming.overview import Overview
-from rotcore.rotations import Rotation
-from rotcore.rotations.dimensions import AUTO
-from rotcore.rotations.methods import METHODS
+from rotcore.present.figures.matches import Descriptions, OwnNames
+from rotcore.present.html import tags
 from rotcore.sources.dictionaries import KIND, OwnDictionary
 from rotcore.sources.source import Source
 from rotcore.sources.uploaded import listed_uploads
@@ -19,11 +20,10 @@ from rotcore.store.comparing import Models
 from rotcore.store.results import Model
 from rotcore.ui import markup, removing, session, uploading
 from rotcore.ui.address import Address
-from rotcore.ui.annotations import Annotated
+from rotcore.ui.annotating import Annotated
 from rotcore.ui.links import COMMON_WORDS, BadSettingError
 from rotcore.ui.opening import CHOOSING, View, settle_dims
 from rotcore.ui.waiting import result
-from rotcore.views import tags
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ import streamlit as st
 
 from rotcore.components.annotations import own_names
 from rotcore.components.words import Ranked
+from rotcore.present.html.ranking import ranking as table
+from rotcore.present.html.tags import tag
 from rotcore.ui import markup
-from rotcore.ui.annotations import Annotated
+from rotcore.ui.annotating import Annotated
 from rotcore.ui.links import OVERVIEW_METHOD
 from rotcore.ui.opening import View
 from rotcore.ui.waiting import at_hand
-from rotcore.views.ranking import ranking as table
-from rotcore.views.tags import tag
 
 
 def ranking(

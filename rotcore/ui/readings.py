@@ -8,12 +8,20 @@ from typing import Any
 import streamlit as st
 from markupsafe import Markup
 
-from rotcore.errors import RotcoreError
-from rotcore.reading import DECIMAL_MARKS, DELIMITERS, ROLES, TITLES, Reading, Readings, written
+from rotcore.base.errors import RotcoreError
+from rotcore.formats.reading import (
+    DECIMAL_MARKS,
+    DELIMITERS,
+    ROLES,
+    TITLES,
+    Reading,
+    Readings,
+    written,
+)
+from rotcore.present.html import tags
+from rotcore.present.html.tags import tag
 from rotcore.store.disk import digest
 from rotcore.ui import markup, session
-from rotcore.views import tags
-from rotcore.views.tags import tag
 
 MOST_RUNS = 12
 LABELS = {

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from rotcore.errors import RotcoreError
+from rotcore.base.errors import RotcoreError
+from rotcore.present.html import tags
+from rotcore.present.html.tags import tag
 from rotcore.store.disk import digest
 from rotcore.ui import markup, session
 from rotcore.ui.address import Address
-from rotcore.views import tags
-from rotcore.views.tags import tag
 
 PLACE = "removal"
 

@@ -6,8 +6,9 @@ from functools import partial
 
 import streamlit as st
 
+from rotcore.base.errors import RotcoreError
 from rotcore.comparison.retraining import TRAINERS, Training
-from rotcore.errors import RotcoreError
+from rotcore.present.html.tags import tag
 from rotcore.sources import intake
 from rotcore.store.jobs import LARGE
 from rotcore.store.trainings import Plan
@@ -16,7 +17,6 @@ from rotcore.ui.address import Address
 from rotcore.ui.links import href
 from rotcore.ui.uploading import Uploader
 from rotcore.ui.waiting import watch
-from rotcore.views.tags import tag
 
 
 def training_form(link: Address) -> None:

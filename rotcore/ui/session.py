@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from rotcore import launch, limits, sources
+from rotcore import launch, sources
+from rotcore.base import limits
 from rotcore.sources.erased import Sealed
 from rotcore.sources.source import Source
 from rotcore.store import Store, allocator

@@ -1,9 +1,9 @@
 """Stability is measured on request, after the words are on the screen."""
 
-from rotcore.rotations.stability import Refits
+from rotcore.methods.stability import Refits
+from rotcore.present.html.tags import number, tag
 from rotcore.ui import waiting
 from rotcore.ui.opening import View
-from rotcore.views.tags import number, tag
 
 
 def known(view: View) -> Refits | None:

@@ -5,13 +5,16 @@ import re
 import numpy as np
 import streamlit as st
 
-from rotcore.arrays import Floats, unit_rows
-from rotcore.columns import written
+from rotcore.base.arrays import Floats, unit_rows
+from rotcore.base.errors import RotcoreError
+from rotcore.base.wording import counted, quoted, shortened, visible
 from rotcore.components import words
 from rotcore.components.texts import folded
-from rotcore.errors import RotcoreError
+from rotcore.formats.columns import written
 from rotcore.naming.foreign import not_english
 from rotcore.naming.keywords import rows_with
+from rotcore.present.html import texts
+from rotcore.present.html.tags import number, tag
 from rotcore.questions.points import standing_of
 from rotcore.sources import encoders
 from rotcore.sources.asking import encode, look_up
@@ -20,9 +23,6 @@ from rotcore.ui import columns, controls, exports, markup, session, typed_texts
 from rotcore.ui.opening import View
 from rotcore.ui.ranking import ranking
 from rotcore.ui.waiting import result
-from rotcore.views import texts
-from rotcore.views.tags import number, tag
-from rotcore.wording import counted, quoted, shortened, visible
 
 COMPONENTS, NEIGHBOURS, FOUND = 6, 10, 30
 LONGEST_SHOWN = 5000

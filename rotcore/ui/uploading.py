@@ -8,9 +8,10 @@ from typing import Any
 
 import streamlit as st
 
-from rotcore.errors import GoneError, RotcoreError
+from rotcore.base.errors import GoneError, RotcoreError
 from rotcore.formats import File
-from rotcore.reading import Readings
+from rotcore.formats.reading import Readings
+from rotcore.present.html.tags import tag
 from rotcore.sources import intake
 from rotcore.sources.halves import Halves
 from rotcore.sources.source import Default, Words
@@ -19,7 +20,6 @@ from rotcore.store.uploads import readings_in
 from rotcore.ui import adapter, markup, obstacles, readings, session
 from rotcore.ui.address import Address
 from rotcore.ui.attempts import Attempt
-from rotcore.views.tags import tag
 
 HALVES_KEPT = 3
 GUESS = "Guess it"

@@ -5,12 +5,12 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from rotcore.base.wording import counted
+from rotcore.present.html import tags
+from rotcore.present.html.tags import tag
 from rotcore.store.cache import Task
 from rotcore.store.jobs import Job
 from rotcore.ui import session
-from rotcore.views import tags
-from rotcore.views.tags import tag
-from rotcore.wording import counted
 
 T = TypeVar("T")
 

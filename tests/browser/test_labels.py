@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import rotcore
-from rotcore.export.canvas import INK
-from rotcore.export.placed import svg
-from rotcore.views.placed import figure
+from rotcore.present.figures.canvas import INK
+from rotcore.present.figures.placed import svg
+from rotcore.present.html.placed import figure
 from tests import made
 from tests.browser.acts import expect
 from tools.browser import DESKTOP, PHONE

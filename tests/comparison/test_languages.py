@@ -11,8 +11,8 @@ from sklearn.linear_model import LinearRegression
 
 import rotcore
 from benchmarks.languages import confirmed, matched
+from rotcore.base.errors import PairingError
 from rotcore.comparison.agreement import Agreement, discoveries
-from rotcore.errors import PairingError
 from rotcore.naming import lexicon
 from tests import made
 
@@ -213,7 +213,7 @@ def test_two_languages_meet_through_english(pair):
 
 
 def test_the_figure_and_the_table(pair, tmp_path):
-    from rotcore.export import matches
+    from rotcore.present.figures import matches
 
     for heat in matches.heat_maps(pair, (pair.a.descriptions, pair.b.descriptions), ["", ""]):
         by_component = heat.values.reshape(12, 3, 12).mean(axis=1)

@@ -14,8 +14,8 @@ from hypothesis import strategies as some
 
 import rotcore
 from rotcore.cli import main
-from rotcore.export import spreadsheet
-from rotcore.original import GivenTable
+from rotcore.formats.original import GivenTable
+from rotcore.present.files import spreadsheet
 from tests import made
 from tests.export.test_drop_in import LISTED, TEXTS, VECTORS, awkward_table
 

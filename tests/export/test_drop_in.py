@@ -21,8 +21,8 @@ from hypothesis import strategies as some
 
 import rotcore
 from rotcore.cli import main
-from rotcore.export import replacing
 from rotcore.formats import named_lists
+from rotcore.present.files import replacing
 from tests import made
 
 MODEL = made.random_model(60, 6)
@@ -137,7 +137,7 @@ def test_a_replaced_file_keeps_its_mode_and_its_link(save, monkeypatch, has_unna
 def test_a_killed_export_leaves_nothing(save):
     target = save("old", "kept/m.vec")
     program = (
-        "import os, pathlib, sys; from rotcore.export.replacing import write_whole; "
+        "import os, pathlib, sys; from rotcore.present.files.replacing import write_whole; "
         "write_whole(pathlib.Path(sys.argv[1]), "
         "lambda out: (out.write(bytes(99_999)), out.flush(), os.kill(os.getpid(), 9)))"
     )

@@ -16,11 +16,11 @@ from hypothesis import strategies as st
 
 import rotcore
 from rotcore.components.annotations import Annotation
-from rotcore.export import EXPORTS, listings, spreadsheet
-from rotcore.export.annotations import annotations_csv, read_annotations
-from rotcore.export.report import Report
 from rotcore.formats import File, npy
 from rotcore.naming.overview import survey
+from rotcore.present.files import EXPORTS, listings, spreadsheet
+from rotcore.present.files.annotation_csv import annotations_csv, read_annotations
+from rotcore.present.report import Report
 from rotcore.sources.source import About
 from tests.made import AWKWARD, random_model
 from tests.screens import exported

@@ -7,9 +7,9 @@ import openpyxl
 import pytest
 
 import rotcore
-from rotcore.export import listings, spreadsheet, tables
-from rotcore.export.report import Report
 from rotcore.naming.overview import survey
+from rotcore.present.files import listings, spreadsheet, tables
+from rotcore.present.report import Report
 from rotcore.sources.source import About
 from tests import made
 from tests.screens import exported

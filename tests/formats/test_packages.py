@@ -12,7 +12,7 @@ from navec.pq import PQ
 from navec.vocab import Vocab
 
 import rotcore
-from rotcore.errors import MemberError
+from rotcore.base.errors import MemberError
 from tests import made
 
 SENTENCES = [["кошка", "sat", "on", "the", "mat", "the", "é"]] * 20

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rotcore
-from rotcore.export.annotations import annotations_csv, read_annotations
 from rotcore.formats import File
+from rotcore.present.files.annotation_csv import annotations_csv, read_annotations
 from tests import made
 
 characters = st.characters(codec="utf-8", min_codepoint=0x21, exclude_characters="\ufeff")

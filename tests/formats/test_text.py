@@ -7,6 +7,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 import rotcore
+from rotcore.base.errors import LimitError
 from tests import made
 
 WORDS = ["the", "дом", "café", "of", "and"]
@@ -237,7 +238,7 @@ class TestOrder:
     ids=["values", "dimensions", "token", "line", "blank", "repeats", "expansion"],
 )
 def test_limits(save, content):
-    with pytest.raises(rotcore.errors.LimitError):
+    with pytest.raises(LimitError):
         rotcore.load(save(content), words=None)
 
 

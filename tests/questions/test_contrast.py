@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import rotcore
-from rotcore.errors import MissingError
+from rotcore.base.errors import MissingError
 from rotcore.formats import File, named_lists
 from rotcore.questions.examples import EXAMPLES, examples_for, split
 from rotcore.sources.asking import typed_items, typed_lists

@@ -8,8 +8,8 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neighbors import NearestNeighbors
 
 import rotcore
+from rotcore.base.errors import LimitError
 from rotcore.cli import main
-from rotcore.errors import LimitError
 from rotcore.formats import named_lists
 from rotcore.questions.examples import EXAMPLES, split
 from rotcore.sources import by_id

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import rotcore
-from rotcore.errors import LimitError, MissingError
+from rotcore.base.errors import LimitError, MissingError
 from tests import made
 
 MODEL = made.random_model(400, 8, names=["a", "b", "c", "e-mail", "c++", "-", *made.AWKWARD])

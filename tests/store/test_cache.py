@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 import rotcore
-from rotcore.limits import MB
+from rotcore.base.limits import MB
 from rotcore.store import Store, disk, jobs
 from rotcore.store.cache import Memory
 from rotcore.store.modes import OWN

@@ -7,10 +7,10 @@ import threading
 import pytest
 
 import rotcore
+from rotcore.base.progress import silent
 from rotcore.comparison import retraining
 from rotcore.comparison.retraining import Training
 from rotcore.formats import File
-from rotcore.progress import silent
 from rotcore.sources import intake
 from rotcore.store import Store, jobs
 from rotcore.store.modes import OWN, OWNER

@@ -10,10 +10,10 @@ import pytest
 
 import rotcore
 from rotcore import sources
+from rotcore.base.errors import GoneError, LimitError
 from rotcore.components.annotations import Annotation, Edit
-from rotcore.errors import GoneError, LimitError
+from rotcore.components.rotation import rotate_with
 from rotcore.formats import File
-from rotcore.rotations import rotate_with
 from rotcore.sources import intake
 from rotcore.sources.uploaded import Sent
 from rotcore.store import Store, disk, results

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import rotcore
-from rotcore.encoder import Encoder
-from rotcore.errors import LanguageError, LimitError
+from rotcore.base.errors import LanguageError, LimitError
 from rotcore.formats import File
+from rotcore.models.encoder import Encoder
 from rotcore.naming.foreign import not_english
 from rotcore.sources import by_id, intake
 from rotcore.sources.catalogue import CATALOGUE

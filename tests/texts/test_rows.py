@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rotcore
+from rotcore.base.errors import NoVectorsError
 from rotcore.components.anchors import lasting_anchor, locate
-from rotcore.errors import NoVectorsError
 from rotcore.formats import File, Options
 from rotcore.formats.text_table import read_texts
 from rotcore.store import bundles, disk

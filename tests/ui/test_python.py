@@ -5,9 +5,9 @@ import re
 import pytest
 
 import rotcore
+from rotcore.base.progress import silent
 from rotcore.comparison.retraining import Training
 from rotcore.formats import File
-from rotcore.progress import silent
 from rotcore.sources import intake
 from rotcore.store.modes import OWNER
 from tests import made

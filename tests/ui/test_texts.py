@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import rotcore
-from rotcore.export.report import Report
 from rotcore.naming.overview import survey
+from rotcore.present.report import Report
 from rotcore.sources.catalogue import CATALOGUE
 from rotcore.sources.source import About
 from rotcore.ui.app import SCREENS

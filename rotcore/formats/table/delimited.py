@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from rotcore.errors import LimitError
+from rotcore.base.errors import LimitError
+from rotcore.base.limits import MB
 from rotcore.formats.files import File, Stream
 from rotcore.formats.numbers import NUMBER, is_fraction, items
+from rotcore.formats.reading import DELIMITERS, MOST_COLUMNS, Reading
 from rotcore.formats.table.grid import SAMPLE_ROWS, Cells, Grid, Row, kind_of
 from rotcore.formats.text import LONGEST_LINE, Block, as_text, line_blocks
-from rotcore.limits import MB
-from rotcore.reading import DELIMITERS, MOST_COLUMNS, Reading
 
 SAMPLE_BYTES = MB // 4
 UNUSED = "\x1f"

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from rotcore.arrays import Ints
+from rotcore.base.arrays import Ints
+from rotcore.base.limits import Limits, TextBudget
 from rotcore.formats.files import Stream
+from rotcore.formats.original import GivenTable, as_arrow, distinct
+from rotcore.formats.reading import DECIMAL_MARKS
 from rotcore.formats.table import Column, Table, parquet
 from rotcore.formats.table.grid import as_cell
-from rotcore.limits import Limits, TextBudget
-from rotcore.original import GivenTable, as_arrow, distinct
-from rotcore.reading import DECIMAL_MARKS
 
 
 def given_table(

@@ -9,10 +9,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rotcore.arrays import Ints
+from rotcore.base.arrays import Ints
+from rotcore.base.wording import encodable
 from rotcore.formats.files import Stream
 from rotcore.formats.numbers import MISSING, NUMBER, items
-from rotcore.wording import encodable
 
 SAMPLE_ROWS = 200
 BATCH_CELLS = 200_000

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from rotcore.base.limits import TextBudget, current_limits
 from rotcore.formats.files import File, Stream, blaming
+from rotcore.formats.reading import Reading
 from rotcore.formats.table.grid import BATCH_CELLS, SAMPLE_ROWS, Cells, Grid, as_cell
-from rotcore.limits import TextBudget, current_limits
-from rotcore.reading import Reading
 
 WHAT = "a Parquet table"
 

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, starmap
 from typing import Any
 
-from rotcore.errors import FormatError, LimitError
+from rotcore.base.errors import FormatError, LimitError
+from rotcore.base.limits import MB, current_limits
 from rotcore.formats.files import File, Stream
 from rotcore.formats.numbers import is_fraction
+from rotcore.formats.reading import Reading
 from rotcore.formats.table.grid import SAMPLE_ROWS, Cells, Grid, as_cell, cells_from
 from rotcore.formats.text import as_text, opening, texts
-from rotcore.limits import MB, current_limits
-from rotcore.reading import Reading
 
 STRING = rb'"(?:[^"\\\n]|\\.)*"'
 START = re.compile(rb'\s*(\{\s*%s\s*:|\[\s*(\{\s*"|\[\s*[-"0-9]|%s\s*[,\]]))' % (STRING, STRING))

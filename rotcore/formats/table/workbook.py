@@ -8,13 +8,13 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from rotcore.errors import FormatError, LimitError
+from rotcore.base.errors import FormatError, LimitError
+from rotcore.base.limits import current_limits
+from rotcore.base.wording import quoted
 from rotcore.formats.files import File, Stream, blaming
+from rotcore.formats.reading import Reading
 from rotcore.formats.table.grid import SAMPLE_ROWS, Grid, as_cell, cells_from
 from rotcore.formats.text import CHUNK
-from rotcore.limits import current_limits
-from rotcore.reading import Reading
-from rotcore.wording import quoted
 
 WHAT = "an Excel workbook"
 PLACE = re.compile(rb""" r=["']([A-Z]+)([0-9]+)["'][^>]*(?<!/)>""")

@@ -15,7 +15,7 @@ from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from rotcore.limits import MB
+from rotcore.base.limits import MB
 
 HERE = Path(__file__).parent
 KEY = "rotcore-frame"
@@ -25,7 +25,7 @@ def _joined(*paths: Path) -> str:
     return "\n".join(path.read_text(encoding="utf-8") for path in paths)
 
 
-STYLE = f"<style>{_joined(HERE / 'frame.css', HERE.parents[1] / 'views' / 'style.css')}</style>"
+STYLE = f"<style>{_joined(HERE / 'frame.css', HERE.parents[1] / 'present' / 'html' / 'style.css')}</style>"
 _script = st.components.v2.component(
     "rotcore",
     js=_joined(HERE.parent / "browser.js", HERE.parent / "app.js", HERE / "frame.js"),

@@ -16,13 +16,13 @@ import numpy as np
 import pandas as pd
 from rotcore.compare.retraining import Training
 from rotcore.library import Library, counts, models, notebooks, uploads
+from rotcore.progress import silent
 from streamlit.testing.v1 import AppTest
 
 import rotcore
 from rotcore import launch
 from rotcore.components import notes
 from rotcore.formats import File
-from rotcore.progress import silent
 from rotcore.sources import Default
 from rotcore.sources.catalogue import CATALOGUE
 from tests import made

@@ -1,8 +1,0 @@
-"""What a notebook shows for a result."""
-
-
-class Displayed:
-    def _repr_html_(self) -> str:
-        from rotcore.views.notebook import html  # against the flow, and only in a notebook
-
-        return html(self)

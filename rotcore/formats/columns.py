@@ -1,0 +1,125 @@
+"""What a table says of each row beside its vector: categories, numbers or dates."""
+
+import numbers
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rotcore.base.arrays import Mask
+from rotcore.base.errors import RotcoreError
+from rotcore.base.wording import quoted
+
+Column = NDArray[Any]
+"""Numbers with NaN, dates with NaT, or objects that are text or None."""
+
+DAY_FIRST = ("%d.%m.%Y", "%d/%m/%Y", "%d-%m-%Y", "%d.%m.%y", "%d/%m/%y")
+MONTH_FIRST = ("%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y")
+PLAIN = (
+    "%Y-%m",
+    "%b %Y",
+    "%B %Y",
+    "%Y/%m/%d",
+    "%d %B %Y",
+    "%d %b %Y",
+    "%B %d, %Y",
+    "%b %d, %Y",
+    "%d-%b-%Y",
+)
+TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+
+
+def as_given(given: Mapping[Any, Iterable[Any]] | None, rows: int) -> dict[str, Any]:
+    """Return a copy of each column, once it is known to have one value for each row."""
+    if given is not None and not hasattr(given, "items"):
+        raise RotcoreError('Give the columns by name, as in columns={"category": labels}.')
+    columns: dict[str, Any] = {}
+    for name, values in () if given is None else given.items():
+        is_listed = isinstance(values, Iterable) and not isinstance(values, str)
+        column: Any = values
+        if _is_numeric(column) or hasattr(column, "iloc"):  # a Series has types that a list loses
+            column = column.copy()
+            is_whole = column.shape == (rows,)
+        else:
+            column = list(values if is_listed else [])
+            is_whole = len(column) == rows
+        if not is_whole:
+            raise RotcoreError(
+                f"Column {quoted(str(name))} must have one value for each of the {rows:,} rows."
+            )
+        columns[str(name)] = column
+    return columns
+
+
+def _is_numeric(values: object) -> bool:
+    return isinstance(values, np.ndarray) and values.dtype.kind in "iufM"
+
+
+def as_column(values: Any) -> Column:
+    """Return the values as numbers, dates or text, in an array that cannot be changed."""
+    if _is_numeric(values):
+        column: Column = values.astype("datetime64[s]") if values.dtype.kind == "M" else values
+    else:
+        column = _of_one_type(values)
+    column.flags.writeable = False
+    return column
+
+
+def _of_one_type(values: Iterable[Any]) -> Column:
+    cells = [None if _is_missing(value) else value for value in values]
+    kinds = {type(cell) for cell in cells if cell is not None}
+    if kinds and bool not in kinds and all(issubclass(kind, numbers.Real) for kind in kinds):
+        column = np.array([np.nan if cell is None else cell for cell in cells])
+        return column if column.dtype.kind in "iuf" else column.astype(float)
+    if kinds and all(issubclass(kind, date | np.datetime64) for kind in kinds):
+        return np.array([_in_utc(cell) for cell in cells], "datetime64[s]")
+    return np.array([None if cell is None else str(cell) for cell in cells], object)
+
+
+def _is_missing(value: object) -> bool:
+    """pandas's own markers included."""
+    return value is None or (not isinstance(value, str) and str(value) in ("nan", "NaT", "<NA>"))
+
+
+def _in_utc(moment: Any) -> Any:
+    has_zone = getattr(moment, "tzinfo", None)
+    return moment.astimezone(UTC).replace(tzinfo=None) if has_zone else moment
+
+
+def is_filled(column: Column) -> Mask:
+    if column.dtype == object:
+        return np.array([bool(cell and cell.strip()) for cell in column], bool)
+    return np.asarray(np.isfinite(column))
+
+
+def dates_in(cells: Sequence[str | None]) -> list[Column]:
+    """Every different way in which all these are dates. 03/04/2024 alone has two."""
+    distinct = [cell for cell in dict.fromkeys(cells) if cell]
+    if not distinct or not any(character.isdigit() for character in distinct[0]):
+        return []
+    forms = [None, *(day + time for day in (*PLAIN, *DAY_FIRST, *MONTH_FIRST) for time in TIMES)]
+    found: list[Column] = []
+    for form in forms:
+        with suppress(ValueError, OverflowError):
+            moments = {
+                cell: _in_utc(
+                    datetime.strptime(cell, form) if form else datetime.fromisoformat(cell)
+                )
+                for cell in distinct
+            }
+            column = np.array([moments.get(cell or "") for cell in cells], "datetime64[s]")
+            if not any(np.array_equal(column, other, equal_nan=True) for other in found):
+                found.append(column)
+    return found
+
+
+def written(value: Any) -> str:
+    """One cell, for a person."""
+    if _is_missing(value):
+        return ""
+    if isinstance(value, np.datetime64):
+        return str(value).removesuffix("T00:00:00").replace("T", " ")
+    return f"{value:.12g}" if isinstance(value, float | np.floating) else str(value)

@@ -1,0 +1,175 @@
+"""What a model's files hold beyond the model itself, so that an export can give it back.
+
+Loading cuts a model, drops the rows that cannot be rotated, and turns cells into numbers, dates
+and categories. A drop-in replacement needs all the rows, and a table that is to be merged with
+the person's own needs the cells as they came. Both are read again when they are asked for.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from rotcore.base.arrays import Floats, Ints, Rows
+from rotcore.base.progress import Progress
+
+PLAIN_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")
+"""With at most the 15 digits that a spreadsheet keeps."""
+
+
+@dataclass(frozen=True)
+class GivenTable:
+    """The cells of a model's table, apart from the vectors, under the table's own headings."""
+
+    cells: Any
+    """An Arrow table."""
+    places: Ints
+    """Each row's place in the file, as in `Embedding.places`."""
+    names: str
+    """The heading of the column that names the rows."""
+    headings: Mapping[str, str]
+    """The heading of each of the model's columns, by the name that the model has for it."""
+    vector: Sequence[Any] = ()
+    """The Arrow fields that held the vectors, if the table had headings for them."""
+    order: Sequence[str] = ()
+    """All the headings, those of the vectors too, in the file's order."""
+    decimal_mark: str = ""
+    """It is set for a format such as CSV, in which every cell is text."""
+
+    @classmethod
+    def of(cls, noun: str, names: Sequence[str], columns: Mapping[str, Any]) -> "GivenTable":
+        """Return the table of rows that came from no file."""
+        import pyarrow as pa
+
+        cells = pa.table({noun: pa.array(names, pa.string())})
+        return cls(cells, np.arange(1, len(names) + 1), noun, {}).with_more(columns)
+
+    def at(self, places: Ints) -> "GivenTable":
+        """Return the rows at these places. A place that the table lacks gets empty cells."""
+        import pyarrow as pa
+
+        order = np.argsort(self.places)
+        found = np.searchsorted(self.places, places, sorter=order).clip(max=len(order) - 1)
+        rows = pa.array(order[found], mask=self.places[order[found]] != places)
+        return replace(self, cells=self.cells.take(rows), places=places)
+
+    def with_only(self, columns: Collection[str]) -> "GivenTable":
+        """Return the rows' names and these of the model's columns, in the file's order."""
+        kept = {self.names, *(self.headings[name] for name in columns if name in self.headings)}
+        cells = self.cells.select([each for each in self.cells.column_names if each in kept])
+        return replace(self, cells=cells.replace_schema_metadata())
+
+    def with_more(self, columns: Mapping[str, Any]) -> "GivenTable":
+        """Return the table with these columns at its end."""
+        cells, headings = self.cells, dict(self.headings)
+        for name, heading in zip(columns, distinct(columns, cells.column_names), strict=True):
+            cells, headings[name] = cells.append_column(heading, as_arrow(columns[name])), heading
+        return replace(self, cells=cells, headings=headings)
+
+    def without(self, columns: Collection[str]) -> "GivenTable":
+        """Return the table without these of the model's columns."""
+        gone = [self.headings[name] for name in columns if name in self.headings]
+        return replace(self, cells=self.cells.drop_columns(gone))
+
+    def typed(self) -> "GivenTable":
+        """Return the table with numbers in place of text, in each column where nothing is lost.
+
+        94110 becomes a number. A column that has 000587 or 1.10 stays text.
+        """
+        import pyarrow as pa
+
+        if not self.decimal_mark:
+            return self
+        columns = [_typed(column, self.decimal_mark) for column in self.cells.columns]
+        return replace(self, cells=pa.table(columns, self.cells.column_names), decimal_mark="")
+
+
+def _typed(column: Any, decimal_mark: str) -> Any:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if column.type != pa.string():
+        return column
+    column = pc.if_else(pc.equal(column, ""), None, column)
+    cells = [cell for cell in column.unique().to_pylist() if cell]
+    if cells and all(map(PLAIN_WHOLE_NUMBER.fullmatch, cells)):
+        return column.cast(pa.int64())
+    if cells and all(_is_written_as_python_would(cell, decimal_mark) for cell in cells):
+        return pc.replace_substring(column, decimal_mark, ".").cast(pa.float64())
+    return column
+
+
+def _is_written_as_python_would(cell: str, decimal_mark: str) -> bool:
+    with suppress(ValueError):
+        number = float(cell.replace(decimal_mark, "."))
+        is_same = repr(number).replace(".", decimal_mark) == cell and np.isfinite(number)
+        return bool(is_same or PLAIN_WHOLE_NUMBER.fullmatch(cell))
+    return False
+
+
+def as_arrow(values: Any) -> Any:
+    """Return Python's values as an Arrow column. Values that share no type become text."""
+    import pyarrow as pa
+
+    if isinstance(values, pa.ChunkedArray):
+        return values
+    with suppress(pa.ArrowException, OverflowError, TypeError):
+        return pa.array(values, from_pandas=True)
+    return pa.array([None if value is None else str(value) for value in values], pa.string())
+
+
+def distinct(headings: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """Return the headings, with " (column)" after any that is in use already."""
+    used, found = set(taken), []
+    for heading in headings:
+        while heading in used:
+            heading += " (column)"
+        used.add(heading)
+        found.append(heading)
+    return found
+
+
+@dataclass(frozen=True)
+class EveryRow:
+    """All the rows of a model's files in their own order, with those that loading drops."""
+
+    words: list[str]
+    vectors: Floats | None
+    """None for a table of texts, whose vectors an encoder made."""
+    places: Ints
+    kind: str = ""
+    """The file's format, if the model is one unpacked file of a format that rotcore writes."""
+    classes: str = ""
+    """The column that the rows are named after, where they are labelled only by class."""
+    copy_archive: Callable[[Rows, bool, IO[bytes]], None] | None = None
+    """For an npz: it writes a copy with other vectors, and with or without the names."""
+
+
+@dataclass(frozen=True)
+class Original:
+    """The way back to what a model was made from."""
+
+    table: Callable[[], GivenTable | None] | None = None
+    rows: Callable[[Progress], EveryRow] | None = None
+    """None where the model itself has all the rows that there are."""
+    stamps: Mapping[Path, str] = field(default_factory=dict)
+    """The files on the person's disk, as they were when the model was loaded."""
+    is_private: bool = False
+    """Whether it is another person's, so that nothing beyond the model may be given out."""
+
+    @property
+    def changed(self) -> list[Path]:
+        """The files that have been changed, moved or deleted since."""
+        return [path for path, then in self.stamps.items() if stamp(path) != then]
+
+
+def stamp(path: Path) -> str:
+    """Return a string that changes whenever the file does."""
+    with suppress(OSError):
+        status = path.stat()
+        return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+    return ""

@@ -1,0 +1,150 @@
+"""How a table is read, as a value that can be shown, changed and written down."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import groupby
+from typing import Any
+
+from rotcore.base.errors import RotcoreError, require_type
+from rotcore.base.wording import quoted
+
+DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " ", "none": ""}
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+ROLES = ("names", "text", "vector", "counts", "ids")
+PARTS = ("sheet", "delimiter", "decimal", "header", *ROLES)
+MOST_COLUMNS = 100_000
+
+Columns = int | str | Sequence[int | str]
+"""Numbers from 1, headings, or ranges such as "3-12"; () or "none" for no column."""
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The top of a table, for a person to check its reading by."""
+
+    roles: Sequence[str]
+    """Those that a column can have in this kind of table."""
+    headings: Sequence[str]
+    rows: Sequence[tuple[int, Sequence[str]]]
+    """With their line numbers, from the very top."""
+    first: int
+    """The line at which the data starts."""
+    kept: Sequence[int] = ()
+    """The columns with no role that the model keeps, from 0."""
+
+
+@dataclass(frozen=True, repr=False)
+class Reading:
+    """A part that is None is left to the rule in docs/inputs.md."""
+
+    sheet: int | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    header: int | None = None
+    """Its line, or 0 if there is none."""
+    names: Columns | None = None
+    vector: Columns | None = None
+    counts: Columns | None = None
+    ids: Columns | None = None
+    """In a list of words: each one's row of the matrix, or its rank."""
+    text: Columns | None = None
+    """In place of `names`, where the rows are texts."""
+    preview: Preview | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        for part, value in self.parts.items():
+            object.__setattr__(self, part, _normalised(part, value))
+
+    def __repr__(self) -> str:
+        values = {
+            part: written(value) if part in ROLES and _are_numbers(value) else value
+            for part, value in self.parts.items()
+        }
+        return f"Reading({', '.join(f'{part}={value!r}' for part, value in values.items())})"
+
+    @property
+    def parts(self) -> dict[str, Any]:
+        """Those that are set."""
+        return {part: getattr(self, part) for part in PARTS if getattr(self, part) is not None}
+
+    def columns(self, role: str, headings: Sequence[str]) -> list[int] | None:
+        """Counted from 0; None if the role is left to the rule."""
+        if (given := getattr(self, role)) is None:
+            return None
+        numbers = {heading: number for number, heading in reversed(list(enumerate(headings, 1)))}
+        if len(given) == 1 and isinstance(given[0], str) and given[0] not in numbers:
+            given = _normalised(role, given[0].split(","))  # a heading may have a comma itself
+        found = [each if isinstance(each, int) else numbers.get(each, 0) for each in given]
+        for each, number in zip(given, found, strict=True):
+            if not 0 < number <= len(headings):
+                raise RotcoreError(
+                    f"There is no column {quoted(str(each))} for the {role}. Give a heading, or a "
+                    f"number from 1 to {len(headings):,}."
+                )
+        return [number - 1 for number in dict.fromkeys(found)]
+
+    @classmethod
+    def of(cls, parts: Mapping[str, Any]) -> "Reading":
+        """From what a person typed."""
+        if unknown := [part for part in parts if part not in PARTS]:
+            raise RotcoreError(f"A reading has no {quoted(unknown[0])}, only {', '.join(PARTS)}.")
+        return cls(**parts)
+
+    def as_json(self) -> dict[str, Any]:
+        return self.parts | {"preview": self.preview and asdict(self.preview)}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Reading":
+        return cls(**{**stored, "preview": stored["preview"] and Preview(**stored["preview"])})
+
+
+Readings = Mapping[str, Reading]
+TITLES = {"reading": "the table", "list_reading": "the list of words"}
+"""The keys of `Readings`. Notes use these, since a file's name is for its sender alone."""
+
+
+def given_readings(**readings: Reading | None) -> Readings:
+    given = {key: reading for key, reading in readings.items() if reading is not None}
+    for reading in given.values():
+        require_type(reading, Reading, "rotcore.Reading(names=...)")
+    return given
+
+
+def _are_numbers(columns: Iterable[object]) -> bool:
+    return all(isinstance(column, int) for column in columns)
+
+
+def written(value: Any) -> str:
+    """A part as a person would type it."""
+    if not isinstance(value, tuple):
+        return str(value)
+    runs = [
+        [number for _, number in run]
+        for _, run in groupby(enumerate(value), lambda pair: pair[1] - pair[0])
+    ]
+    return ",".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs) or "none"
+
+
+def _normalised(part: str, value: Any) -> Any:
+    if part in ROLES:
+        items = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+        return tuple(column for item in items for column in _columns(str(item).strip()))
+    if marks := {"delimiter": DELIMITERS, "decimal": DECIMAL_MARKS}.get(part):
+        for name, mark in marks.items():
+            if value in (name, mark):
+                return name
+        raise RotcoreError(f"{part} is one of {', '.join(marks)}, not {quoted(str(value))}.")
+    if not re.fullmatch("[0-9]{1,6}", str(value)):
+        raise RotcoreError(f"{part} is a whole number, not {quoted(str(value))}.")
+    return int(value)
+
+
+def _columns(text: str) -> list[int | str]:
+    if text in ("", "none"):
+        return []
+    spans = [re.fullmatch(r" *([0-9]{1,6})(?: *[-–] *([0-9]{1,6}))? *", s) for s in text.split(",")]
+    ranges = [range(int(span[1]), int(span[2] or span[1]) + 1) for span in spans if span]
+    if len(ranges) < len(spans) or not all(ranges) or sum(map(len, ranges)) > MOST_COLUMNS:
+        return [text]
+    return [number for each in ranges for number in each]

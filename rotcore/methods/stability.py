@@ -1,0 +1,88 @@
+"""How little each component depends on the choice of words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rotcore.base import mapped, parallel
+from rotcore.base.arrays import Floats, Ints, Mask, largest
+from rotcore.base.errors import RotcoreError
+from rotcore.base.progress import Progress
+from rotcore.methods.fitting import fit_axes, project
+from rotcore.methods.scores import COHERENCE_WORDS, SET_WORDS, coherence, incidence, pole_rows
+from rotcore.methods.svd import spectrum
+from rotcore.methods.table import Method
+from rotcore.models.embedding import Embedding
+
+HALVES = 5
+
+
+@dataclass(frozen=True)
+class Refits:
+    stability: Floats
+    """Each axis's mean correlation with its match."""
+    is_stable: Mask
+    """Whether it is likely to survive a retraining."""
+
+
+def correlations(cross: Floats, variances_a: Floats, variances_b: Floats) -> Floats:
+    """Absolute correlations from covariances; 0 for a column that does not vary."""
+    scale = np.sqrt(np.maximum(variances_a, 0) * np.maximum(variances_b, 0))
+    return np.asarray(np.minimum(np.abs(cross) / np.where(scale > 1e-12, scale, np.inf), 1))
+
+
+@parallel.own_threads()
+def refits(
+    model: Embedding,
+    axes: Floats,
+    coordinates: Floats,
+    method: Method,
+    dims: int | None,
+    progress: Progress,
+) -> Refits:
+    """Fit again on random halves of the words, and see what is left of each component."""
+    from scipy.optimize import linear_sum_assignment
+
+    # The covariance gives any two axes' correlation over all words, without projecting them.
+    whole = spectrum(model)
+    along = whole.covariance(axes).T
+    tops = [[pole_rows(y, sign, COHERENCE_WORDS) for sign in (-1, 1)] for y in coordinates.T]
+    random, done = np.random.default_rng(0), np.zeros(HALVES)
+    halves = [np.sort(random.permutation(len(model))[: (len(model) + 1) // 2]) for _ in done]
+    if not method.orthogonal and len(halves[0]) < 2:
+        raise RotcoreError("There are too few words to refit ICA on half of them.")
+
+    def on_half(index: int) -> tuple[Floats, Floats]:
+        def step(share: float) -> None:
+            done[index] = share
+            progress(float(done.mean()))
+
+        half = model.select(halves[index])
+        refit, _ = fit_axes(half, spectrum(half), method, dims, step, method.refit_tolerance)
+        likeness = correlations(
+            along @ refit,
+            np.sum(along.T * axes, axis=0)[:, None],
+            np.sum(refit * whole.covariance(refit), axis=0),
+        )
+        ours, theirs = linear_sum_assignment(likeness, maximize=True)
+        matched = np.zeros(len(tops))
+        matched[ours] = likeness[ours, theirs]
+        kept = _kept(model, refit, tops) if method.from_svd else np.zeros((len(tops), 2))
+        step(1)
+        return matched, kept
+
+    run = map if mapped.is_large(model.vectors.size) else parallel.side_by_side
+    stability, kept = zip(*run(on_half, range(HALVES)), strict=True)
+    forecast = np.mean(kept, axis=0).max(axis=1) + coherence(model, coordinates, without_mean=True)
+    is_early = np.arange(len(tops)) < method.most_stable
+    return Refits(np.mean(stability, axis=0), (forecast >= method.stable_from) & is_early)
+
+
+def _kept(model: Embedding, refit: Floats, tops: list[list[Ints]]) -> Floats:
+    """For each pole, the largest share of its top words that is in the top 50 of one new pole."""
+    theirs = [
+        largest(sign * column, SET_WORDS) for column in project(model, refit) for sign in (-1, 1)
+    ]
+    ours = [rows for poles in tops for rows in poles]
+    shared = incidence(ours, len(model)) @ incidence(theirs, len(model)).T
+    return np.asarray(shared.max(axis=1).toarray().reshape(-1, 2) / COHERENCE_WORDS)

@@ -1,0 +1,315 @@
+"""A model: words and their vectors."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rotcore.base import mapped, parallel
+from rotcore.base.arrays import Floats, Ints, blocks, row_lengths, spread_evenly
+from rotcore.base.displayed import Displayed
+from rotcore.base.errors import RotcoreError, as_strings, require_count
+from rotcore.base.limits import current_limits
+from rotcore.formats.columns import as_column, as_given
+from rotcore.formats.original import GivenTable, Original
+from rotcore.formats.reading import Reading, Readings
+from rotcore.formats.sieve import Sieve, have_directions
+from rotcore.models.eraser import Eraser
+
+T = TypeVar("T")
+
+UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+
+
+def are_texts(names: Sequence[str]) -> bool:
+    """Whether they average over two and a half words. Two Chinese or Japanese signs make one."""
+    sample = [names[row][:500] for row in spread_evenly(len(names), 200)]
+    gaps = sum(
+        max(len(name.split()) - 1, len(UNSPACED.findall(name)) / 2 - 1, 0) for name in sample
+    )
+    return gaps > 1.5 * len(sample)
+
+
+def sample_rows(rows: int, most: int | None) -> Ints:
+    """Seeded, and in order. A smaller sample is part of a larger one."""
+    return np.sort(np.random.default_rng(0).random(rows).argsort()[:most])
+
+
+class Embedding(Displayed):
+    """Words, most frequent first, or texts; and one float32 vector for each.
+
+    A repeated word, or a vector that is all zero or not finite, is dropped with a note.
+    `texts` says whether the rows are texts, where their length would mislead.
+    With `copy=False` the caller promises never to change the array.
+    """
+
+    def __init__(
+        self,
+        words: Iterable[str],
+        vectors: ArrayLike,
+        notes: Iterable[str] = (),
+        *,
+        columns: Mapping[str, Iterable[Any]] | None = None,
+        texts: bool | None = None,
+        encoder: str | None = None,
+        left_out: int | None = 0,
+        by_frequency: bool = True,
+        places: Ints | None = None,
+        copy: bool = True,
+    ) -> None:
+        self.words = as_strings(words, "words")
+        self.vectors = _matrix(vectors, len(self.words), copy)
+        self.lengths = row_lengths(self.vectors)
+        self.remarks = as_strings(notes, "notes")
+        self.left_out = left_out
+        """How many more words the source has; None if it has more, but does not say how many."""
+        given = as_given(columns, len(self.words))
+        self.columns = {name: as_column(values) for name, values in given.items()}
+        self.holds_texts = are_texts(self.words) if texts is None else texts
+        self.encoder = encoder
+        """The one that made the vectors, and so can place a new text."""
+        self.erasers: tuple[Eraser, ...] = ()
+        """What the encoder's vectors must then go through."""
+        self.by_frequency = by_frequency and not self.holds_texts
+        self.readings: Readings = {}
+        self.first_lengths = self.lengths
+        """Before any erasure."""
+        self.places = np.arange(1, len(self) + 1) if places is None else places
+        """Each row's line or row number in what the model was made from."""
+        table = partial(GivenTable.of, self.noun, self.words, given) if places is None else None
+        self.original = Original(table)
+        self.is_selection = False
+        """Whether the person asked for only some of the rows. A cut by default is no selection."""
+        self._drop_unusable_rows()
+        self.vectors.flags.writeable = False
+
+    def _drop_unusable_rows(self) -> None:
+        is_clean = not self.holds_texts and len({"", *self.words}) > len(self)
+        if is_clean and have_directions(self.lengths):
+            return
+        sieve = Sieve("row", self.holds_texts)
+        usable = sieve.admit(self.words, self.lengths, range(1, len(self) + 1))
+        if not sieve.kept:
+            raise RotcoreError("No row is usable. " + " ".join(sieve.notes()))
+        if sieve.dropped:
+            vars(self).update(self._rows(np.array(usable)))
+            self.remarks += sieve.notes()
+
+    def _rows(self, rows: slice | Ints) -> dict[str, Any]:
+        """Return the attributes that have a value for each row, cut to these rows."""
+        if isinstance(rows, slice):
+            words, vectors = self.words[rows], self.vectors[rows]
+        else:
+            words = [self.words[row] for row in rows.tolist()]
+            vectors = mapped.taken(self.vectors, rows)
+        return {
+            "words": words,
+            "vectors": vectors,
+            "lengths": self.lengths[rows],
+            "first_lengths": self.first_lengths[rows],
+            "places": self.places[rows],
+            "columns": {name: column[rows] for name, column in self.columns.items()},
+        }
+
+    def changed(self, **changes: Any) -> "Embedding":
+        """Return a model like this one, with these attributes replaced. Nothing is checked."""
+        other = Embedding.__new__(Embedding)
+        vars(other).update({name: getattr(self, name) for name in ATTRIBUTES} | changes)
+        other.remarks = list(other.remarks)
+        other.vectors.flags.writeable = False
+        return other
+
+    # These go against the flow, since a DataFrame is read like any other table.
+    @staticmethod
+    def from_gensim(vectors: Any) -> "Embedding":
+        """From KeyedVectors, or a model that has them."""
+        from rotcore.formats.in_memory import from_gensim
+
+        return from_gensim(vectors)
+
+    def to_gensim(self) -> Any:
+        """KeyedVectors. Texts go by their ids."""
+        from rotcore.formats.in_memory import to_gensim
+
+        return to_gensim(self)
+
+    @staticmethod
+    def from_dataframe(frame: Any, reading: Reading | None = None) -> "Embedding":
+        from rotcore.formats.in_memory import from_dataframe
+
+        return from_dataframe(frame, reading)
+
+    def to_dataframe(self) -> Any:
+        """The rows' names as its index, then their columns, then d0, d1…"""
+        from rotcore.formats.in_memory import to_dataframe
+
+        return to_dataframe(self)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __repr__(self) -> str:
+        return f"<Embedding of {len(self):,} {self.noun}s × {self.dimensions:,} dimensions>"
+
+    @property
+    def noun(self) -> str:
+        return "text" if self.holds_texts else "word"
+
+    def reworded(self, sentence: str) -> str:
+        """One of rotcore's own sentences about words, as it applies to these rows."""
+        return re.sub(r"\bword", self.noun, re.sub(r"\bWord", self.noun.title(), sentence))
+
+    @property
+    def dimensions(self) -> int:
+        return int(self.vectors.shape[1])
+
+    @property
+    def total(self) -> int | None:
+        return None if self.left_out is None else len(self) + self.left_out
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on what was cut, dropped or assumed."""
+        if self.left_out == 0:
+            return list(self.remarks)
+        if self.holds_texts:
+            return [
+                f"Loaded a seeded sample of {len(self):,} of {self.total:,} texts.",
+                *self.remarks,
+            ]
+        extent = f"of {self.total:,} words" if self.total else "words of a longer file"
+        return [f"Loaded the first {len(self):,} {extent}.", *self.remarks]
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """The first row, of a text that repeats."""
+        if self.holds_texts:
+            return {self.words[row]: row for row in reversed(range(len(self)))}
+        return {word: row for row, word in enumerate(self.words)}
+
+    @cached_property
+    def mean(self) -> Floats:
+        """Of the rows of W."""
+        runs = blocks(*self.vectors.shape)
+        sums = parallel.total(lambda run: self.unit(run).sum(axis=0, dtype=np.float64), runs)
+        return sums / len(self)
+
+    @property
+    def mean_cosine(self) -> float:
+        """Between any two words: the model's anisotropy."""
+        return float(len(self) * (self.mean @ self.mean) - 1) / max(len(self) - 1, 1)
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """What stands for each row in a link or a note: a word itself, or a text's hash."""
+        return ids_of(self.words) if self.holds_texts else self.words
+
+    @cached_property
+    def rows_by_id(self) -> dict[str, int]:
+        """A text stands for its row too."""
+        return (
+            self.index | {name: row for row, name in enumerate(self.ids)}
+            if self.holds_texts
+            else self.index
+        )
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the content, for cache keys."""
+        digest = hashlib.sha256(repr([self.by_frequency, self.holds_texts, *self.columns]).encode())
+        for start in range(0, len(self), 1000):
+            run = slice(start, start + 1000)
+            cells = [column[run].tolist() for column in self.columns.values()]
+            digest.update(ascii([self.words[run], cells]).encode())
+        digest.update(self.vectors.data)
+        return digest.hexdigest()
+
+    def unit(self, rows: slice | Ints | list[int]) -> Floats:
+        """Rows of W, the vectors scaled to unit length. W is never held whole."""
+        return self.vectors[rows] / self.lengths[rows, None]
+
+    def in_its_space(self, vectors: ArrayLike) -> Floats:
+        """Other rows, or one vector, once they are checked."""
+        rows = real_matrix(vectors)
+        if rows.ndim not in (1, 2) or rows.shape[-1] != self.dimensions:
+            raise RotcoreError(
+                f"The vectors must have {self.dimensions} dimensions, not the shape {rows.shape}."
+            )
+        return rows
+
+    def cosines_with(self, direction: Floats) -> Floats:
+        return np.asarray(self.vectors @ direction.astype(np.float32) / self.lengths)
+
+    def first(self, words: int | None) -> "Embedding":
+        """Return the first so many words or, since texts are often sorted, a seeded sample."""
+        if words is not None:
+            require_count("words", words)
+        if words is None or words >= len(self):
+            return self
+        rows = sample_rows(len(self), words) if self.holds_texts else slice(words)
+        left_out = self.total and self.total - words
+        return self.changed(**self._rows(rows), left_out=left_out, is_selection=True)
+
+    def select(self, rows: Ints | list[int]) -> "Embedding":
+        """Return a model of these distinct rows, in this order."""
+        if np.array_equal(rows, np.arange(len(self))):
+            return self
+        chosen = self._rows(np.asarray(rows))
+        return self.changed(**chosen, remarks=[], left_out=0, readings={}, is_selection=True)
+
+
+ATTRIBUTES = (
+    *("words", "vectors", "lengths", "first_lengths", "places", "columns"),
+    *("holds_texts", "by_frequency", "encoder", "erasers"),
+    *("remarks", "left_out", "is_selection", "readings", "original"),
+)
+"""All that a model is. The rest is computed from these when it is needed."""
+
+
+def ids_of(texts: Iterable[str]) -> list[str]:
+    """Return a hash of each text, with a number after it for a text that came before."""
+    seen: Counter[str] = Counter()
+    ids = []
+    for text in texts:
+        name = "t" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:11]
+        seen[name] += 1
+        ids.append(f"{name}-{seen[name]}" if seen[name] > 1 else name)
+    return ids
+
+
+def real_matrix(vectors: ArrayLike, copy: bool = False) -> Floats:
+    try:
+        if np.iscomplexobj(vectors):
+            raise TypeError("these are complex")
+        with np.errstate(over="ignore"):
+            return np.array(vectors, np.float32, copy=copy or None, order="C").view()
+    except (TypeError, ValueError) as error:
+        raise RotcoreError(f"The vectors must be a matrix of real numbers: {error}") from error
+
+
+def _matrix(vectors: ArrayLike, words: int, copy: bool) -> Floats:
+    matrix = real_matrix(vectors, copy)
+    if matrix.ndim != 2 or matrix.size == 0:
+        raise RotcoreError(f"The vectors must be one row per word, not of shape {matrix.shape}.")
+    if len(matrix) != words:
+        raise RotcoreError(f"There are {words:,} words but {len(matrix):,} vectors.")
+    current_limits().check_size(*matrix.shape)
+    return matrix
+
+
+def once_per_model(build: Callable[[Embedding], T]) -> Callable[[Embedding], T]:
+    """What is built goes when its model does, so it must not hold on to the model itself."""
+    built: WeakKeyDictionary[Embedding, T] = WeakKeyDictionary()
+
+    def of(model: Embedding) -> T:
+        if model not in built:
+            built[model] = build(model)
+        return built[model]
+
+    return of

@@ -1,0 +1,132 @@
+"""A sentence encoder, run on this machine by ONNX Runtime."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rotcore.base.arrays import Floats, unit_rows
+from rotcore.base.errors import RotcoreError
+from rotcore.base.progress import Progress, silent
+
+BATCH_TOKENS = 1024
+CHARACTERS_A_TOKEN = 40
+"""More than any takes, so that a long text can be cut before it is split."""
+POOLED = "sentence_embedding"
+POOLINGS = {
+    "mean": lambda states: states.mean(axis=1),
+    "cls": lambda states: states[:, 0],
+    "max": lambda states: states.max(axis=1),
+    "lasttoken": lambda states: states[:, -1],
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a model's makers turn a text into its vector."""
+
+    graph: str
+    most_tokens: int
+    pooling: str = "mean"
+    """Or `POOLED`, where the graph does that itself."""
+    prefix: str = ""
+    lowercase: bool = False
+
+
+@dataclass(frozen=True)
+class Encoded:
+    vectors: Floats
+    cut: int
+    """How many texts were longer than the encoder reads."""
+
+
+def _runtime_without_telemetry() -> Any:
+    """Return the onnxruntime module. Nothing else in rotcore may import it."""
+    # Importing it starts an uploader and stores a device id, unless this is set by then.
+    if not os.environ.get("ORT_DISABLE_TELEMETRY"):
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    # For a program that imported it first, and for Windows builds that ignore the variable.
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
+class Encoder:
+    def __init__(self, folder: Path, recipe: Recipe) -> None:
+        from tokenizers import Tokenizer, Truncation
+
+        self.recipe, onnxruntime = recipe, _runtime_without_telemetry()
+        settings = onnxruntime.SessionOptions()
+        settings.log_severity_level = 4
+        settings.enable_mem_pattern = False  # it would keep a plan for every length of text
+        try:
+            tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            tokenizer.padding = tokenizer.truncation = None
+            self._whole = tokenizer.compile()
+            tokenizer.truncation = Truncation(max_length=recipe.most_tokens)
+            self._cutting = tokenizer.compile()
+            self._session = onnxruntime.InferenceSession(
+                folder / recipe.graph, settings, providers=["CPUExecutionProvider"]
+            )
+        except Exception as error:  # ONNX Runtime's errors share no class
+            raise RotcoreError(f"The encoder cannot be loaded: {error}") from error
+
+    def encode(self, texts: Sequence[str], progress: Progress = silent) -> Encoded:
+        """A batch holds texts of one length, so none is padded, and none affects another."""
+        numbers = {text: number for number, text in enumerate(dict.fromkeys(texts))}
+        is_cut = np.zeros(len(numbers), bool)
+        by_length: dict[int, list[tuple[int, Any]]] = defaultdict(list)
+        for text, number in numbers.items():
+            ids, is_cut[number] = self._tokens(text)
+            by_length[len(ids)].append((number, ids))
+            if number % 1000 == 0:
+                progress(0)
+        work = sum(length * len(group) for length, group in by_length.items()) or 1
+        vectors, done = None, 0
+        for length, group in sorted(by_length.items(), reverse=True):
+            step = max(BATCH_TOKENS // max(length, 1), 1)
+            for start in range(0, len(group) if length else 0, step):
+                places, batch = zip(*group[start : start + step], strict=True)
+                pooled = self._run(np.array(batch, np.int64))
+                if vectors is None:
+                    vectors = np.zeros((len(numbers), pooled.shape[1]), np.float32)
+                vectors[list(places)] = unit_rows(pooled)
+                done += length * len(places)
+                progress(done / work)
+        if vectors is None:
+            raise RotcoreError("The encoder finds nothing to read in the texts.")
+        rows = [numbers[text] for text in texts]
+        return Encoded(vectors[rows], int(is_cut[rows].sum()))
+
+    def _tokens(self, text: str) -> tuple[Any, bool]:
+        recipe = self.recipe
+        text = recipe.prefix + text.strip()[: CHARACTERS_A_TOKEN * recipe.most_tokens]
+        text = (text.lower() if recipe.lowercase else text).encode(errors="replace").decode()
+        ids = self._whole.encode(text).ids
+        is_cut = len(ids) > recipe.most_tokens
+        return np.array(self._cutting.encode(text).ids if is_cut else ids, np.int32), is_cut
+
+    def _run(self, ids: Any) -> Floats:
+        known = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+            "position_ids": np.arange(ids.shape[1]) + np.zeros_like(ids),
+        }
+        is_pooled = self.recipe.pooling == POOLED
+        try:
+            inputs = {each.name: known[each.name] for each in self._session.get_inputs()}
+            output = POOLED if is_pooled else self._session.get_outputs()[0].name
+            [states] = self._session.run([output], inputs)
+        except Exception as error:
+            raise RotcoreError(f"This model does not run as a sentence encoder: {error}") from error
+        if states.ndim != 3 and not (states.ndim == 2 and "embed" in output):
+            raise RotcoreError(
+                f"This model gives {output}, and not a vector for each token or text."
+            )
+        return np.asarray(states if states.ndim == 2 else POOLINGS[self.recipe.pooling](states))

@@ -1,0 +1,63 @@
+"""The map that takes some directions out of vectors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rotcore.base.arrays import Floats, blocks
+
+RIDGE = 1e-10
+"""Of the total variance, so that a covariance with no inverse has one."""
+
+
+def span(vectors: Floats, least: float) -> Floats:
+    """Orthonormal columns for these rows, without directions in which they are below `least`."""
+    _, sizes, directions = np.linalg.svd(vectors.astype(np.float64), full_matrices=False)
+    return np.asarray(directions[sizes > least].T)
+
+
+@dataclass(frozen=True, eq=False)
+class Eraser:
+    """x − (x − centre) · reads · removesᵀ, where readsᵀ · removes = I. Both are d × k."""
+
+    reads: Floats
+    removes: Floats
+    centre: Floats
+    column: str = ""
+    """The column that it erases, if that is what it was fitted on."""
+
+    @classmethod
+    def orthogonal(cls, basis: Floats) -> "Eraser":
+        return cls(basis, basis, np.zeros(len(basis)))
+
+    @classmethod
+    def of_axes(cls, axes: Floats, chosen: list[int]) -> "Eraser":
+        """Along the dual basis, which no other axis can see."""
+        dual = axes @ np.linalg.solve(axes.T @ axes, np.eye(axes.shape[1])[:, chosen])
+        return cls(axes[:, chosen], dual, np.zeros(len(axes)))
+
+    @classmethod
+    def least_squares(cls, basis: Floats, mean: Floats, covariance: Floats) -> "Eraser":
+        """LEACE: of all the maps that remove `basis`, the one that moves these rows least."""
+        ridge = RIDGE * max(np.trace(covariance), 1e-100) * np.eye(len(basis))
+        whitened = np.linalg.solve(covariance + ridge, basis)
+        return cls(whitened @ np.linalg.inv(basis.T @ whitened), basis, mean)
+
+    @property
+    def rank(self) -> int:
+        return int(self.reads.shape[1])
+
+    def __call__(self, vectors: Floats) -> Floats:
+        cleaned = np.empty(vectors.shape, np.float32)
+        for block in blocks(*vectors.shape):
+            rows = vectors[block].astype(np.float64)
+            cleaned[block] = rows - (rows @ self.reads - self.centre @ self.reads) @ self.removes.T
+        return cleaned
+
+    def sparing_padding(self, vectors: Floats) -> Floats:
+        """Return the cleaned rows, but leave those as they are that are all zero or not finite."""
+        with np.errstate(all="ignore"):
+            cleaned = self(vectors)
+        is_spared = ~(vectors.any(axis=1) & np.isfinite(vectors).all(axis=1))
+        cleaned[is_spared] = vectors[is_spared]
+        return cleaned

@@ -1,0 +1,1 @@
+"""Results for people to see: as HTML, as figures and as files."""

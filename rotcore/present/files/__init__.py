@@ -1,0 +1,82 @@
+"""A rotation as a file to keep, publish or compute with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import IO
+
+from rotcore.present.figures.pictures import picture
+from rotcore.present.files import listings, spreadsheet, tables, vectors
+from rotcore.present.files.contents import Contents, loaded_rows
+from rotcore.present.files.latex import latex, latex_notes
+from rotcore.present.files.page import html_page
+from rotcore.present.report import Report
+
+
+@dataclass(frozen=True)
+class Export:
+    title: str
+    mime: str
+    write: Callable[[IO[bytes], Report], object]
+    is_vectors: bool = False
+    caveats: Callable[[Report], list[str]] = lambda _: []
+
+
+def _whole(make: Callable[[Report], bytes]) -> Callable[[IO[bytes], Report], object]:
+    return lambda out, report: out.write(make(report))
+
+
+def _coordinates(kind: str) -> Export:
+    form = vectors.FORMATS[kind]
+
+    def contents(report: Report) -> Contents:
+        model = report.rotation.model
+        return loaded_rows(model, vectors.Coordinates(report.rotation), model.original)
+
+    return Export(
+        f"Component coordinates, {form.title}",
+        vectors.MIME,
+        lambda out, report: form.write(out, contents(report)),
+        is_vectors=True,
+        caveats=lambda report: [
+            vectors.no_replacement(report.rotation),
+            *form.caveats(contents(report)),
+        ],
+    )
+
+
+EXPORTS = {
+    "svg": Export("Picture, SVG", "image/svg+xml", _whole(picture)),
+    "html": Export("Web page with plots", "text/html", _whole(html_page)),
+    "xlsx": Export(
+        "Poles and scores, Excel",
+        spreadsheet.XLSX,
+        lambda out, report: spreadsheet.write_xlsx(out, listings.poles(report)),
+    ),
+    "csv": Export(
+        "CSV of poles and scores",
+        "text/csv",
+        lambda out, report: spreadsheet.write_csv(out, listings.poles(report)),
+    ),
+    "tex": Export("LaTeX table", "application/x-tex", _whole(latex), caveats=latex_notes),
+    "rows.xlsx": Export(
+        "Rows with coordinates, Excel",
+        spreadsheet.XLSX,
+        lambda out, report: tables.write_xlsx(out, tables.rows(report)),
+        is_vectors=True,
+        caveats=tables.require_rows_to_fit_a_sheet,
+    ),
+    "rows.csv": Export(
+        "Rows with coordinates, CSV",
+        "text/csv",
+        lambda out, report: tables.write_csv(out, tables.rows(report, typed=False)),
+        is_vectors=True,
+    ),
+    "parquet": Export(
+        "Rows with coordinates, Parquet",
+        tables.PARQUET,
+        lambda out, report: tables.write_parquet(out, tables.rows(report)),
+        is_vectors=True,
+    ),
+    "vec": _coordinates("vec"),
+    "npz": _coordinates("npz"),
+}

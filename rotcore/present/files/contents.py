@@ -1,0 +1,113 @@
+"""What goes into a file of vectors: the rows that are loaded, or a drop-in replacement."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import IO
+
+import numpy as np
+
+from rotcore.base import mapped
+from rotcore.base.arrays import Floats, Rows, blocks
+from rotcore.base.errors import RotcoreError
+from rotcore.base.progress import Progress, silent
+from rotcore.formats.original import EveryRow, GivenTable, Original
+from rotcore.models.embedding import Embedding, ids_of
+from rotcore.questions.erasing import Cleaned
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    words: list[str]
+    holds_texts: bool
+    vectors: Rows
+    table: Callable[[], GivenTable]
+    """It gives the cells beside these rows. Only formats with columns call it."""
+    kind: str = ""
+    """The format of the file that this can stand in for, if there is one."""
+    copy_archive: Callable[[IO[bytes]], None] | None = None
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return ids_of(text.strip() for text in self.words) if self.holds_texts else self.words
+
+
+def erased_columns(model: Embedding) -> list[str]:
+    return [eraser.column for eraser in model.erasers if eraser.column in model.columns]
+
+
+def table_of(model: Embedding, original: Original) -> GivenTable:
+    """Return the cells of the model's rows: as they came, if what it was made from is at hand."""
+    given = original.table() if original.table and not original.changed else None
+    if given is None:
+        return GivenTable.of(model.noun, model.words, model.columns)
+    added = {name: column for name, column in model.columns.items() if name not in given.headings}
+    return given.at(model.places).with_more(added)
+
+
+def loaded_rows(
+    model: Embedding, vectors: Rows, original: Original, left_out: Collection[str] = ()
+) -> Contents:
+    """Return the model's own rows, without the columns in `left_out`."""
+
+    def table() -> GivenTable:
+        given = table_of(model, original)
+        return (given.with_only(model.columns) if original.is_private else given).without(left_out)
+
+    return Contents(model.words, model.holds_texts, vectors, table)
+
+
+def drop_in(
+    model: Embedding,
+    original: Original,
+    left_out: Collection[str] = (),
+    progress: Progress = silent,
+) -> Contents:
+    """Return every row of what the model was made from, in its order, with the erasures applied."""
+    is_uncut = model.left_out == 0 and bool(np.all(np.diff(model.places) == 1))
+    if original.changed and not (is_uncut or model.encoder):
+        raise RotcoreError(
+            f"{original.changed[0]} has been changed or moved since the model was loaded, so the "
+            "rest of its rows cannot be copied. Load it again.",
+            in_python="To save only the rows that are loaded, pass drop_in=False.",
+        )
+    if original.changed or not original.rows:
+        return loaded_rows(model, model.vectors, original, left_out)
+    every = original.rows(progress)
+    vectors = _with_own_vectors(model, every) if every.vectors is None else _cleaned(model, every)
+    has_names = not every.classes or every.classes not in left_out
+    words = every.words if has_names else list(map(str, every.places.tolist()))
+
+    def table() -> GivenTable:
+        if given := original.table and original.table():
+            return given.at(every.places).without(left_out)
+        return GivenTable.of(model.noun, words, {})
+
+    copy = every.copy_archive and partial(every.copy_archive, vectors, has_names)
+    return Contents(words, model.holds_texts, vectors, table, every.kind, copy)
+
+
+def _cleaned(model: Embedding, every: EveryRow) -> Floats:
+    """Return the files' vectors, without what has been erased from the model since."""
+    vectors = every.vectors
+    assert vectors is not None
+
+    def clean(run: slice) -> Floats:
+        rows = vectors[run]
+        for eraser in model.since_loading if isinstance(model, Cleaned) else ():
+            rows = eraser.sparing_padding(rows)
+        return rows
+
+    return mapped.stacked(map(clean, blocks(*vectors.shape)), vectors.shape)
+
+
+def _with_own_vectors(model: Embedding, every: EveryRow) -> Floats:
+    """Return an encoder's vectors for all of a table's rows. A row with no text gets zeros."""
+
+    def taken(run: slice) -> Floats:
+        rows = np.searchsorted(model.places, every.places[run]).clip(max=len(model) - 1)
+        is_encoded = model.places[rows] == every.places[run]
+        return np.where(is_encoded[:, None], model.vectors[rows], np.float32(0))
+
+    shape = len(every.words), model.dimensions
+    return mapped.stacked(map(taken, blocks(*shape)), shape)

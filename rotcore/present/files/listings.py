@@ -1,0 +1,59 @@
+"""Results as rows for a spreadsheet, with the headings first."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rotcore.base.wording import shortened
+from rotcore.present.files.spreadsheet import Row
+from rotcore.present.report import Report
+
+if TYPE_CHECKING:
+    from rotcore.coclusters.result import Coclustering
+
+LONGEST_TEXT = 1000
+"""A text is listed at every pole that it tops, so whole documents would swell the file."""
+
+
+def poles(report: Report) -> Iterator[Row]:
+    """Yield a row for each word of each pole."""
+    model = report.rotation.model
+    last = ["row_id"] if model.holds_texts else ["english"] if report.has_glosses else []
+    yield [
+        *("component", "pole", "rank", model.noun, "value", "cluster", "clusters", "labels"),
+        *("title", *report.scores(0), "name", "note", "pole_name", "theme", "noise", *last),
+    ]
+
+    for component, description, annotation in report.entries():
+        scores = report.scores(component.k).values()
+        shared = [description.title, *scores, annotation.name, annotation.text]
+        for pole in component.poles:
+            about, glosses = description.of(pole.sign), report.glosses(pole)
+            labels = ", ".join(label.name for label in about.labels)
+            naming = [about.name or "", about.theme or "", "yes" if about.is_noise else "no"]
+            cluster = {word: i for i, words in enumerate(pole.clusters, 1) for word in words}
+            ranked = zip(pole.rows.tolist(), pole.words, pole.values.tolist(), strict=True)
+            for rank, (row, word, value) in enumerate(ranked, 1):
+                own = [shortened(word, LONGEST_TEXT), value, cluster[word], len(pole.clusters)]
+                cells = [component.k, pole.name, rank, *own, labels, *shared, *naming]
+                extra = {"row_id": model.ids[row], "english": glosses.get(word, "")}
+                yield [*cells, *(extra[heading] for heading in last)]
+
+
+def classes(model: "Coclustering") -> Iterator[Row]:
+    """Yield each row's and each column's likeliest class."""
+    yield ["side", "name", "class", "probability"]
+    for side, names, membership in (
+        ("row", model.counts.rows, model.membership),
+        ("column", model.counts.columns, model.column_membership),
+    ):
+        likeliest, shares = membership.argmax(axis=1).tolist(), membership.max(axis=1).tolist()
+        yield from ([side, *each] for each in zip(names, likeliest, shares, strict=True))
+
+
+def scores(report: Report) -> Iterator[Row]:
+    """Yield the numbers behind the plots of a rotation, with a row for each component."""
+    rotation = report.rotation
+    yield ["component", "title", "singular_value", "length", *report.scores(0)]
+    for k, description in enumerate(report.overview.descriptions):
+        sizes = float(rotation.singular_values[k : k + 1].sum()), float(rotation.norms[k])
+        yield [k, report.names.get(k, description.title), *sizes, *report.scores(k).values()]

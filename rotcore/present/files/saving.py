@@ -1,0 +1,124 @@
+"""A result to a file, in the format that its name ends in."""
+
+import os
+from collections.abc import Collection, Iterable
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from rotcore.base.errors import RotcoreError, as_path
+from rotcore.base.progress import Progress, checked
+from rotcore.base.wording import counted, quoted
+from rotcore.comparison.pair import Pair
+from rotcore.models.embedding import Embedding
+from rotcore.present.figures import matches, placed
+from rotcore.present.files import contents, spreadsheet
+from rotcore.present.files.replacing import write_whole
+from rotcore.present.files.vectors import FORMATS, spaceless
+from rotcore.questions.erasing import Cleaned
+from rotcore.questions.placing import Placement
+
+
+def save(
+    result: Embedding | Placement | Pair,
+    path: str | os.PathLike[str],
+    *,
+    drop_in: bool = True,
+    keep_erased: bool = False,
+    progress: Progress | None = None,
+) -> None:
+    """Save a model, placed words or a pair, in the format that the path ends in.
+
+    A cleaned model is saved as a drop-in replacement, with every row of what it was loaded from,
+    unless you asked for fewer `words` or pass `drop_in=False`. A column that was erased is left
+    out, unless you pass `keep_erased=True`.
+    """
+    path, progress = as_path(path), checked(progress)
+    if isinstance(result, Embedding):
+        _save_model(result, path, drop_in, keep_erased, progress)
+    elif isinstance(result, Placement | Pair):
+        kind = kind_of(path, ["svg", *spreadsheet.WRITERS])
+        refuse_to_replace(path, result.sources)
+        write_whole(path, partial(_write, result, kind))
+    else:
+        raise RotcoreError(
+            f"Only a model, a placement or a pair can be saved, not {type(result).__name__}."
+        )
+
+
+def kind_of(path: Path, kinds: Collection[str]) -> str:
+    """Return the one of `kinds` that the name ends in."""
+    fitting = [kind for kind in kinds if path.name.lower().endswith(f".{kind}")]
+    if not fitting:
+        raise RotcoreError(f"The output's name must end in .{', .'.join(kinds)}.")
+    if not os.path.isdir(path.parent):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        raise RotcoreError(f"There is no folder {path.parent}.")
+    return max(fitting, key=len)
+
+
+def _is_among(path: Path, sources: Iterable[Path]) -> bool:
+    def is_same(source: Path) -> bool:
+        try:
+            return path.samefile(source)
+        except OSError:  # one of them is not there
+            return False
+
+    return any(map(is_same, sources))
+
+
+def refuse_to_replace(path: Path, sources: Iterable[Path], loss: str = "it") -> None:
+    """Raise an error if `path` is one of the files that a result was made from."""
+    if _is_among(path, sources):
+        raise RotcoreError(
+            f"{path} is one of the files that this was made from, and writing there would lose "
+            f"{loss}. Choose another name."
+        )
+
+
+def _save_model(
+    model: Embedding, path: Path, drop_in: bool, keep_erased: bool, progress: Progress
+) -> None:
+    kind, original = kind_of(path, FORMATS), model.original
+    is_over_its_source = _is_among(path, original.stamps)
+    left_out = [] if keep_erased else contents.erased_columns(model)
+    # A model that is not cleaned has nothing new to say of the rows that were not loaded.
+    wants_all = isinstance(model, Cleaned) or (is_over_its_source and model.left_out == 0)
+    if drop_in and wants_all and not model.is_selection:
+        found = contents.drop_in(model, original, left_out, progress)
+    else:
+        found = contents.loaded_rows(model, model.vectors, original, left_out)
+    if is_over_its_source and (loss := _loss(model, found, kind, left_out)):
+        refuse_to_replace(path, original.stamps, loss)
+    write_whole(path, lambda out: FORMATS[kind].write(out, found))
+
+
+def _loss(model: Embedding, found: contents.Contents, kind: str, left_out: list[str]) -> str:
+    """Return what the model's own file has that `found` would not, or "" if there is nothing."""
+    if model.original.changed:
+        return "what has been written to it since the model was loaded"
+    if model.left_out != 0 and not found.kind:
+        return f"all but {counted(len(model), model.noun)}"
+    if found.kind != kind:
+        return "what it holds besides these rows"
+    if left_out:
+        return f"the column {quoted(left_out[0])}"
+    if kind in ("vec", "bin") and spaceless(found.words) != found.words:
+        return "the spaces in its words"
+    return ""
+
+
+def _write(result: Placement | Pair, kind: str, out: IO[bytes]) -> None:
+    if kind == "svg":
+        out.write(placed.svg(result) if isinstance(result, Placement) else _heat_maps(result))
+    elif isinstance(result, Placement):
+        spreadsheet.WRITERS[kind](out, placed.listing(result))
+    else:
+        descriptions = result.a.descriptions, result.b.descriptions
+        spreadsheet.WRITERS[kind](out, matches.listing(result, descriptions))
+
+
+def _heat_maps(pair: Pair) -> bytes:
+    descriptions = pair.a.descriptions, pair.b.descriptions
+    if not (maps := matches.heat_maps(pair, descriptions, matches.titles_of(pair))):
+        raise RotcoreError("No match is significant, so there is nothing to draw.")
+    return matches.svg(maps, matches.caption(pair))

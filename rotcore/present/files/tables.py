@@ -1,0 +1,158 @@
+"""Tables to compute with: each row's coordinates, and what explains a column or a contrast."""
+
+import codecs
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import IO, Any
+
+import numpy as np
+
+from rotcore.base.arrays import blocks
+from rotcore.formats.original import distinct
+from rotcore.present.files import spreadsheet
+from rotcore.present.files.contents import table_of
+from rotcore.present.files.spreadsheet import Row, guard
+from rotcore.present.report import Report
+from rotcore.questions.contrast import Contrast
+from rotcore.questions.explanation import Explanation
+from rotcore.questions.targets import CATEGORIES
+
+PARQUET = "application/vnd.apache.parquet"
+
+ArrowTable = Any
+
+
+def rows(report: Report, typed: bool = True) -> Iterator[ArrowTable]:
+    """Yield the rows with their own cells and their coordinates, a block at a time.
+
+    Without `typed`, the cells of a CSV file stay the text that they were.
+    """
+    import pyarrow as pa
+
+    rotation, model = report.rotation, report.rotation.model
+    given = table_of(model, report.original or model.original).with_only(model.columns)
+    cells = (given.typed() if typed else given).cells
+    if model.holds_texts:
+        [heading] = distinct(["row_id"], cells.column_names)
+        cells = cells.add_column(0, heading, pa.array(model.ids))
+    titles = {
+        component.k: f"{component.k}: {annotation.name.strip() or description.title}"
+        for component, description, annotation in report.entries()
+    }
+    headings = [*cells.column_names, *distinct(titles.values(), cells.column_names)]
+    for block in blocks(len(model), len(rotation), fewest=4096):
+        coordinates = rotation.rows(block)
+        yield pa.table([*cells[block].columns, *(coordinates[:, k] for k in titles)], headings)
+
+
+def require_rows_to_fit_a_sheet(report: Report) -> list[str]:
+    """Refuse rows that Excel would cut off, before any is written. There is nothing to add."""
+    model = report.rotation.model
+    texts = [column for column in model.columns.values() if column.dtype == object]
+    longest = max(len(cell or "") for cell in chain(model.words, *texts))
+    spreadsheet.require_to_fit_a_sheet(len(model) + 1, len(report.rotation), longest)
+    return []
+
+
+def contrast(found: Contrast, titles: Sequence[Sequence[str]]) -> ArrowTable:
+    """Every component for each list, by its share."""
+    listed = [
+        found.finding(group, k)
+        for group, shares in enumerate(found.share)
+        for k in np.argsort(-shares, kind="stable").tolist()
+    ]
+    columns: dict[str, list[Any]] = {
+        "list": [found.groups[each.group] for each in listed],
+        "component": [each.k for each in listed],
+        "title": [titles[each.k][each.side] for each in listed],
+        "direction": [each.shape for each in listed],
+        "share": [float(found.share[each.group, each.k]) for each in listed],
+        "cohens_d": [each.effect for each in listed],
+        "p_corrected": [each.p for each in listed],
+    }
+    return _arrow(columns)
+
+
+def findings(found: Explanation, titles: Sequence[Sequence[str]]) -> ArrowTable:
+    """`titles` has each component's negative pole, and then its positive."""
+    is_category, listed = found.target.kind == CATEGORIES, found.findings
+    sizes = found.target.sizes.tolist() if is_category else [len(found.target.rows)]
+    columns: dict[str, list[Any]] = {
+        "column": [found.target.name for _ in listed],
+        "group": [found.groups[each.group] for each in listed],
+        "rows": [sizes[each.group] for each in listed],
+        "component": [each.k for each in listed],
+        "title": [titles[each.k][each.side] for each in listed],
+        "direction": [each.shape for each in listed],
+        "cohens_d" if is_category else "correlation": [each.effect for each in listed],
+        "p_corrected": [each.p for each in listed],
+    }
+    if not is_category:
+        columns["peak"] = [found.peak(each.k) for each in listed]
+    return _arrow(columns)
+
+
+def _arrow(columns: dict[str, list[Any]]) -> ArrowTable:
+    import pyarrow as pa
+
+    return pa.table(columns)
+
+
+def _write(writer: Callable[[Any], Any], parts: Iterable[ArrowTable]) -> None:
+    parts = iter(parts)
+    first = next(parts)
+    with writer(first.schema) as opened:
+        for each in chain([first], parts):
+            opened.write_table(each)
+
+
+def write_parquet(out: IO[bytes], parts: Iterable[ArrowTable]) -> None:
+    import pyarrow.parquet as pq
+
+    _write(partial(pq.ParquetWriter, out), parts)
+
+
+def _plain(value: Any) -> Any:
+    """Return a nested value as JSON, and bytes as text."""
+    if isinstance(value, dict | list):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else value
+
+
+def write_csv(out: IO[bytes], parts: Iterable[ArrowTable]) -> None:
+    import pyarrow as pa
+    import pyarrow.csv
+
+    def guarded(column: Any) -> Any:
+        if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
+            return column
+        cells = (cell if cell is None else guard(str(_plain(cell))) for cell in column.to_pylist())
+        return pa.array(cells, pa.string())
+
+    out.write(codecs.BOM_UTF8)
+    safe = (
+        pa.table(list(map(guarded, each.columns)), list(map(guard, each.column_names)))
+        for each in parts
+    )
+    _write(partial(pyarrow.csv.CSVWriter, out), safe)
+
+
+def write_xlsx(out: IO[bytes], parts: Iterable[ArrowTable]) -> None:
+    import pyarrow as pa
+
+    def values(column: Any) -> Iterable[Any]:
+        if column.type == pa.float32():  # by its shortest digits, or 0.1 would show as 0.100000001
+            return list(column.cast(pa.string()).cast(pa.float64()).to_pylist())
+        return map(_plain, column.to_pylist())
+
+    def lines() -> Iterator[Row]:
+        for number, each in enumerate(parts):
+            yield from [] if number else [each.column_names]
+            yield from zip(*map(values, each.columns), strict=True)
+
+    spreadsheet.write_xlsx(out, lines())
+
+
+WRITERS = {"xlsx": write_xlsx, "csv": write_csv, "parquet": write_parquet}

@@ -1,0 +1,32 @@
+"""What remains after an erasure, and what it cost."""
+
+from markupsafe import Markup
+
+from rotcore.present.html.tags import figures, number, tag
+from rotcore.questions.damage import NEIGHBOURS
+from rotcore.questions.erasing import Report
+
+
+def summary(report: Report) -> Markup:
+    def change(before: float, after: float) -> str:
+        return f"{number(before, 3)} → {number(after, 3)}"
+
+    found = report.remains
+    if found is None or found.share is None:
+        remains = ("Unknown", report.verdict)
+    else:
+        chance = f", where guessing gives {number(found.chance, 3)}" if found.chance else ""
+        how = f"{found.measure}, {change(found.before, found.after)}{chance}"
+        remains = (f"{found.share:.0%} remains", f"On rows that were not used to find it: {how}.")
+    shown = figures(
+        remains,
+        (f"{report.neighbours_kept:.0%} kept", f"Of each row's {NEIGHBOURS} nearest neighbours."),
+        *(
+            (
+                change(each.before, each.after),
+                f"{each.name}: agreement with people's ratings of {each.pairs} pairs of words.",
+            )
+            for each in report.similarity
+        ),
+    )
+    return tag("div.stack", shown, tag("p.muted", found.method if found else ""))

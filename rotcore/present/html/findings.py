@@ -1,0 +1,163 @@
+"""Which components carry a column, or separate lists."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from markupsafe import Markup
+
+from rotcore.base.wording import quoted
+from rotcore.naming.descriptions import Description
+from rotcore.present.html.tags import (
+    Lead,
+    bar,
+    figures,
+    heading,
+    listed,
+    number,
+    row,
+    table,
+    tag,
+    word,
+)
+from rotcore.questions.contrast import Contrast
+from rotcore.questions.explanation import SIGNIFICANCE, Explanation
+from rotcore.questions.targets import CATEGORIES
+
+FIRST, MORE, LISTED = 6, 30, 40
+MOST_OF_IT = 0.8
+
+Titles = Sequence[Sequence[str]]
+"""Of each component's negative and positive pole."""
+
+
+def _component(to: Lead, k: int, title: str) -> Markup:
+    return tag("td", tag("a.row", f"{k}: ", tag("bdi", title), href=to("component", k=k)))
+
+
+def _p(p: float) -> Markup:
+    written = "< 0.0001" if p < 1e-4 else f"{p:.4f}" if p < SIGNIFICANCE else "not significant"
+    return tag("td.score", written)
+
+
+def column_summary(found: Explanation) -> Markup:
+    score, components = found.together, len({each.k for each in found.findings})
+    title = heading(
+        f"Which components explain {quoted(found.target.name)}?", " ".join(found.notes), 1
+    )
+    carriers = (
+        f"{components:,} of {found.effect.shape[1]:,}",
+        f"components go with it, at p < {SIGNIFICANCE} after correcting for all the tests.",
+    )
+    if found.target.kind != CATEGORIES:
+        share = "of its variance is explained by all the components together, on held-out rows."
+        return tag("div.stack", title, figures((f"{max(score.value, 0):.0%}", share), carriers))
+    together = (
+        f"of {score.rows:,} held-out rows, in the groups tested, are put in the right one by all "
+        "the "
+        f"components together. Always guessing the largest gets {score.baseline:.0%}."
+    )
+    captured = f"{len(found.groups) - len(found.uncaptured):,} of {len(found.groups):,}"
+    uncaptured = tag(
+        "p.muted",
+        tag("b", "No component captures: "),
+        listed(found.uncaptured[:LISTED]),
+        "…" if found.uncaptured[LISTED:] else ".",
+    )
+    shown = figures(
+        (f"{score.value:.0%}", together),
+        (captured, "groups are picked out by a single component."),
+        carriers,
+    )
+    return tag("div.stack", title, shown, uncaptured if found.uncaptured else "")
+
+
+def by_group(found: Explanation, titles: Titles, to: Lead) -> Markup:
+    def line(group: int) -> Markup:
+        k, precision = int(found.best[group]), found.precision[group]
+        effect, size = found.effect[group, k], tag("span.muted", f" {found.target.sizes[group]:,}")
+        return row(
+            tag("td", tag("b", word(found.groups[group])), size),
+            _component(to, k, titles[k][int(effect > 0)]),
+            tag("td.score", number(effect, 1)),
+            tag("td.score", number(precision), bar(precision)),
+            _p(found.p[group, k]),
+        )
+
+    lines = map(line, np.argsort(-found.precision, kind="stable").tolist())
+    return tag("div.findings", table(lines, "Group", "Component", "d", "Precision", "p"))
+
+
+def by_trend(found: Explanation, titles: Titles, to: Lead) -> Markup:
+    lines = (
+        row(
+            _component(to, each.k, titles[each.k][1]),
+            tag("td", each.shape),
+            tag("td.muted", found.peak(each.k)),
+            tag("td.score", number(each.effect), bar(each.effect, each.effect)),
+            _p(each.p),
+        )
+        for each in found.findings[:LISTED]
+    )
+    return tag("div.findings", table(lines, "Component", "", "Furthest out at", "r", "p"))
+
+
+def contrast_summary(found: Contrast) -> Markup:
+    names, is_pair = found.groups, len(found.groups) == 2
+    between = (" from " if is_pair else ", ").join(quoted(name, 30) for name in names[:4])
+    sizes = (" and " if is_pair else ", ").join(f"{len(rows):,}" for rows in found.listed.rows)
+    title = heading(
+        f"Which components separate {between}{'…' if names[4:] else ''}?",
+        " ".join([f"The lists have {sizes} {found.rotation.model.noun}s.", *found.remarks]),
+        level=1,
+    )
+    shares = np.sort(found.share.mean(axis=0))[::-1]
+    needed = (f"{shares.sum():.0%}", "lies within the dimensions that are kept.")
+    if len(enough := np.flatnonzero(np.cumsum(shares) >= MOST_OF_IT)):
+        needed = (f"{enough[0] + 1:,}", f"components must go to remove {MOST_OF_IT:.0%} of it.")
+    significant = f"{found.significant.any(axis=0).sum():,} of {len(shares):,}"
+    shown = figures(
+        (f"{shares[0]:.0%}", "of the contrast is in its largest component."),
+        needed,
+        (significant, f"components separate the lists alone, at p < {SIGNIFICANCE}."),
+    )
+    return tag("div.stack", title, shown)
+
+
+def by_share(
+    found: Contrast, descriptions: Sequence[Description], titles: Titles, to: Lead
+) -> Markup:
+    names, is_pair = found.groups, len(found.groups) == 2
+
+    def line(group: int, k: int) -> Markup:
+        effect, share = found.effect[group, k], found.share[group, k]
+        side, others = descriptions[k].sign > 0, names[1] if is_pair else "the others"
+        return row(
+            _component(to, k, titles[k][side]),
+            tag("td", word(names[group] if (effect > 0) == side else others)),
+            tag("td.score", f"{share:z.0%}".replace("-", "−"), bar(share)),
+            tag("td.score", number(abs(effect), 1)),
+            _p(found.p[group, k]),
+        )
+
+    def of_list(group: int) -> Markup:
+        ranked = np.argsort(-found.share[group], kind="stable").tolist()
+        shown = ranked[:FIRST] + [k for k in ranked[FIRST:] if found.significant[group, k]][:FIRST]
+        rest = [k for k in ranked[:MORE] if k not in shown]
+        first, smaller = (
+            table((line(group, k) for k in each), "Component", "Higher in", "Share", "d", "p")
+            for each in (shown, rest)
+        )
+        return tag(
+            "div.findings",
+            "" if is_pair else heading(f"{quoted(names[group])} against the others", level=3),
+            first,
+            tag("details", tag("summary.muted", "Smaller shares"), smaller) if rest else "",
+        )
+
+    meaning = tag(
+        "p.muted",
+        "A share is how much of the gap between the lists goes if that component is erased. "
+        "Cohen's d is the gap on it, in standard deviations. p is from shuffling the lists, and "
+        "allows for all the components.",
+    )
+    return tag("div.stack", *map(of_list, range(1 if is_pair else len(names))), meaning)

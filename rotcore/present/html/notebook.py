@@ -1,0 +1,160 @@
+"""A result as the app shows it, with its styles and without its links."""
+
+from functools import singledispatch
+from pathlib import Path
+
+from markupsafe import Markup
+
+from rotcore.base.wording import counted, some_of
+from rotcore.comparison.pair import Pair
+from rotcore.components import Component
+from rotcore.components.rotation import Rotation
+from rotcore.components.words import strongest
+from rotcore.formats.columns import written
+from rotcore.methods.table import METHODS
+from rotcore.models.embedding import Embedding
+from rotcore.naming.overview import arranged
+from rotcore.naming.vocabulary import vocabulary_of
+from rotcore.present.figures.matches import titles_of
+from rotcore.present.html import (
+    erasure,
+    findings,
+    matches,
+    placed,
+    poles,
+    ranking,
+    tags,
+    texts,
+    themes,
+)
+from rotcore.present.html.tags import heading, nowhere, number, tag
+from rotcore.questions.contrast import Contrast
+from rotcore.questions.erasing import ONLY_LINEAR, Cleaned, Report
+from rotcore.questions.explanation import Explanation
+from rotcore.questions.placing import Placement
+from rotcore.questions.points import Point
+from rotcore.questions.targets import CATEGORIES
+
+STYLE = Path(__file__).with_name("style.css")
+ROWS, WORDS, COMPONENTS = 5, 24, 8
+
+
+def html(result: object) -> str:
+    # Nested, so that it cannot reach the notebook's own elements.
+    style = STYLE.read_text("utf-8").replace(":root", "&")
+    body = tag("div.rotcore", tag("div.stHtml.stack.in-notebook", *_parts(result)))
+    return f"<style>.rotcore {{ {style} }}</style>{body}"
+
+
+@singledispatch
+def _parts(result: object) -> list[str]:
+    raise NotImplementedError
+
+
+def _titles(rotation: Rotation) -> findings.Titles:
+    return [[each.towards(-1), each.towards(1)] for each in rotation.descriptions]
+
+
+@_parts.register
+def _model(model: Embedding) -> list[str]:
+    size = f"{counted(len(model), model.noun)} × {counted(model.dimensions, 'dimension')}"
+    if not (model.holds_texts or model.columns):
+        return [
+            heading(size, " ".join(model.notes)),
+            poles.chips([(word, "") for word in model.words[:WORDS]]),
+        ]
+    lines = (
+        tags.row(
+            tag("td", texts.excerpt(model.words[row], longest=120)),
+            *(tag("td", tags.word(written(column[row]))) for column in model.columns.values()),
+        )
+        for row in range(min(ROWS, len(model)))
+    )
+    return [heading(size, " ".join(model.notes)), tags.table(lines, model.noun, *model.columns)]
+
+
+@_parts.register
+def _cleaned(model: Cleaned) -> list[str]:
+    return [_model(model)[0], *_report(model.erasure.report)[1:]]
+
+
+@_parts.register
+def _report(report: Report) -> list[str]:
+    moved = [(word, number(cosine)) for word, cosine in report.moved]
+    return [
+        heading(f"Without {report.title}"),
+        erasure.summary(report),
+        tag("p", ONLY_LINEAR),
+        heading("Moved most", "With the cosine between the old vector and the new.", 3),
+        poles.chips(moved),
+    ]
+
+
+@_parts.register
+def _rotation(rotation: Rotation) -> list[str]:
+    overview, model = arranged(rotation, rotation.descriptions), rotation.model
+    title = f"{METHODS[rotation.method].title} of {counted(len(model), model.noun)}"
+    return [
+        heading(title, f"{overview.summary} {rotation.kept}"),
+        themes.themes(overview, {}, nowhere),
+    ]
+
+
+@_parts.register
+def _component(component: Component) -> list[str]:
+    model = component.rotation.model
+    has_glosses = not model.holds_texts and bool(vocabulary_of(model).foreign)
+    place = f"{METHODS[component.rotation.method].title} component {component.k}"
+    return [
+        heading(tag("bdi", component.title), " · ".join(filter(None, [place, component.theme]))),
+        poles.both(component, nowhere, component.description, has_glosses, ""),
+    ]
+
+
+@_parts.register
+def _explanation(found: Explanation) -> list[str]:
+    table = findings.by_group if found.target.kind == CATEGORIES else findings.by_trend
+    return [findings.column_summary(found), table(found, _titles(found.rotation), nowhere)]
+
+
+@_parts.register
+def _contrast(found: Contrast) -> list[str]:
+    rotation = found.rotation
+    return [
+        findings.contrast_summary(found),
+        _missing([item for items in found.missing.values() for item in items]),
+        findings.by_share(found, rotation.descriptions, _titles(rotation), nowhere),
+    ]
+
+
+def _missing(items: list[str]) -> Markup:
+    return tag("p", f"Not found: {some_of(items)}.") if items else Markup()
+
+
+@_parts.register
+def _point(point: Point) -> list[str]:
+    rotation, near = point.rotation, [(word, number(cosine)) for word, cosine in point.neighbours()]
+    standing = strongest(point.standing, COMPONENTS)
+    return [
+        heading(tags.word(point.label)),
+        _missing(list(point.missing)),
+        poles.chips(near),
+        ranking.ranking(rotation, rotation.descriptions, {}, nowhere, standing, " σ"),
+    ]
+
+
+@_parts.register
+def _placement(found: Placement) -> list[str]:
+    return [
+        placed.figure(found, nowhere),
+        _missing(found.missing),
+        tag("p.muted", " ".join(found.notes)),
+    ]
+
+
+@_parts.register
+def _pair(pair: Pair) -> list[str]:
+    shown = matches.Shown(
+        pair, (pair.a.descriptions, pair.b.descriptions), titles_of(pair), nowhere
+    )
+    return [matches.title(pair), matches.answer(shown, pair.summary)]

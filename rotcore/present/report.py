@@ -1,0 +1,107 @@
+"""Everything that an export says about one rotation."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from rotcore.base.wording import legible
+from rotcore.components import Component, Pole
+from rotcore.components.annotations import Annotation, own_names
+from rotcore.components.rotation import Rotation
+from rotcore.formats.original import Original
+from rotcore.methods.stability import Refits
+from rotcore.methods.table import METHODS
+from rotcore.naming.descriptions import Description, PoleDescription
+from rotcore.naming.overview import Overview
+from rotcore.sources.source import About
+
+UNANNOTATED = Annotation("", 0, [])
+
+
+@dataclass(frozen=True)
+class Report:
+    about: About
+    rotation: Rotation
+    survey: Callable[[], Overview]
+    """Called only by the exports that name components."""
+    top: int
+    threshold: float
+    annotations: Mapping[int, Annotation] = field(default_factory=dict)
+    refits: Refits | None = None
+    shown: Sequence[int] | None = None
+    """The components to include, in order; None for all."""
+    is_picked: bool = False
+    """Whether a person chose them one by one."""
+    with_glosses: bool = True
+    original: Original | None = None
+    """The way back to the rows' own cells, where the model does not carry it itself."""
+
+    @cached_property
+    def overview(self) -> Overview:
+        return self.survey()
+
+    @property
+    def title(self) -> str:
+        return f"{self.about.title}: {METHODS[self.rotation.method].title} components"
+
+    @property
+    def caption(self) -> str:
+        model, shown = self.rotation.model, len(self.rotation if self.shown is None else self.shown)
+        rows = f"{len(model):,} {model.noun}s." if model.left_out == 0 else model.notes[0]
+        how = f"clustered at a cosine of {self.threshold:g}; semicolons separate clusters"
+        return (
+            f"{shown:,} of {len(self.rotation):,} components. {rows} The top {self.top} "
+            f"{model.noun}s of each pole, {'abridged' if model.holds_texts else how}. "
+            f"{self.about.acknowledgement}"
+        )
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """The person's own names, by component."""
+        return own_names(self.annotations)
+
+    @property
+    def has_glosses(self) -> bool:
+        return self.with_glosses and self.overview.has_glosses
+
+    def glosses(self, pole: Pole) -> dict[str, str]:
+        """Return the English for each of a pole's words that has it on the screen."""
+        if not self.has_glosses:
+            return {}
+        glosses = pole.glosses_for(self.overview.descriptions[pole.component.k].of(pole.sign))
+        return {word: gloss for word, gloss in zip(pole.words, glosses, strict=True) if gloss}
+
+    def glossed(self, pole: Pole) -> dict[str, str]:
+        """Return each of a pole's words as a list shows it, with any English in brackets."""
+        glosses = self.glosses(pole)
+        return {
+            word: legible(word) + (f" ({glosses[word]})" if word in glosses else "")
+            for word in pole.words
+        }
+
+    def in_english(self, pole: PoleDescription) -> str:
+        """Return a pole's keywords in English, or "" if that would add nothing."""
+        in_english = pole.sample_in_english if self.with_glosses and not pole.is_noise else ""
+        return "" if in_english == pole.sample else in_english
+
+    @cached_property
+    def titles(self) -> list[list[str]]:
+        """Of each component's negative and positive pole. A person's name replaces the leading."""
+        return [
+            [each.towards(sign, self.names.get(k, "")) for sign in (-1, 1)]
+            for k, each in enumerate(self.overview.descriptions)
+        ]
+
+    def entries(self) -> Iterator[tuple[Component, Description, Annotation]]:
+        for k in range(len(self.rotation)) if self.shown is None else self.shown:
+            component = self.rotation.component(k, self.top, self.threshold)
+            yield component, self.overview.descriptions[k], self.annotations.get(k, UNANNOTATED)
+
+    def scores(self, k: int) -> dict[str, float]:
+        scores = {
+            "interpretability": self.rotation.interpretability,
+            "normalized_interpretability": self.rotation.normalized_interpretability,
+            "coherence": self.rotation.coherence,
+            "stability": self.refits.stability if self.refits else None,
+        }
+        return {name: float(values[k]) for name, values in scores.items() if values is not None}

@@ -1,0 +1,17 @@
+"""From a person's files to a model, by way of an encoder if they have texts alone."""
+
+from collections.abc import Sequence
+
+from rotcore import formats
+from rotcore.formats import File, Options
+from rotcore.models.embedding import Embedding
+from rotcore.sources import encoders, served
+from rotcore.store import Store
+
+
+def read_files(
+    store: Store, files: Sequence[File], options: Options, encoder: str | None
+) -> Embedding:
+    if encoder is not None:
+        return encoders.read(store, encoder, files, options)
+    return served.restored(store, formats.read(files, options), files[0])
