@@ -16,9 +16,7 @@ def check(parts: list[str]) -> int:
         if parts and not any(part in name for part in parts):
             continue
         try:
-            model = formats.read(
-                [remote.file(entry.url)], formats.Options(100, member=entry.member)
-            )
+            rows = formats.read([remote.file(entry.url)], formats.Options(100, member=entry.member))
             if model.dimensions != entry.dimensions:
                 raise RotcoreError(f"It has {model.dimensions} dimensions, not {entry.dimensions}.")
             print(f"ok      {name}: {' '.join(model.words[:5])}. {' '.join(model.notes)}")

@@ -32,6 +32,11 @@ def spread_evenly(rows: int, most: int) -> Ints:
     return np.linspace(0, rows - 1, min(rows, most)).round().astype(np.intp)
 
 
+def sample_rows(rows: int, most: int | None) -> Ints:
+    """Return a seeded sample of row numbers, in order. A smaller one is part of any larger one."""
+    return np.sort(np.random.default_rng(0).random(rows).argsort()[:most])
+
+
 def unit_rows(vectors: Floats) -> Floats:
     """Along the last axis. A row of zeros stays as it is."""
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-30))

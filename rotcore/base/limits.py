@@ -73,6 +73,14 @@ class Limits:
                     f"{self.text_characters:,}."
                 )
 
+    def check_cells(self, cells: int, **allowed: int) -> None:
+        if cells > self.cells:
+            raise LimitError(
+                f"There are more than {self.cells:,} non-zero cells, which is the limit. "
+                "Use fewer words, rows or columns.",
+                **allowed,
+            )
+
     def most_words(self, dimensions: int) -> int:
         return min(self.words, self.values // max(dimensions, 1))
 

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from rotcore.base.errors import LimitError, RotcoreError, as_strings, require_count
-from rotcore.base.limits import Limits, current_limits
+from rotcore.base.errors import RotcoreError, as_strings, require_count
+from rotcore.base.limits import current_limits
 from rotcore.base.wording import counted, quoted
 from rotcore.coclusters.factors import truncated_svd
+from rotcore.formats.plain import PlainCounts
 from rotcore.formats.reading import Readings
 from rotcore.models.embedding import Embedding
 
@@ -34,10 +35,21 @@ class Counts:
         self.matrix.eliminate_zeros()
         if not self.matrix.nnz:
             raise RotcoreError("Every count is zero, so there is nothing to cluster.")
-        check_cells(self.matrix.nnz, current_limits())
+        current_limits().check_cells(self.matrix.nnz)
         self.rows, filled_rows = self._drop_empty(self.rows, "row", axis=1)
         self.columns, filled_columns = self._drop_empty(self.columns, "column", axis=0)
         self.matrix = self.matrix[filled_rows][:, filled_columns]
+
+    @staticmethod
+    def of(plain: PlainCounts) -> "Counts":
+        """Return the counts that were read from a file."""
+        try:
+            counts = Counts(plain.rows, plain.columns, plain.matrix, plain.notes)
+        except RotcoreError as error:
+            error.readings = plain.readings  # another reading may mend it
+            raise
+        counts.readings = plain.readings
+        return counts
 
     def __repr__(self) -> str:
         return f"<Counts of {len(self.rows):,} rows × {len(self.columns):,} columns>"
@@ -80,12 +92,3 @@ class Counts:
         """Whether the cells count events, so that some of those can be held out."""
         values = self.matrix.data
         return bool(np.all(values == np.round(values)) and values.max() < 2**53)
-
-
-def check_cells(cells: int, limits: Limits, **allowed: int) -> None:
-    if cells > limits.cells:
-        raise LimitError(
-            f"There are more than {limits.cells:,} non-zero cells, which is the limit. "
-            "Use fewer words, rows or columns.",
-            **allowed,
-        )

@@ -1,4 +1,4 @@
-"""Bytes to Embedding. Finds the model among some files, and the words that go with it."""
+"""From bytes to plain rows. This module finds the model among some files, and its words."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -11,11 +11,11 @@ from rotcore.formats.collect import Reader, collect
 from rotcore.formats.detect import PICKLE, TRANSFORMER, Format, as_format, detect, why_not
 from rotcore.formats.files import File
 from rotcore.formats.original import GivenTable
+from rotcore.formats.plain import PlainRows
 from rotcore.formats.rows import DEFAULT_WORDS, Options, reporting
 from rotcore.formats.table import is_table, open_table
 from rotcore.formats.vector_table import VectorTable
 from rotcore.formats.word_lists import WordList
-from rotcore.models.embedding import Embedding
 
 __all__ = ["DEFAULT_WORDS", "File", "Options", "find_models", "read"]
 
@@ -34,7 +34,7 @@ class Found:
     frequencies: File | None = None
 
 
-def read(files: Sequence[File], options: Options) -> Embedding:
+def read(files: Sequence[File], options: Options) -> PlainRows:
     """Return the model in these files. A further list of words beside it ranks it by frequency."""
     with reporting(options) as options, opened(files, options) as found:
         if found.format is TRANSFORMER and options.is_default:

@@ -8,13 +8,13 @@ from scipy.sparse import coo_array, csr_array
 from rotcore.base.errors import FormatError
 from rotcore.base.limits import Limits
 from rotcore.base.progress import Progress, part
-from rotcore.coclusters.counts import Counts, check_cells
 from rotcore.formats import File
 from rotcore.formats.corpus import Corpus
+from rotcore.formats.plain import PlainCounts
 from rotcore.formats.text import encoding_notes
 
 
-def read_bigrams(file: File, words: int | None, limits: Limits, progress: Progress) -> Counts:
+def read_bigrams(file: File, words: int | None, limits: Limits, progress: Progress) -> PlainCounts:
     corpus = Corpus(file, limits, punctuation=True)
     frequencies = corpus.frequencies(part(progress, 0, 0.5))
     vocabulary = [word for word, _ in frequencies.most_common(words)]
@@ -28,7 +28,7 @@ def read_bigrams(file: File, words: int | None, limits: Limits, progress: Progre
         known = (rows[:-1] >= 0) & (rows[1:] >= 0)
         pairs = (rows[:-1][known], rows[1:][known])
         matrix = matrix + coo_array((np.ones(known.sum()), pairs), shape).tocsr()
-        check_cells(matrix.nnz, limits, vocabulary=math.isqrt(limits.cells))
+        limits.check_cells(matrix.nnz, vocabulary=math.isqrt(limits.cells))
         last = rows[-1]
     if not matrix.nnz:
         raise FormatError(f"{file.name} has no pairs of words. They need to share a line.")
@@ -39,4 +39,4 @@ def read_bigrams(file: File, words: int | None, limits: Limits, progress: Progre
         notes.append("This is mostly digits and punctuation. If it is a table, open it as one.")
     if len(vocabulary) < len(frequencies):
         notes = [f"Kept the commonest {len(vocabulary):,} of {len(frequencies):,} words.", *notes]
-    return Counts(vocabulary, vocabulary, matrix, notes)
+    return PlainCounts(vocabulary, vocabulary, matrix, notes)

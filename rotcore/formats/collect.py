@@ -1,4 +1,4 @@
-"""From a reader's rows to an Embedding: the cut, the dropped rows, the order and the notes."""
+"""From a reader's batches to plain rows: the cut, the dropped rows, the order and the notes."""
 
 import os
 import re
@@ -11,17 +11,17 @@ from unicodedata import combining, normalize
 import numpy as np
 
 from rotcore.base import mapped
-from rotcore.base.arrays import Ints, largest, row_lengths
+from rotcore.base.arrays import Ints, largest, row_lengths, sample_rows
 from rotcore.base.errors import FormatError, LimitError, RotcoreError, WordOrderError
 from rotcore.base.limits import TextBudget
 from rotcore.base.progress import part
 from rotcore.base.wording import counted, quoted
 from rotcore.formats import beside
 from rotcore.formats.files import HEAD_BYTES, File, Stream
+from rotcore.formats.plain import PlainRows
 from rotcore.formats.rows import Batch, Options, Rows
 from rotcore.formats.sieve import Sieve
 from rotcore.formats.text import encoding_notes
-from rotcore.models.embedding import Embedding, sample_rows
 
 Reader = Callable[[Stream, Options], Rows]
 
@@ -34,7 +34,7 @@ MOST_DROPPED = 100_000
 
 def collect(
     file: File, reader: Reader, options: Options, frequencies: Mapping[str, float] | None = None
-) -> Embedding:
+) -> PlainRows:
     with Stream(file) as stream:
         rows = reader(stream, options)
         if rows.are_texts and frequencies is None and not rows.has_counts:
@@ -53,7 +53,7 @@ def collect(
         return _gather(stream, rows, second_pass, chosen, total - len(chosen))
 
 
-def _gather_texts(stream: Stream, rows: Rows, options: Options, reader: Reader) -> Embedding:
+def _gather_texts(stream: Stream, rows: Rows, options: Options, reader: Reader) -> PlainRows:
     """All of them, or a sample, for which they may have to be counted first."""
     wanted, total = None if options.is_default else options.words, rows.declared
     if wanted and total is None:
@@ -94,7 +94,7 @@ def _gather(
     options: Options,
     ranks: Mapping[str, int] | None = None,
     left_out: int | None = 0,
-) -> Embedding:
+) -> PlainRows:
     sieve, cells = Sieve(rows.unit, rows.are_texts), defaultdict[str, list[str]](list)
     matrix = mapped.Growing(
         rows.dimensions, min(filter(None, [options.words, rows.declared]), default=None)
@@ -159,16 +159,9 @@ def _gather(
     notes += (
         about_columns + encoding_notes(stream.file) + ([] if rows.ranked else _broken_notes(words))
     )
-    return Embedding(
-        words,
-        vectors,
-        list(dict.fromkeys(notes)),
-        columns=columns,
-        texts=rows.are_texts,
-        left_out=left_out,
-        by_frequency=not alphabetical,
-        places=in_file,
-        copy=False,
+    remarks = list(dict.fromkeys(notes))
+    return PlainRows(
+        words, vectors, columns, remarks, rows.are_texts, left_out, not alphabetical, in_file
     )
 
 

@@ -7,11 +7,11 @@ from scipy.sparse import coo_array
 
 from rotcore.base.errors import FormatError, LimitError
 from rotcore.base.wording import counted, quoted
-from rotcore.coclusters.counts import Counts, check_cells
 from rotcore.formats import numbers
 from rotcore.formats.corpus import require_size
 from rotcore.formats.count_roles import roles
 from rotcore.formats.files import File, Stream
+from rotcore.formats.plain import PlainCounts
 from rotcore.formats.reading import Reading
 from rotcore.formats.rows import Options, reporting
 from rotcore.formats.table import (
@@ -24,7 +24,7 @@ from rotcore.formats.table import (
 from rotcore.formats.table.grid import Cells
 
 
-def read_counts(file: File, options: Options) -> Counts:
+def read_counts(file: File, options: Options) -> PlainCounts:
     file = require_size(file, options.limits)
     if not is_table(file):
         raise FormatError(f"{file.name} is not a table. Save it as CSV.")
@@ -42,7 +42,9 @@ def read_counts(file: File, options: Options) -> Counts:
     return counts
 
 
-def _counts(table: Table, names: list[Column], amounts: list[Column], options: Options) -> Counts:
+def _counts(
+    table: Table, names: list[Column], amounts: list[Column], options: Options
+) -> PlainCounts:
     limits, is_long = options.limits, len(names) == 2
     rows: dict[str, int] = {}
     columns: dict[str, int] = {}
@@ -57,7 +59,7 @@ def _counts(table: Table, names: list[Column], amounts: list[Column], options: O
             down, (place, amount) = _numbered(labels[0], rows), np.nonzero(values)
             right = _numbered(labels[1], columns)[place] if is_long else across[amount]
             found.append((values[place, amount], down[place], right))
-            check_cells(sum(len(each[0]) for each in found), limits)
+            limits.check_cells(sum(len(each[0]) for each in found))
             limits.check_names(max(len(rows), len(columns)))
             options.progress(stream.done)
     if not found:
@@ -72,7 +74,7 @@ def _counts(table: Table, names: list[Column], amounts: list[Column], options: O
     if repeats := len(values) - matrix.nnz:
         notes.append(f"Added up {counted(repeats, 'repeated cell')}.")
     row_names, column_names, matrix = _without_totals(list(rows), list(columns), matrix, notes)
-    return Counts(row_names, column_names, matrix, notes)
+    return PlainCounts(row_names, column_names, matrix, notes)
 
 
 def _numbered(names: list[str], known: dict[str, int]) -> Any:

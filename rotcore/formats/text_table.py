@@ -7,7 +7,7 @@ from itertools import compress
 
 import numpy as np
 
-from rotcore.base.arrays import Ints
+from rotcore.base.arrays import Ints, sample_rows
 from rotcore.base.errors import FormatError, MemberError
 from rotcore.base.limits import Limits, TextBudget
 from rotcore.base.wording import counted
@@ -16,6 +16,7 @@ from rotcore.formats.columns import Column as Values
 from rotcore.formats.files import File, Stream, refuse_stand_in
 from rotcore.formats.numbers import RowError
 from rotcore.formats.original import GivenTable
+from rotcore.formats.plain import are_texts
 from rotcore.formats.reading import DELIMITERS, Reading, Readings
 from rotcore.formats.rows import Options, reporting
 from rotcore.formats.table import (
@@ -30,7 +31,6 @@ from rotcore.formats.table.given import given_table
 from rotcore.formats.table.grid import extent
 from rotcore.formats.text import opening_lines
 from rotcore.formats.vector_roles import roles
-from rotcore.models.embedding import are_texts, sample_rows
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from rotcore.formats.collect import ORDER_SAMPLE, looks_alphabetical
 from rotcore.formats.files import File, Stream
 from rotcore.formats.numbers import WHOLE, RowError
 from rotcore.formats.original import GivenTable
+from rotcore.formats.plain import are_texts
 from rotcore.formats.reading import Reading
 from rotcore.formats.rows import Options, are_classes, class_column
 from rotcore.formats.table import (
@@ -30,7 +31,6 @@ from rotcore.formats.table import (
 )
 from rotcore.formats.table.given import given_table
 from rotcore.formats.vector_table import ranking
-from rotcore.models.embedding import are_texts
 
 KEY = "list_reading"
 

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -12,33 +12,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rotcore.base import mapped, parallel
-from rotcore.base.arrays import Floats, Ints, blocks, row_lengths, spread_evenly
+from rotcore.base.arrays import Floats, Ints, blocks, row_lengths, sample_rows
 from rotcore.base.displayed import Displayed
 from rotcore.base.errors import RotcoreError, as_strings, require_count
 from rotcore.base.limits import current_limits
+from rotcore.formats import frames
 from rotcore.formats.columns import as_column, as_given
-from rotcore.formats.original import GivenTable, Original
+from rotcore.formats.original import GivenTable, Original, distinct
+from rotcore.formats.plain import PlainRows, are_texts
 from rotcore.formats.reading import Reading, Readings
 from rotcore.formats.sieve import Sieve, have_directions
 from rotcore.models.eraser import Eraser
 
 T = TypeVar("T")
-
-UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
-
-
-def are_texts(names: Sequence[str]) -> bool:
-    """Whether they average over two and a half words. Two Chinese or Japanese signs make one."""
-    sample = [names[row][:500] for row in spread_evenly(len(names), 200)]
-    gaps = sum(
-        max(len(name.split()) - 1, len(UNSPACED.findall(name)) / 2 - 1, 0) for name in sample
-    )
-    return gaps > 1.5 * len(sample)
-
-
-def sample_rows(rows: int, most: int | None) -> Ints:
-    """Seeded, and in order. A smaller sample is part of a larger one."""
-    return np.sort(np.random.default_rng(0).random(rows).argsort()[:most])
 
 
 class Embedding(Displayed):
@@ -125,31 +111,60 @@ class Embedding(Displayed):
         other.vectors.flags.writeable = False
         return other
 
-    # These go against the flow, since a DataFrame is read like any other table.
+    @staticmethod
+    def of(rows: PlainRows, encoder: str | None = None) -> "Embedding":
+        """Return the model of what was read from a file."""
+        model = Embedding(
+            rows.labels,
+            rows.vectors,
+            rows.remarks,
+            columns=rows.columns,
+            texts=rows.are_texts,
+            encoder=encoder,
+            left_out=rows.left_out,
+            by_frequency=rows.by_frequency,
+            places=rows.places,
+            copy=False,
+        )
+        model.readings = rows.readings
+        return model
+
     @staticmethod
     def from_gensim(vectors: Any) -> "Embedding":
-        """From KeyedVectors, or a model that has them."""
-        from rotcore.formats.in_memory import from_gensim
-
-        return from_gensim(vectors)
+        """Return the model of gensim's KeyedVectors, or of a gensim model that has them."""
+        vectors = getattr(vectors, "wv", vectors)
+        if not hasattr(vectors, "index_to_key"):
+            raise RotcoreError(f"Expected gensim's KeyedVectors, not {type(vectors).__name__}.")
+        # gensim may have made room for more words than it has.
+        count = sum(key is not None for key in vectors.index_to_key)
+        return Embedding(vectors.index_to_key[:count], vectors.vectors[:count], texts=False)
 
     def to_gensim(self) -> Any:
-        """KeyedVectors. Texts go by their ids."""
-        from rotcore.formats.in_memory import to_gensim
+        """Return the model as KeyedVectors, in which texts go by their ids."""
+        from gensim.models import KeyedVectors
 
-        return to_gensim(self)
+        vectors = KeyedVectors(self.dimensions)
+        vectors.add_vectors(self.ids, self.vectors)
+        return vectors
 
     @staticmethod
     def from_dataframe(frame: Any, reading: Reading | None = None) -> "Embedding":
-        from rotcore.formats.in_memory import from_dataframe
-
-        return from_dataframe(frame, reading)
+        """Return the model in a pandas DataFrame, which is read like any other table."""
+        rows, original = frames.read(frame, reading)
+        return Embedding.of(rows).changed(original=original)
 
     def to_dataframe(self) -> Any:
-        """The rows' names as its index, then their columns, then d0, d1…"""
-        from rotcore.formats.in_memory import to_dataframe
+        """Return a DataFrame with the rows' names as its index, their columns, and d0, d1…"""
+        import pandas as pd
 
-        return to_dataframe(self)
+        names = [f"d{number}" for number in range(self.dimensions)]
+        frame = pd.DataFrame(self.vectors, pd.Index(self.words, name=self.noun), names, copy=True)
+        headings = distinct(self.columns, taken=[*names, self.noun])
+        for place, (heading, column) in enumerate(
+            zip(headings, self.columns.values(), strict=True)
+        ):
+            frame.insert(place, heading, column)
+        return frame
 
     def __len__(self) -> int:
         return len(self.words)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rotcore.base.arrays import Floats, Ints, blocks
+from rotcore.base.arrays import Floats, Ints, blocks, sample_rows
 from rotcore.base.progress import Progress
-from rotcore.models.embedding import Embedding, sample_rows
+from rotcore.models.embedding import Embedding
 from rotcore.questions.targets import CATEGORIES, Target
 
 FOLDS = 5

@@ -40,7 +40,7 @@ def load_counts(
 ) -> Counts:
     """A table that is wide, or has lines of row, column and count."""
     options = Options(readings=given_readings(reading=reading), progress=checked(progress))
-    return read_counts(File.at(as_path(table), encoding=encoding), options)
+    return Counts.of(read_counts(File.at(as_path(table), encoding=encoding), options))
 
 
 def count_bigrams(
@@ -56,7 +56,7 @@ def count_bigrams(
     if corpus == BIGRAMS.name:
         return _sample(words)
     file = File.at(as_path(corpus), encoding=encoding)
-    return read_bigrams(file, words, current_limits(), checked(progress))
+    return Counts.of(read_bigrams(file, words, current_limits(), checked(progress)))
 
 
 def _sample(words: int | None) -> Counts:
@@ -128,10 +128,10 @@ class CountsSource:
 
         def parse(files: list[File], options: Options) -> Bundle:
             if self.is_table:
-                return bundles.of_counts(read_counts(files[0], options))
-            return bundles.of_counts(
-                read_bigrams(files[0], self.vocabulary, limits, options.progress)
-            )
+                plain = read_counts(files[0], options)
+            else:
+                plain = read_bigrams(files[0], self.vocabulary, limits, options.progress)
+            return bundles.of_counts(Counts.of(plain))
 
         return self.files.parsed(settings, Options(limits=limits), parse, _restore, _size)
 

@@ -20,6 +20,7 @@ from rotcore.base.progress import Progress, part
 from rotcore.base.wording import counted, quoted
 from rotcore.formats import File, Options
 from rotcore.formats.files import Stream, blaming
+from rotcore.formats.plain import PlainRows
 from rotcore.formats.text_table import read_texts
 from rotcore.models.embedding import Embedding
 from rotcore.models.encoder import POOLED, POOLINGS, Encoder, Recipe
@@ -267,17 +268,15 @@ def read(store: Store, name: str, files: Sequence[File], options: Options) -> Em
     how += f" and the prefix {quoted(recipe.prefix)}" if recipe.prefix else ""
     cut = f"{counted(found.cut, 'text')} cut" if found.cut else "no text cut"
     notes.append(f"Encoded by {title(name)}, with {how}; {cut} to its {recipe.most_tokens} tokens.")
-    model = Embedding(
+    rows = PlainRows(
         table.texts,
         found.vectors,
+        table.columns,
         [*table.notes, *notes],
-        columns=table.columns,
-        texts=table.are_texts,
-        encoder=name,
-        left_out=table.left_out,
+        table.are_texts,
+        table.left_out,
         by_frequency=False,
         places=table.places,
-        copy=False,
+        readings=table.readings,
     )
-    model.readings = table.readings
-    return model
+    return Embedding.of(rows, encoder=name)

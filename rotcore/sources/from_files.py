@@ -14,4 +14,4 @@ def read_files(
 ) -> Embedding:
     if encoder is not None:
         return encoders.read(store, encoder, files, options)
-    return served.restored(store, formats.read(files, options), files[0])
+    return served.restored(store, Embedding.of(formats.read(files, options)), files[0])

@@ -49,7 +49,7 @@ class Downloaded(Source):
 
 def _read(files: list[File], options: Options) -> Embedding:
     try:
-        return formats.read(files, options)
+        return Embedding.of(formats.read(files, options))
     except FormatError as error:
         raise DownloadError(f"Could not read {files[0].name}: {error}") from error
 

@@ -52,4 +52,4 @@ class Sample(Source):
         return DATA / f"{self.about.name}.npz"
 
     def read(self, options: Options) -> Embedding:
-        return formats.read([File.at(self.path)], options)
+        return Embedding.of(formats.read([File.at(self.path)], options))

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from rotcore.base.arrays import sample_rows
 from rotcore.formats.files import File, blaming
 from rotcore.formats.table import parquet
-from rotcore.models.embedding import Embedding, sample_rows
+from rotcore.models.embedding import Embedding
 from rotcore.sources import encoders
 from rotcore.store import Store, bundles
 

@@ -14,12 +14,12 @@ from rotcore.base.errors import FormatError, ReadingError
 from rotcore.base.wording import counted, quoted, shortened
 from rotcore.formats.files import File, Stream
 from rotcore.formats.numbers import GROUPED, WHOLE, is_fraction, proven_mark
+from rotcore.formats.plain import are_texts
 from rotcore.formats.reading import DECIMAL_MARKS, ROLES, TITLES, Preview, Reading, written
 from rotcore.formats.rows import Options
 from rotcore.formats.table import delimited, parquet, records, workbook
 from rotcore.formats.table.grid import Cells, Grid, Kind, extent, kind_of
 from rotcore.formats.text import encoding_notes, is_text
-from rotcore.models.embedding import are_texts
 
 WORD_HEADINGS = {
     "word", "words", "token", "tokens", "term", "key", "lemma", "text", "label", "name",

@@ -25,7 +25,8 @@ def _joined(*paths: Path) -> str:
     return "\n".join(path.read_text(encoding="utf-8") for path in paths)
 
 
-STYLE = f"<style>{_joined(HERE / 'frame.css', HERE.parents[1] / 'present' / 'html' / 'style.css')}</style>"
+STYLES = HERE / "frame.css", HERE.parents[1] / "present" / "html" / "style.css"
+STYLE = f"<style>{_joined(*STYLES)}</style>"
 _script = st.components.v2.component(
     "rotcore",
     js=_joined(HERE.parent / "browser.js", HERE.parent / "app.js", HERE / "frame.js"),

@@ -1,4 +1,4 @@
-"""Models to and from gensim's KeyedVectors and pandas's DataFrame."""
+"""Reading a pandas DataFrame."""
 
 import io
 from dataclasses import replace
@@ -11,29 +11,12 @@ from rotcore import formats
 from rotcore.base.errors import NoVectorsError, RotcoreError
 from rotcore.formats import rereading
 from rotcore.formats.original import Original
+from rotcore.formats.plain import PlainRows
 from rotcore.formats.reading import Reading, given_readings
-from rotcore.models.embedding import Embedding
 
 
-def from_gensim(vectors: Any) -> Embedding:
-    vectors = getattr(vectors, "wv", vectors)
-    if not hasattr(vectors, "index_to_key"):
-        raise RotcoreError(f"Expected gensim's KeyedVectors, not {type(vectors).__name__}.")
-    # gensim may have made room for more words than it has.
-    count = sum(key is not None for key in vectors.index_to_key)
-    return Embedding(vectors.index_to_key[:count], vectors.vectors[:count], texts=False)
-
-
-def to_gensim(model: Embedding) -> Any:
-    from gensim.models import KeyedVectors
-
-    vectors = KeyedVectors(model.dimensions)
-    vectors.add_vectors(model.ids, model.vectors)
-    return vectors
-
-
-def from_dataframe(frame: Any, reading: Reading | None) -> Embedding:
-    """By way of Parquet, so that one rule reads a table wherever it comes from."""
+def read(frame: Any, reading: Reading | None) -> tuple[PlainRows, Original]:
+    """Return a DataFrame's rows. They go by way of Parquet, so that one rule reads any table."""
     import pandas as pd
     import pyarrow as pa
 
@@ -48,16 +31,15 @@ def from_dataframe(frame: Any, reading: Reading | None) -> Embedding:
     options = formats.Options(None, readings=given_readings(reading=reading))
     files = [formats.File.of("The DataFrame", out.getvalue())]
     try:
-        model = formats.read(files, options)
+        rows = formats.read(files, options)
     except NoVectorsError as error:
         raise RotcoreError(
             "The DataFrame has texts but no vectors. Save it as Parquet, and give that to "
             'rotcore.load with encoder="minilm".'
         ) from error
     # Only the cells are kept, since the bytes hold a second copy of the vectors.
-    if given := rereading.given_table(files, options):
-        model.original = Original(partial(replace, given))
-    return model
+    given = rereading.given_table(files, options)
+    return rows, Original(given and partial(replace, given))
 
 
 def _with_its_index(frame: Any) -> Any:
@@ -86,13 +68,3 @@ def _storable(column: Any) -> Any:
         return np.ravel(value) if isinstance(value, list | tuple | np.ndarray) else str(value)
 
     return column.astype(object).map(cell, na_action="ignore")
-
-
-def to_dataframe(model: Embedding) -> Any:
-    import pandas as pd
-
-    names = [f"d{number}" for number in range(model.dimensions)]
-    frame = pd.DataFrame(model.vectors, pd.Index(model.words, name=model.noun), names, copy=True)
-    for place, (name, column) in enumerate(model.columns.items()):
-        frame.insert(place, f"{name} (column)" if name in (*names, model.noun) else name, column)
-    return frame
