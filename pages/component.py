@@ -6,8 +6,8 @@ import streamlit as st
 from markupsafe import Markup
 
 from rotcore.base.wording import shortened, visible
-from rotcore.components import Component
 from rotcore.components.anchors import LINK_WORDS, anchor, locate
+from rotcore.components.component import Component
 from rotcore.components.words import along_axis
 from rotcore.methods import scores
 from rotcore.methods.stability import Refits

@@ -17,6 +17,7 @@ def check(parts: list[str]) -> int:
             continue
         try:
             rows = formats.read([remote.file(entry.url)], formats.Options(100, member=entry.member))
+            model = Embedding.of(rows)
             if model.dimensions != entry.dimensions:
                 raise RotcoreError(f"It has {model.dimensions} dimensions, not {entry.dimensions}.")
             print(f"ok      {name}: {' '.join(model.words[:5])}. {' '.join(model.notes)}")

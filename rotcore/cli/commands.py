@@ -16,8 +16,9 @@ from rotcore.base.errors import as_path
 from rotcore.base.progress import Progress, silent
 from rotcore.base.wording import counted, quoted, some_of
 from rotcore.comparison.retraining import Training
-from rotcore.components import Component, annotations
+from rotcore.components import annotations
 from rotcore.components.clusters import usual_threshold
+from rotcore.components.component import Component
 from rotcore.components.rotation import Rotation, chance, check_settings, rotate_with
 from rotcore.formats import File, named_lists
 from rotcore.formats.reading import TITLES, Reading, written

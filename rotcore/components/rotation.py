@@ -23,7 +23,7 @@ from rotcore.methods.table import METHODS, method_named
 from rotcore.models.embedding import Embedding
 
 if TYPE_CHECKING:
-    from rotcore.components import Component
+    from rotcore.components.component import Component
     from rotcore.naming.descriptions import Description
 
 TOP = 15
@@ -88,7 +88,7 @@ class Rotation(Displayed):
 
     def component(self, k: int, top: int = TOP, threshold: float | None = None) -> "Component":
         """Without a `threshold`, it follows the model."""
-        from rotcore.components import Component  # against the flow, as are the two below
+        from rotcore.components.component import Component  # against the flow, as are the two below
 
         require_count("k", k, least=0)
         require_count("top", top)

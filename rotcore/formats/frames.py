@@ -39,7 +39,7 @@ def read(frame: Any, reading: Reading | None) -> tuple[PlainRows, Original]:
         ) from error
     # Only the cells are kept, since the bytes hold a second copy of the vectors.
     given = rereading.given_table(files, options)
-    return rows, Original(given and partial(replace, given))
+    return rows, Original(partial(replace, given) if given else None)
 
 
 def _with_its_index(frame: Any) -> Any:

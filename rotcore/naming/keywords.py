@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from rotcore.base.arrays import spread_evenly
-from rotcore.models.embedding import UNSPACED, Embedding, once_per_model
+from rotcore.formats.plain import UNSPACED
+from rotcore.models.embedding import Embedding, once_per_model
 from rotcore.naming import english
 from rotcore.naming.foreign import small_words
 

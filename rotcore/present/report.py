@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from rotcore.base.wording import legible
-from rotcore.components import Component, Pole
 from rotcore.components.annotations import Annotation, own_names
+from rotcore.components.component import Component, Pole
 from rotcore.components.rotation import Rotation
 from rotcore.formats.original import Original
 from rotcore.methods.stability import Refits

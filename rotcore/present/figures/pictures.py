@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable, Mapping
 
 from rotcore.base.wording import counted, quoted, visible
-from rotcore.components import Pole
+from rotcore.components.component import Pole
 from rotcore.methods.table import METHODS
 from rotcore.naming.descriptions import PoleDescription
 from rotcore.naming.overview import UNNAMED, Entry, fold_away

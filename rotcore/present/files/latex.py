@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from string import Template
 
-from rotcore.components import Pole
+from rotcore.components.component import Pole
 from rotcore.present.report import Report
 
 COMMANDS = {

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from rotcore.base.wording import counted, some_of
 from rotcore.comparison.pair import Pair
-from rotcore.components import Component
+from rotcore.components.component import Component
 from rotcore.components.rotation import Rotation
 from rotcore.components.words import strongest
 from rotcore.formats.columns import written

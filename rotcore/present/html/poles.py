@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from markupsafe import Markup
 
 from rotcore.base.wording import counted, legible, shortened, visible
-from rotcore.components import Component, Pole
+from rotcore.components.component import Component, Pole
 from rotcore.components.texts import MOST_LOOKED_AT, folded
 from rotcore.methods.scores import pole_rows
 from rotcore.naming.descriptions import Description, PoleDescription
