@@ -12,6 +12,7 @@ from rotcore.base.wording import ago, counted, quoted
 from rotcore.formats import DEFAULT_WORDS
 from rotcore.methods.table import METHODS
 from rotcore.present.html import tags
+from rotcore.present.html.displays import display_of
 from rotcore.present.html.tags import tag, way
 from rotcore.sources import hub
 from rotcore.sources.catalogue import CATALOGUE, TEXTS_TO_TRY
@@ -238,12 +239,11 @@ def preview(view: View) -> None:
         uploading.reread(view.source.files, model.readings, link, "model")
     shown = range(min(PREVIEW, len(view.rotation)))
     components = [view.rotation.component(k, 8, link["threshold"]) for k in shown]
-    clusters = {each.k: [pole.clusters for pole in each.poles] for each in components}
-    st.html(ComponentTable(view, clusters).html(shown))
+    st.html(ComponentTable(view, components).html(shown))
     everything = tag("a", f"See all {len(view.rotation):,}", href=link.to("components"))
     markup.caption(
         f"The first {METHODS[link['method']].title} components. ",
-        "" if model.holds_texts else "Semicolons separate clusters of similar words. ",
+        f"{display_of(model).how_to_read_a_line} ",
         everything,
     )
 

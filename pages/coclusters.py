@@ -11,7 +11,8 @@ from rotcore.coclusters.result import Coclustering
 from rotcore.components.search import Search
 from rotcore.present.figures import charts
 from rotcore.present.files import listings
-from rotcore.present.html import poles, tags
+from rotcore.present.html import tags
+from rotcore.present.html.displays import chip
 from rotcore.present.html.tags import bar, listed, tag
 from rotcore.sources.counts import CountsSource
 from rotcore.sources.python import Code, call
@@ -227,7 +228,7 @@ def one_row(link: Address, model: Coclustering) -> None:
             st.html(
                 tag(
                     "div.clusters.small",
-                    *(poles.chip(word, link.to(word=word)) for word in index.suggestions(query)),
+                    *(chip(word, link.to(word=word)) for word in index.suggestions(query)),
                 )
             )
             return

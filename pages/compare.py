@@ -77,11 +77,11 @@ def render() -> None:
     with settings:
         controls.rotation(link, a, b, with_poles=True)
         with st.popover("Pairing"):
-            pairs.settings(
-                link, a.embedding.holds_texts, bool(pairing) and not a.embedding.holds_texts
-            )
-        with st.popover("Retrain"):
-            retraining.training_form(link)
+            kind = a.embedding.kind
+            pairs.settings(link, kind, is_translated=bool(pairing) and kind.is_translatable)
+        if session.store().mode.retrains:
+            with st.popover("Retrain"):
+                retraining.training_form(link)
     retraining.trainings(link)
     if fault:
         markup.info(
@@ -95,10 +95,11 @@ def render() -> None:
         markup.error(error)
         return
     session.store().cache.memory.last_view = [a.embedding, b.embedding, pair]
-    ours, theirs = (result(task, place) for task in models.overviews(pair))
+    for naming in models.overviews(pair):
+        result(naming, place)
     names = pairs.own_names(link, first, a, pair.a), pairs.own_names(link, second, b, pair.b)
-    found = Compared(link, (first, second), pair, (ours, theirs), names)
-    answer = result(models.summary(pair, found.overviews), place)
+    found = Compared(link, (first, second), pair, names)
+    answer = result(models.summary(pair), place)
     if link["k"] == "":  # of SVD, component 0 is only the mean direction
         link.settle(k=answer.both[0][0] if pairing and answer.both else min(1, len(pair.a) - 1))
     with settings:
@@ -110,7 +111,9 @@ def render() -> None:
     if pairing:
         heat_maps(found)
     else:
-        source = result(models.compared("source", dims, None), st.empty())
+        source = result(
+            models.compared("source", (pair.a.source_dims, pair.b.source_dims), None), st.empty()
+        )
         session.store().cache.memory.last_view = [a.embedding, b.embedding, pair, source]
         markup.heading(
             "Against the source axes",
@@ -157,7 +160,7 @@ def model_titles(link: Address) -> dict[str, str]:
     fetched = store.downloads.every() if store.mode.manages_downloads else {}
     for name in [
         *fetched,
-        *st.session_state.get("carried", {}).get("model", []),
+        *session.trail().carried.get("model", []),
         link["a"],
         link["b"],
     ]:

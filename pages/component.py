@@ -10,19 +10,19 @@ from rotcore.components.anchors import LINK_WORDS, anchor, locate
 from rotcore.components.component import Component
 from rotcore.components.words import along_axis
 from rotcore.methods import scores
-from rotcore.methods.stability import Refits
 from rotcore.methods.table import METHODS
 from rotcore.naming.descriptions import Description
 from rotcore.naming.overview import Overview
 from rotcore.present.figures import charts
-from rotcore.present.html import poles, tags, texts
+from rotcore.present.html import poles, tags
+from rotcore.present.html.displays import PoleOptions, display_of
 from rotcore.present.html.tags import number, tag
 from rotcore.sources.erased import Recipe
 from rotcore.ui import asking, columns, controls, exports, following, markup, stability, waiting
 from rotcore.ui.address import Address
 from rotcore.ui.annotating import Annotated
 from rotcore.ui.app import main
-from rotcore.ui.component_table import MEANINGS
+from rotcore.ui.component_table import meaning
 from rotcore.ui.editor import editor
 from rotcore.ui.links import CARRIED, LONGEST_TITLE
 from rotcore.ui.opening import View
@@ -43,33 +43,25 @@ def render() -> None:
     words, plots = st.columns([2, 1], gap="large")
 
     # The words go first. Names take seconds the first time, and join them when they are ready.
-    overview, refits = waiting.known(view.overview), stability.known(view)
+    overview, is_measured = waiting.known(view.overview), stability.is_measured(view)
     description = overview.descriptions[k] if overview else None
     has_glosses = bool(overview and overview.has_glosses)
     with_glosses = has_glosses and not link["gloss"]
     with title:
-        st.html(heading(view, k, shortened(name or link["title"], LONGEST_TITLE), description))
+        heading(view, k, shortened(name or link["title"], LONGEST_TITLE), description)
         following.tell()
         if message:
             markup.info(message)
     with words:
-        st.html(
-            poles.both(
-                component,
-                partial(word_address, link),
-                description,
-                with_glosses,
-                columns.chosen(view),
-            )
-        )
+        options = PoleOptions(partial(word_address, link), with_glosses, columns.chosen(view))
+        st.html(poles.both(component, options))
         st.html(related(annotated, overview, k))
         if not link["by"]:
             columns.along_component(view, k)
-        figures(view, component, refits)
+        figures(view, component, is_measured)
     with settings:
         controls.model_name(view)
         controls.rotation(link, view.model, with_poles=True)
-        st.number_input("Component", 0, len(view.rotation) - 1, width=130, **link.bound("k", k))
         if has_glosses:
             controls.glosses(link)
     with words:
@@ -87,7 +79,7 @@ def render() -> None:
         beside(view)
     if overview is None:
         waiting.finish(view.overview)
-    stability.finish(view, refits)
+    stability.finish(view, is_measured)
 
 
 def word_address(link: Address, word: str) -> str:
@@ -100,8 +92,8 @@ def find_again(view: View) -> tuple[int, str]:
     if not words:
         return link.below("k", len(view.rotation)), ""
     shared = f"The link's words ({', '.join(map(visible, words))})"
-    if view.model.embedding.holds_texts:
-        shared = "The link's texts"
+    if (model := view.model.embedding).ids is not model.words:  # its ids would say nothing
+        shared = f"The link's {model.noun}s"
     if (k := locate(view.rotation, words, link["k"])) is not None:
         moved = f"{shared} are on component {k} here, not {link['k']}."
         return k, "" if k == link["k"] else moved
@@ -110,10 +102,10 @@ def find_again(view: View) -> tuple[int, str]:
     return link.below("k", len(view.rotation)), lost
 
 
-def heading(view: View, k: int, name: str, description: Description | None) -> Markup:
+def heading(view: View, k: int, name: str, description: Description | None) -> None:
     link, count = view.link, len(view.rotation)
     place = f"{METHODS[link['method']].title} · component {k} of 0–{count - 1}"
-    if view.rotation.dims and view.rotation.dims < view.rotation.model.dimensions:
+    if view.rotation.leaves_dimensions_out:
         place += f" · {view.rotation.variance_kept:.0%} of the variance kept"
     if description and description.leading.theme:
         place += f" · {description.leading.theme}"
@@ -127,7 +119,7 @@ def heading(view: View, k: int, name: str, description: Description | None) -> M
     top = anchor(view.rotation, k, LINK_WORDS)
     top = top if sum(map(len, top)) <= LONGEST_ANCHOR else []
     share = controls.copy_link(link.to(k=k, title=name, anchor=top))
-    return tag("div.title", names, controls.stepper(link, k, count, share))
+    controls.titled_stepper(names, link, k, count, share)
 
 
 def related(annotated: Annotated, overview: Overview | None, k: int) -> Markup:
@@ -142,7 +134,7 @@ def related(annotated: Annotated, overview: Overview | None, k: int) -> Markup:
     return tag("div.related", tag("span.muted", "Related"), *links)
 
 
-def figures(view: View, component: Component, refits: Refits | None) -> None:
+def figures(view: View, component: Component, is_measured: bool) -> None:
     model, column = view.model.embedding, component.coordinates[:, None]
     coherence = scores.coherence(model, column)[0]
     normalized = scores.normalized_interpretability(model, column)[0]
@@ -151,27 +143,22 @@ def figures(view: View, component: Component, refits: Refits | None) -> None:
     def beside_chance(score: float, name: str) -> str:
         return number(score) + tag("span.muted", f" by chance {number(chance[name])}")
 
-    markup.figures(
-        (
-            beside_chance(coherence, "coherence"),
-            model.reworded(f"Coherence: {MEANINGS['coherence']}."),
-        ),
+    shown = [
+        (beside_chance(coherence, "coherence"), f"Coherence: {meaning('coherence', view)}."),
         (
             beside_chance(normalized, "normalized_interpretability"),
-            model.reworded(f"Normalized interpretability: {MEANINGS['interpretability']}."),
+            f"Normalized interpretability: {meaning('interpretability', view)}.",
         ),
-        (
-            stability.verdict(view, refits, component.k),
-            f"Stability: {stability.meaning(view)}.",
-        ),
-    )
+    ]
+    if stability.can_be_measured(view) or view.link["stability"]:
+        verdict = stability.verdict(view, is_measured, component.k)
+        shown.append((verdict, f"Stability: {stability.meaning(view)}."))
+    markup.figures(*shown)
     recipe = Recipe.of_components(view.link["words"], view.rotation, [component.k])
     markup.caption(
-        "Keywords are far commoner in a pole's texts than in the rest. "
-        if model.holds_texts
-        else "A shaded box is a cluster of similar words. ",
+        f"{display_of(model).how_to_read_a_pole} ",
         f"Click a {model.noun} to look it up, and use ← and → to step.",
-        "" if view.rotation.orthogonal else " ICA's axes are not orthogonal, so cosines change.",
+        "" if view.rotation.coder.keeps_cosines else " This method does not keep cosines.",
         " ",
         tag("a", f"Place {model.noun}s along it", href=view.link.to("place", x=str(component.k))),
         ", or ",
@@ -184,7 +171,7 @@ def beside(view: View) -> None:
     rotation, leads = view.rotation, controls.components_by_method(view.link)
     figure = charts.singular_values(rotation, with_left_out=False, height=270)
     controls.plot(figure, "singular", leads, marked=True)
-    source = waiting.result(view.model.source_scores(rotation.dims))
+    source = waiting.result(view.model.source_scores(rotation.source_dims))
     figure = charts.against_source(
         "Normalized interpretability",
         source["normalized_interpretability"],
@@ -197,20 +184,19 @@ def beside(view: View) -> None:
 
 def distribution(view: View, component: Component) -> None:
     model, column = view.model.embedding, component.coordinates
-    some = "a few" if model.holds_texts else "frequent words"
+    display, address = display_of(model), partial(word_address, view.link)
     markup.heading(
-        "Between the poles",
-        f"All the {model.noun}s by their coordinate, and {some} from the middle.",
+        "Between the poles" if view.rotation.coder.signed else "Along the component",
+        f"All the {model.noun}s by their coordinate, and {display.middle_rows} from the middle.",
     )
     st.html(tags.histogram(column))
-    address, lines = partial(word_address, view.link), []
-    for rows in filter(len, along_axis(column)):
-        if model.holds_texts:
-            sample = texts.listing(model, [[rows[0]], [rows[-1]]][: len(rows)], address)
-        else:
-            chips = (poles.chip(model.words[row], address(model.words[row])) for row in rows)
-            sample = tag("div.clusters.small", *chips)
-        lines.append(tags.row(tag("th", number(column[rows].mean())), tag("td", sample)))
+    lines = (
+        tags.row(
+            tag("th", number(column[rows].mean())),
+            tag("td", display.spread(rows.tolist(), address)),
+        )
+        for rows in filter(len, along_axis(column))
+    )
     st.html(tags.table(lines))
 
 

@@ -13,10 +13,10 @@ from rotcore.ui import annotating, asking, controls, exports, following, markup,
 from rotcore.ui.address import Address
 from rotcore.ui.annotating import Annotated
 from rotcore.ui.app import main
-from rotcore.ui.component_table import TITLES, ComponentTable, labels, picked
+from rotcore.ui.component_table import TITLES, ComponentTable, labels, meaning, picked
 from rotcore.ui.links import CARRIED, SORTS, BadSettingError
 from rotcore.ui.opening import View
-from rotcore.ui.waiting import at_hand, result
+from rotcore.ui.waiting import result
 
 PAGE = 400
 
@@ -31,34 +31,19 @@ def render() -> None:
         controls.model_name(view)
         controls.rotation(link, model, with_poles=True)
     following.tell()
-    overview = at_hand(view.overview, st.empty())
-    descriptions, chosen = overview.descriptions, picked(view)
-    found = (
-        {model.embedding.words[row] for row in result(model.search()).matches(query)}
-        if query and not model.embedding.holds_texts
-        else set()
-    )
-    clusters = dict(
-        enumerate(result(model.clusters(view.rotation, link["top"], link["threshold"])))
-    )
-    annotated = Annotated.of(view)
-    by_meaning = result(model.found(view.rotation, overview, query)) if query else []
-    table = ComponentTable(
-        view, clusters, descriptions, annotated.attached, stability.known(view), found, by_meaning
-    )
-    shown = table.matching(link["label"], query, link["sort"])
+    descriptions, chosen = result(view.overview, st.empty()).descriptions, picked(view)
+    components = view.rotation.components(link["top"], link["threshold"])
+    annotated, is_measured = Annotated.of(view), stability.is_measured(view)
+    table = ComponentTable(view, components, True, annotated.attached, is_measured, query)
+    shown = table.matching(link["label"], link["sort"])
 
     with controls.row("settings-filters"):
-        filters(link, Counter(name for each in descriptions for name in labels(each)))
-        st.button(
-            "Measure stability",
-            disabled=bool(link["stability"]),
-            on_click=link.go,
-            kwargs={"stability": "on"},
-        )
+        filters(view, Counter(name for each in descriptions for name in labels(each)))
+        if stability.can_be_measured(view) and not link["stability"]:
+            st.button("Measure stability", on_click=link.go, kwargs={"stability": "on"})
         annotating.exchange(annotated)
         exported = chosen or shown
-        numbers = "range(len(rotation))" if exported == list(clusters) else exported
+        numbers = "range(len(rotation))" if exported == list(range(len(components))) else exported
         code = f"rotation.component(k, top={link['top']}, threshold={link['threshold']})"
         code = f"components = [{code} for k in {numbers}]"
         exports.of_rotation(
@@ -67,10 +52,10 @@ def render() -> None:
         st.html(controls.copy_link(link.to()), width="content")
     link.show_refusals("q")
     annotating.loose(annotated)
-    meanings = (f" {TITLES[name]}: {table.meanings[name]}." for name in table.columns)
+    meanings = (f" {TITLES[name]}: {meaning(name, view)}." for name in table.columns)
     chance = result(model.chance())
     markup.caption(
-        tag("b", f"{len(shown):,} of {len(clusters):,} components."),
+        tag("b", f"{len(shown):,} of {len(components):,} components."),
         *meanings,
         f" Random directions have a coherence of {number(chance['coherence'])} and a normalized "
         f"interpretability of {number(chance['normalized_interpretability'])}. Noise is muted.",
@@ -92,8 +77,8 @@ def render() -> None:
         )
         st.html(tag("div.actions", *turns))
     if query and not shown:
-        nothing_found(view, query, len(table.matching("", query, "number")))
-    stability.finish(view, table.refits)
+        nothing_found(view, query, len(table.matching("", "number")))
+    stability.finish(view, is_measured)
 
 
 def picks(view: View, chosen: list[int]) -> list[str]:
@@ -125,25 +110,30 @@ def nothing_found(view: View, query: str, unfiltered: int) -> None:
         )
 
 
-def filters(link: Address, counts: Counter[str]) -> None:
+def filters(view: View, counts: Counter[str]) -> None:
+    link = view.link
     st.text_input("Search", placeholder="A topic, a word, or your own note", **link.bound("q"))
     names = sorted(
         {*counts, link["label"]} - {""}, key=lambda name: (name not in THEMES, -counts[name], name)
     )
-    st.selectbox(
-        "Theme or label",
-        names,
-        disabled=not names,
-        index=None,
-        placeholder="Any",
-        format_func=lambda name: f"{name} ({counts[name]})",
-        width=230,
-        **link.bound("label", link["label"] or None, lambda name: name or ""),
-    )
+    if names:
+        st.selectbox(
+            "Theme or label",
+            names,
+            index=None,
+            placeholder="Any",
+            format_func=lambda name: f"{name} ({counts[name]})",
+            width=230,
+            **link.bound("label", link["label"] or None, lambda name: name or ""),
+        )
+    applies = {
+        "clusters": view.model.embedding.kind.is_clustered,
+        "stability": stability.can_be_measured(view),
+    }
     first = "best match" if link["q"].strip() else "number"
     st.selectbox(
         "Sort by",
-        SORTS,
+        [name for name in SORTS if applies.get(name, True) or name == link["sort"]],
         format_func=lambda name: first if name == "number" else name,
         width=160,
         **link.bound("sort"),

@@ -6,11 +6,13 @@ from markupsafe import Markup
 from rotcore.base.errors import RotcoreError
 from rotcore.base.wording import counted, quoted, some_of
 from rotcore.models.embedding import Embedding
-from rotcore.present.html import poles, tags, texts
+from rotcore.present.html import tags
+from rotcore.present.html.displays import display_of
 from rotcore.present.html.erasure import summary
 from rotcore.present.html.tags import bar, number, tag
 from rotcore.questions.erasing import ONLY_LINEAR, Cleaned, Erasure, Leaning, Report
-from rotcore.sources.asking import typed_lists, typed_words
+from rotcore.questions.finders import finder_of
+from rotcore.sources.asking import typed_lists
 from rotcore.sources.erased import Erased, Recipe, Sealed
 from rotcore.store.results import Model
 from rotcore.ui import asking, columns, controls, exports, following, markup
@@ -20,9 +22,9 @@ from rotcore.ui.app import main
 from rotcore.ui.component_table import picked
 from rotcore.ui.links import CARRIED, href
 from rotcore.ui.opening import View, open_model, settle
-from rotcore.ui.waiting import at_hand, result
+from rotcore.ui.waiting import result
 
-LEANINGS, TEXTS = 30, 8
+LEANINGS, LISTED_ROWS = 30, 8
 
 
 def render() -> None:
@@ -93,7 +95,7 @@ def choices(view: View) -> None:
     ways = [
         tags.way(
             "A contrast",
-            model.reworded("Between lists of words, such as female and male."),
+            f"Between lists of {model.noun}s, such as female and male.",
             link.to("explain", lists=lists),
         )
     ]
@@ -107,7 +109,7 @@ def choices(view: View) -> None:
     ]
     st.html(tag("div.cards.ways", *ways))
     following.tell()
-    descriptions, chosen = at_hand(view.overview, st.empty()).descriptions, picked(view)
+    descriptions, chosen = result(view.overview, st.empty()).descriptions, picked(view)
     st.multiselect(
         "Or some components. One seldom holds the whole of a concept.",
         range(len(descriptions)),
@@ -147,23 +149,21 @@ def whole_link(link: Address, model: Embedding) -> Markup:
 
 def moved(link: Address, model: Embedding, report: Report) -> None:
     markup.heading(
-        model.reworded("The words that moved most"),
+        f"The {model.noun}s that moved most",
         "With the cosine between the old vector and the new.",
     )
 
     def address(word: str) -> str:
         return link.to("word", word=word)
 
-    if model.holds_texts:
-        rows = [[model.index[text]] for text, _ in report.moved[:TEXTS]]
-        st.html(texts.listing(model, rows, address, [number(each) for _, each in report.moved]))
-    else:
-        st.html(poles.chips([(word, number(cosine)) for word, cosine in report.moved], address))
+    shown = report.moved if model.kind.is_clustered else report.moved[:LISTED_ROWS]
+    rows, cosines = [model.index[label] for label, _ in shown], [number(each) for _, each in shown]
+    st.html(display_of(model).rows(rows, address, cosines))
 
 
 def own_check(link: Address, source: Erased, erasure: Erasure) -> None:
     model = erasure.applied_to
-    if model.holds_texts:
+    if not finder_of(model).entry_is_one_row:
         return
     for example in asking.examples(Model(source.store, source.origin, model)):
         if list(example.lists) == list(source.recipe.named_lists) and not (
@@ -189,7 +189,7 @@ def own_check(link: Address, source: Erased, erasure: Erasure) -> None:
             try:
                 leanings(
                     erasure.check(
-                        typed_lists(model, link["lists"]), typed_words(model, link["list"])
+                        typed_lists(model, link["lists"]), finder_of(model).entries(link["list"])
                     )
                 )
             except RotcoreError as error:

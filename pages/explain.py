@@ -20,7 +20,7 @@ from rotcore.ui.address import Address
 from rotcore.ui.app import main
 from rotcore.ui.links import CARRIED
 from rotcore.ui.opening import View, open_view
-from rotcore.ui.waiting import at_hand, result
+from rotcore.ui.waiting import result
 
 COLUMN, LISTS = "A column", "Lists"
 SHAPES = {"rises": "Rise with it", "falls": "Fall with it", "uneven": "Go up and down with it"}
@@ -61,14 +61,17 @@ def render() -> None:
             tag("a", "The report", href=link.to("erase")),
             " says how much new rows would keep.",
         )
-    recipe = Recipe(link["words"], column=name, kind=link["as"])
-    st.html(asking.erase_link(link, view.source, recipe, "a.button.primary", "Erase this column"))
     if not found.findings:
         markup.info("No component goes with this column more than chance allows.")
     elif found.target.kind == CATEGORIES:
         by_group(view, found, report.titles)
     else:
         by_trend(view, found, report.titles)
+    recipe = Recipe(link["words"], column=name, kind=link["as"])
+    st.html(
+        asking.erase_link(link, view.source, recipe, "a.button", "Erase its trace from the vectors")
+    )
+    markup.caption(asking.MAKES_A_COPY)
 
 
 def switch(view: View) -> None:
@@ -98,7 +101,7 @@ def export(view: View, found: Explanation, report: Report) -> None:
 
 
 def by_group(view: View, found: Explanation, titles: list[list[str]]) -> None:
-    overview = at_hand(view.overview)
+    overview = view.rotation.overview
     leading = [
         poles[each.leading is each.positive]
         for poles, each in zip(titles, overview.descriptions, strict=True)

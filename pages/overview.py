@@ -10,6 +10,7 @@ from rotcore.base.wording import counted, quoted
 from rotcore.components.annotations import mentioning, own_names
 from rotcore.components.clusters import USUAL_MEAN_COSINE
 from rotcore.methods.table import METHODS
+from rotcore.naming.namers import namer_of
 from rotcore.naming.overview import Entry, Overview
 from rotcore.present.figures.charts import ACCENT, GREY
 from rotcore.present.html import poles, tags
@@ -21,7 +22,7 @@ from rotcore.ui.annotating import Annotated
 from rotcore.ui.app import main
 from rotcore.ui.links import CARRIED, OVERVIEW_METHOD
 from rotcore.ui.opening import View, open_view
-from rotcore.ui.waiting import at_hand, result
+from rotcore.ui.waiting import result
 
 MOST_HITS = 12
 CODE = (
@@ -33,18 +34,17 @@ CODE = (
 def render() -> None:
     view = open_view(Address("overview", [*CARRIED, "q"]))
     link, query = view.link, view.link["q"].strip()
-    of_texts = view.model.embedding.holds_texts
-    example = "Words inside the texts" if of_texts else "sport, medicine, verbs…"
+    namer = namer_of(view.model.embedding)
     with controls.row():
         controls.model_name(view)
         controls.rotation(link, view.model)
-        st.text_input("Search", placeholder=example, **link.bound("q"))
+        st.text_input("Search", placeholder=namer.search_hint, **link.bound("q"))
         exports.of_rotation(view, *CODE)
         st.html(controls.copy_link(link.to()), width="content")
     link.show_refusals("q")
-    overview = at_hand(view.overview, st.empty())
+    overview = result(view.overview, st.empty())
     annotations = Annotated.of(view).attached
-    by_meaning = result(view.model.found(view.rotation, overview, query)) if query else []
+    by_meaning = result(view.model.found(view.rotation, query)) if query else []
     found = list(dict.fromkeys([*mentioning(annotations, query), *by_meaning]))
     everything = list(chain(*overview.themes(own_names(annotations)).values()))
     heading = tag(
@@ -58,7 +58,10 @@ def render() -> None:
         hits(link, everything, found) if query else "",
         themes(overview, own_names(annotations), link.to, found),
     )
-    standing_out = findings(link, overview, own_names(annotations))
+    standing_out = [
+        *findings(link, overview, own_names(annotations)),
+        tag("p.muted", namer.how_it_names),
+    ]
     st.html(
         tag(
             "div.overview",
@@ -69,7 +72,7 @@ def render() -> None:
 
 
 def advice(link: Address) -> list[str]:
-    if METHODS[link["method"]].turn:
+    if METHODS[link["method"]].finds_topics:
         return []
     return [" ", tag("a", "ICA finds far more topics.", href=link.to(method=OVERVIEW_METHOD))]
 
@@ -94,7 +97,7 @@ def facts(view: View, overview: Overview) -> Markup:
         "unnamed": (overview.real - overview.named, f"{ACCENT}66"),
         "noise": (len(overview.noise), f"{GREY}55"),
     }
-    if model.holds_texts:
+    if overview.groups:  # such components have keywords, and no names
         parts = {"real": (overview.real, ACCENT), "noise": parts["noise"]}
     shares = (
         tag("i", style=f"flex:{count};background:{colour}")
@@ -115,11 +118,11 @@ def facts(view: View, overview: Overview) -> Markup:
         tag("p", f"The mean cosine between {unit}s is {number(cosine)}: {spread}."),
         *(
             tag("p", f"{counted(each.count, 'outlier')} {each.how}: ", listed(each.examples), ".")
-            for each in overview.outliers
+            for each in overview.outliers or ()
         ),
         tag(
             "p.muted",
-            "" if overview.outliers or model.holds_texts else f"No {unit} is an outlier. ",
+            f"No {unit} is an outlier. " if overview.outliers == [] else "",
             controls.dimensions_kept(view),
         ),
     )
@@ -157,18 +160,6 @@ def findings(link: Address, overview: Overview, names: Mapping[int, str]) -> Ite
     pairs = [tag("p", named(first), " ↔ ", named(second)) for first, second in overview.bridges]
     if pairs:
         yield tag("section", tag("h2", "Close across themes"), *pairs)
-    if overview.groups:
-        yield tag(
-            "p.muted",
-            "Keywords are far commoner in a component's texts than in the rest. Related components "
-            "are grouped.",
-        )
-        return
-    yield tag(
-        "p.muted",
-        "Names come from a model-labelled word list and can be wrong. Each component shows its "
-        "evidence.",
-    )
 
 
 if __name__ == "__main__":

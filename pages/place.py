@@ -8,8 +8,9 @@ from rotcore.base.errors import RotcoreError
 from rotcore.present.figures import placed as figure
 from rotcore.present.html.placed import figure as on_screen
 from rotcore.questions.examples import Example
+from rotcore.questions.finders import finder_of
 from rotcore.questions.placing import Along, Placement, placement
-from rotcore.sources.asking import encode, typed_items, typed_lists
+from rotcore.sources.asking import encode, typed_lists
 from rotcore.sources.encoders import opened
 from rotcore.sources.python import Code, call
 from rotcore.ui import asking, controls, exports, following, markup, session, typed_texts
@@ -18,7 +19,7 @@ from rotcore.ui.annotating import Annotated
 from rotcore.ui.app import main
 from rotcore.ui.links import CARRIED, LONGEST_TEXT, BadSettingError
 from rotcore.ui.opening import View
-from rotcore.ui.waiting import at_hand, result
+from rotcore.ui.waiting import result
 
 CONTRAST, NONE = "Between two lists", "None"
 
@@ -33,30 +34,26 @@ def render() -> None:
         menu = exports.menu()
         st.html(controls.copy_link(link.to()), width="content")
     following.tell()
-    descriptions = at_hand(view.overview, st.empty()).descriptions
+    result(view.overview, st.empty())
+    finder = finder_of(model)
     question, answer = st.columns([1, 2], gap="large")
     with question:
-        what = (
-            "Texts for the plot and its link, one a line"
-            if model.holds_texts
-            else "Words, or sums of words"
-        )
-        asking.box(link, "list", f"{what}. A name and a colon start a colour.")
+        asking.box(link, "list", f"{finder.to_place}. A name and a colon start a colour.")
         axis_choice(view, "x", "Across")
         axis_choice(view, "y", "Up")
         st.button("Place them")  # leaving a box sends it
         asking.example_links(view.model, lambda each: link.to(y="", **settings_of(view, each)))
         asking.upload(link, "list")
     with answer:
-        markup.heading(model.reworded("Where do these words lie?"), level=1)
+        markup.heading(f"Where do these {model.noun}s lie?", level=1)
         try:
-            items = typed_items(model, link["list"]) or own_rows(view)
+            items = finder.points_to_place(link["list"]) or own_rows(view)
             axes = [along(view, name) for name in "xy" if link[name]]
             if model.encoder:
                 result(opened(session.store(), model.encoder), st.empty())
             vectors = partial(encode, session.store())
             names = Annotated.of(view).names
-            placed = placement(view.rotation, items, axes, vectors, descriptions.__getitem__, names)
+            placed = placement(view.rotation, items, axes, vectors, names)
         except BadSettingError:
             raise
         except RotcoreError as error:
@@ -95,9 +92,9 @@ def own_rows(view: View) -> dict[str, list[str]]:
 
 
 def axis_choice(view: View, setting: str, label: str) -> None:
-    link, descriptions = view.link, at_hand(view.overview).descriptions
+    link, count = view.link, len(view.rotation)
     value, examples = link[setting], asking.examples(view.model)
-    is_number = value.isdecimal() and int(value) < len(descriptions)
+    is_number = value.isdecimal() and int(value) < count
     lists = (
         asking.typed(examples[:2][0 if setting == "x" else -1].lists)
         if examples
@@ -106,7 +103,7 @@ def axis_choice(view: View, setting: str, label: str) -> None:
     titles = Annotated.of(view).titles
     st.selectbox(
         label,
-        [*([NONE] if setting == "y" else []), CONTRAST, *range(len(descriptions))],
+        [*([NONE] if setting == "y" else []), CONTRAST, *range(count)],
         format_func=lambda k: k if isinstance(k, str) else titles[k],
         **link.bound(
             setting,
@@ -137,7 +134,7 @@ def address_of(view: View, label: str) -> str | None:
     if label in model.index:
         word = model.ids[model.index[label]]
     else:
-        word = typed_texts.name_of(label) if model.holds_texts else label
+        word = label if finder_of(model).entry_is_one_row else typed_texts.name_of(label)
     return view.link.to("word", word=word) if len(word) <= LONGEST_TEXT else None
 
 

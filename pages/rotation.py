@@ -19,7 +19,7 @@ from rotcore.ui.waiting import result
 
 AUTOMATIC_SECONDS = 4
 CODE = (
-    'source = rotcore.rotate(model, method="source", dims=rotation.dims)',
+    'source = rotcore.rotate(model, method="source", dims=rotation.source_dims)',
     "print(rotation.singular_values)",
     "for each in (source, rotation):",
     "    print(each.interpretability, each.normalized_interpretability, each.coherence)",
@@ -47,7 +47,7 @@ def render() -> None:
 
 
 def plots(view: View) -> None:
-    rotation, source = view.rotation, result(view.model.source_scores(view.link["dims"]))
+    rotation, source = view.rotation, result(view.model.source_scores(view.rotation.source_dims))
     log, leads = view.link["scale"] == "log", controls.components_by_method(view.link)
     first, second, third = st.columns(3, gap="medium")
     with first:
@@ -58,7 +58,7 @@ def plots(view: View) -> None:
             "their directions are arbitrary."
         )
     with second:
-        if rotation.orthogonal:
+        if rotation.coder.keeps_cosines:
             figure = charts.against_source(
                 "Interpretability",
                 source["interpretability"],
@@ -73,9 +73,8 @@ def plots(view: View) -> None:
             )
         else:
             markup.info(
-                "ICA centres the rows and its axes are not orthogonal, so cosines change. "
-                "Compare it with the other methods by normalized interpretability and coherence "
-                "only."
+                f"{METHODS[rotation.method].title} does not keep the cosines between rows. Compare "
+                "it with the other methods by normalized interpretability and coherence only."
             )
     with third:
         figure = charts.against_source(
@@ -101,7 +100,8 @@ def side_by_side(view: View) -> None:
     )
     asked = st.session_state.setdefault("compared methods", set())
     model, name = view.model, view.source.about.name
-    if model.seconds("ica", link["dims"]) > AUTOMATIC_SECONDS and name not in asked:
+    slowest = max(model.seconds(each, link["dims"]) for each in METHODS)
+    if slowest > AUTOMATIC_SECONDS and name not in asked:
         st.button("Run every method on this large model", on_click=asked.add, args=(name,))
         return
     place = st.empty()
@@ -116,8 +116,8 @@ def side_by_side(view: View) -> None:
             markup.info(error)
             continue
         coherence[method.title] = rotation.coherence
-        poles = result(model.clusters(rotation, link["top"], link["threshold"]))
-        clusters[method.title] = np.array(list(map(fewest_clusters, poles)))
+        components = rotation.components(link["top"], link["threshold"])
+        clusters[method.title] = np.array(list(map(fewest_clusters, components)))
     baseline = result(model.chance())["coherence"]
     best = max(baseline, *(each.mean() for each in coherence.values()), 0.01)
 

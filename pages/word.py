@@ -7,10 +7,12 @@ from markupsafe import Markup
 
 from rotcore.base.errors import MissingError, RotcoreError
 from rotcore.base.wording import counted, quoted
-from rotcore.components.search import Search
+from rotcore.components.search import Search, search_of
 from rotcore.components.words import strongest
+from rotcore.models.kinds import Kind, Words, row_for
 from rotcore.naming.vocabulary import vocabulary_of
-from rotcore.present.html import poles, tags
+from rotcore.present.html import tags
+from rotcore.present.html.displays import chip
 from rotcore.present.html.tags import listed, number, tag
 from rotcore.questions.points import Point
 from rotcore.sources.asking import look_up
@@ -21,17 +23,18 @@ from rotcore.ui.app import main
 from rotcore.ui.links import CARRIED, LONGEST_TEXT
 from rotcore.ui.opening import View, open_view
 from rotcore.ui.ranking import ranking
-from rotcore.ui.waiting import at_hand, result
+from rotcore.ui.waiting import result
 
 COMPONENTS, NEIGHBOURS = 8, 24
 
 
 def render() -> None:
     view = open_view(Address("word", [*CARRIED, "word", "other", "list"]))
-    if view.model.embedding.holds_texts:
-        text_lookup.render(view)
-        return
-    link, search = view.link, result(view.model.search())
+    row_for(LOOK_UPS, view.model.embedding.kind)(view)
+
+
+def look_up_words(view: View) -> None:
+    link, search = view.link, search_of(view.model.embedding)
     if not link["word"]:
         example = view.rotation.component(min(7, len(view.rotation) - 1), top=1)
         link.settle(word=[*example.positive.words, view.model.embedding.words[0]][0][:LONGEST_TEXT])
@@ -95,7 +98,7 @@ def chips(view: View, address: Callable[[str], str], found: list[tuple[str, str]
     shown = (
         tag(
             "div.cluster",
-            poles.chip(word, address(word), value, gloss=glosses.get(word, "")),
+            chip(word, address(word), value, gloss=glosses.get(word, "")),
         )
         for word, value in found
     )
@@ -159,7 +162,7 @@ def two_words(view: View, first: Point, second: Point) -> None:
     with same:
         terms = first.shared(second)
         shown = strongest(terms.clip(0), COMPONENTS)
-        whole = "" if view.rotation.orthogonal else ", their cosine along ICA's axes"
+        whole = "" if view.rotation.coder.keeps_cosines else ", the cosine of their coordinates"
         markup.heading(
             "What they share",
             f"The products of their coordinates. These {len(shown)} give "
@@ -173,7 +176,7 @@ def two_words(view: View, first: Point, second: Point) -> None:
             "How they differ", "Which lies further towards each pole, in standard deviations."
         )
         shown = strongest(first.difference(second), COMPONENTS)
-        descriptions = at_hand(view.overview).descriptions
+        descriptions = result(view.overview).descriptions
         sides: list[float] = [descriptions[k].sign for k, _ in shown]
         further = [
             first if gap * side > 0 else second for (_, gap), side in zip(shown, sides, strict=True)
@@ -207,6 +210,11 @@ def word_list(view: View, items: list[str]) -> None:
         )
         ranking(view, strongest(found.standing, COMPONENTS), " σ")
 
+
+LOOK_UPS: dict[type[Kind], Callable[[View], None]] = {
+    Kind: text_lookup.render,
+    Words: look_up_words,
+}
 
 if __name__ == "__main__":
     main()

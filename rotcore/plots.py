@@ -6,9 +6,9 @@ import numpy as np
 
 from rotcore.base.errors import RotcoreError, require_type
 from rotcore.comparison.pair import Pair
-from rotcore.components.rotation import Rotation, chance, rotate
+from rotcore.components.rotation import Rotation, source_scores
+from rotcore.methods.chance import chance
 from rotcore.methods.table import METHODS
-from rotcore.naming.overview import arranged
 from rotcore.present.figures import charts, column_charts
 from rotcore.present.figures import matches as heat_maps
 from rotcore.present.figures.charts import Figure
@@ -24,10 +24,12 @@ def singular_values(rotation: Rotation, log: bool = False) -> Figure:
 def interpretability(rotation: Rotation, normalized: bool = True) -> Figure:
     """Beside that of the source axes."""
     require_type(rotation, Rotation, "rotcore.rotate")
-    if not (normalized or rotation.orthogonal):
-        raise RotcoreError("ICA's axes are not orthogonal, so only the normalized score compares.")
+    if not (normalized or rotation.coder.keeps_cosines):
+        raise RotcoreError(
+            f"{METHODS[rotation.method].title} changes cosines, so only the normalized score compares."
+        )
     score = "normalized_interpretability" if normalized else "interpretability"
-    source = getattr(rotate(rotation.model, "source", rotation.dims), score)
+    source = source_scores(rotation.model, rotation.source_dims)[score]
     title = score.replace("_", " ").capitalize()
     return charts.against_source(
         title, source, rotation.method, getattr(rotation, score), log=not normalized
@@ -50,7 +52,7 @@ def column(found: Explanation) -> Figure:
         raise RotcoreError("No component goes with this column, so there is nothing to draw.")
     descriptions = found.rotation.descriptions
     if found.target.kind == CATEGORIES:
-        order = [k for k, _ in arranged(found.rotation, descriptions).order]
+        order = [k for k, _ in found.rotation.overview.order]
         return column_charts.groups_map(found, [each.title for each in descriptions], order)
     shown = {each.k: descriptions[each.k].towards(1) for each in found.findings}
     return column_charts.curves("Go with it", found, shown)
@@ -64,7 +66,7 @@ def _of_pairs(title: str, pairs: Sequence[Pair], values: Sequence[object], dots:
 def overlap(pair: Pair, *others: Pair) -> Figure:
     """The paper's Figure 2. Give a pair for each method."""
     pairs = _checked(pair, *others)
-    title = pair.a.model.reworded("Overlap: shared extreme words, %")
+    title = f"Overlap: shared extreme {pair.a.model.noun}s, %"
     return _of_pairs(title, pairs, [100 * each.overlap_share for each in pairs], dots=False)
 
 

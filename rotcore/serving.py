@@ -89,10 +89,10 @@ def stored(store: Store, model: Embedding, title: str) -> str:
     last = len(columns) + 2
     naming = (
         Reading(text=1, vector=last)
-        if model.holds_texts
+        if model.kind.may_repeat
         else Reading(names=1, text="none", vector=last)
     )
-    rows = contents.Contents(model.words, model.holds_texts, model.vectors, lambda: table)
+    rows = contents.Contents(model.words, model.kind, model.vectors, lambda: table)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.parquet")
         write_whole(path, lambda out: vectors.parquet(out, rows, served.metadata(model)))

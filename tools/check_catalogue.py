@@ -5,7 +5,7 @@ python -m tools.check_catalogue [PART_OF_A_NAME ...]
 
 import sys
 
-from rotcore import RotcoreError, formats
+from rotcore import Embedding, RotcoreError, formats
 from rotcore.sources import remote
 from rotcore.sources.catalogue import CATALOGUE
 

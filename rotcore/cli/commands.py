@@ -19,14 +19,14 @@ from rotcore.comparison.retraining import Training
 from rotcore.components import annotations
 from rotcore.components.clusters import usual_threshold
 from rotcore.components.component import Component
-from rotcore.components.rotation import Rotation, chance, check_settings, rotate_with
+from rotcore.components.rotation import OVERVIEW, Rotation, check_settings, rotate_with
 from rotcore.formats import File, named_lists
 from rotcore.formats.reading import TITLES, Reading, written
-from rotcore.methods.dimensions import AUTO, choose
-from rotcore.methods.svd import spectrum
+from rotcore.methods.chance import chance
+from rotcore.methods.dimensions import AUTO
+from rotcore.methods.spectrum import spectrum
 from rotcore.methods.table import METHODS
 from rotcore.models.embedding import Embedding
-from rotcore.naming.overview import survey
 from rotcore.present.files import EXPORTS, contents, listings, saving, tables
 from rotcore.present.files.replacing import Write, write_whole
 from rotcore.present.files.spreadsheet import write_csv
@@ -115,7 +115,7 @@ def _rotate(arguments: argparse.Namespace, wants_topics: bool) -> Rotation:
     check_settings(method, dims)
     found = spectrum(model, _bar("Decomposing"))
     if dims == AUTO:
-        choice = choose(model, METHODS[method], _bar("Choosing the dimensions"), found)
+        choice = METHODS[method].dims_rule.choose(model, found, _bar("Choosing the dimensions"))
         dims, reason = choice.dims, choice.reason
     rotation = rotate_with(found, model, method, dims, _bar("Rotating"))
     if dims and reason:
@@ -140,7 +140,8 @@ def show(arguments: argparse.Namespace) -> None:
             scores.append(f"stability {record['stability']:.2f}")
             scores += ["stable"] if record["is_stable"] else []
         lines = [f"Component {component.k}: {component.title} ({', '.join(scores)})"]
-        for mark, pole in zip("-+", component.poles, strict=True):
+        for pole in component.shown_poles:
+            mark = "+" if pole.sign > 0 else "-"
             words = f"(noise) {pole}" if pole.is_noise else str(pole)
             lines += [
                 f"  {mark} {words if pole.words else '(no words)'}",
@@ -175,16 +176,17 @@ def export(arguments: argparse.Namespace) -> None:
     source = _as_in_the_app(store, arguments)
     kind = _kind_of_output(arguments, EXPORTS, source)
     rotation = _rotate(arguments, kind == "svg" and arguments.k is None and not arguments.pick)
+    if kind not in FORMATS or kind == "parquet":  # bare vectors need no names
+        rotation.result(OVERVIEW, _bar("Naming"))
     written, fault = store.annotations.read(source.annotations_key)
     shown = arguments.pick if arguments.k is None else [arguments.k]
     report = Report(
         source.about,
         rotation,
-        lambda: survey(rotation, _bar("Naming")),
         arguments.top,
         usual_threshold(rotation.model) if arguments.threshold is None else arguments.threshold,
         annotations.by_component(written, annotations.places(written, rotation)),
-        rotation.refits if arguments.stability else None,
+        arguments.stability,
         shown and [rotation.component(k).k for k in shown],
         is_picked=bool(arguments.pick),
     )

@@ -4,12 +4,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rotcore.base.computation import Computation
 from rotcore.base.errors import LimitError, require_count, require_type
 from rotcore.base.limits import Limits, current_limits
 from rotcore.base.progress import Progress, checked, part
 from rotcore.coclusters.counts import Counts
 from rotcore.coclusters.factors import Factors, em_step, predict, svd_start, truncated_svd
 from rotcore.coclusters.result import Coclustering
+from rotcore.formats import READING
+
+COCLUSTERING = Computation("co-clustering", after=(READING,))
 
 CLASSES = 20
 SPARE_VALUES = 20

@@ -15,7 +15,7 @@ from rotcore.comparison.vocabulary import restrict
 from rotcore.components.rotation import check_settings, rotate
 from rotcore.formats import File
 from rotcore.formats.dictionary import read_dictionary
-from rotcore.methods.dimensions import AUTO, Choice, Dims, choose
+from rotcore.methods.dimensions import AUTO, Choice, Dims
 from rotcore.methods.table import METHODS
 from rotcore.models.embedding import Embedding
 
@@ -77,6 +77,6 @@ def _entries(given: Given) -> Dictionary:
 
 def choose_for_both(a: Embedding, b: Embedding, method: str) -> Choice:
     """The fewer of their automatic dimensions."""
-    choices = (choose(model, METHODS[method]) for model in (a, b))
+    choices = (METHODS[method].dims_rule.choose(model) for model in (a, b))
     fewer = min(choices, key=lambda choice: choice.dims or math.inf)
     return replace(fewer, dims=fewer.dims and min(fewer.dims, a.dimensions, b.dimensions))

@@ -8,7 +8,7 @@ import numpy as np
 from rotcore.base.arrays import Floats, Ints, Mask
 from rotcore.comparison.pairing import Pairing
 from rotcore.components.rotation import Rotation
-from rotcore.methods.ica import spread_of
+from rotcore.methods.fastica import spread_of
 
 FALSE_DISCOVERIES = 0.05
 SPIKE = 10

@@ -15,9 +15,8 @@ from rotcore.comparison.alignment import align, word_sets
 from rotcore.comparison.pairing import WORDS, Entries, Pairing, row_by_row
 from rotcore.comparison.summary import Summary, summary_of
 from rotcore.components.rotation import Rotation
-from rotcore.methods.stability import correlations
+from rotcore.methods.scores import correlations
 from rotcore.models.embedding import Embedding
-from rotcore.naming.descriptions import Description
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,11 +75,9 @@ class Pair(Displayed):
 
     @cached_property
     def summary(self) -> Summary:
-        return self.summarised(self.a.descriptions, self.b.descriptions)
-
-    def summarised(self, ours: Sequence[Description], theirs: Sequence[Description]) -> Summary:
+        descriptions = self.a.descriptions, self.b.descriptions
         return summary_of(
-            (self.a, self.b), (ours, theirs), self.pairing, self.agreement, self.matches
+            (self.a, self.b), descriptions, self.pairing, self.agreement, self.matches
         )
 
     @cached_property
@@ -124,7 +121,7 @@ def pair_of(a: Rotation, b: Rotation, notes: list[str]) -> Pair:
     correlation[ours] = correlations(covariance, variance_a, variance_b)
     sign[ours] = np.where(covariance < 0, -1, 1)
     residual = procrustes = None
-    if a.orthogonal and a.model.dimensions == b.model.dimensions:
+    if a.coder.keeps_cosines and a.model.dimensions == b.model.dimensions:
         carry = a.axes[:, ours] * np.where(product < 0, -1, 1) @ b.axes[:, match[ours]].T
         kept = sum(float(a.coordinates[:, i] @ a.coordinates[:, i]) for i in ours) / len(a.model)
         residual, procrustes = _residuals(a.model, b.model, carry, kept)

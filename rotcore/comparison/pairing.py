@@ -1,7 +1,7 @@
 """Which rows of two models mean the same, where their words do not say so."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -13,6 +13,7 @@ from rotcore.base.errors import PairingError
 from rotcore.base.wording import counted
 from rotcore.comparison.vocabulary import FEW, common_rows, script
 from rotcore.models.embedding import Embedding
+from rotcore.models.kinds import Kind, Words, row_for
 from rotcore.naming import lexicon
 from rotcore.naming.spelling import bare, fold
 from rotcore.naming.vocabulary import Vocabulary, vocabulary_of
@@ -77,19 +78,25 @@ def row_by_row(kind: str, model: Embedding, rows: Ints, note: str = "") -> Pairi
 
 
 def pairing_of(a: Embedding, b: Embedding, dictionary: Dictionary, loose: bool) -> Pairing | None:
-    """None for two models of one language, which are cut to their common words instead."""
-    if a.holds_texts and b.holds_texts:
-        if dictionary:
-            raise PairingError("A dictionary is for words. Texts are matched row by row.")
-        return _of_texts(a, b, loose)
-    if a.holds_texts != b.holds_texts and len(common_rows(a, b, str)) < 2:
-        raise PairingError("One model holds texts, and the other words. Choose two of a kind.")
+    """Return which rows mean the same, or None if the models are to be cut to their common rows."""
+    if type(a.kind) is type(b.kind):
+        return row_for(PAIRERS, a.kind)(a, b, dictionary, loose)
+    # Short texts may have been taken for words, so the same labels are still compared.
+    if len(common_rows(a, b, str)) < 2:
+        raise PairingError(
+            f"One model holds {a.noun}s, and the other {b.noun}s. Choose two of a kind."
+        )
+    return None if dictionary is None or dictionary is False else _of_dictionary(a, b, dictionary)
+
+
+def _by_meaning(a: Embedding, b: Embedding, dictionary: Dictionary, loose: bool) -> Pairing | None:
+    """Return the translations between two vocabularies, or None if they are of one language."""
     if dictionary is False:
         return None
     if dictionary is not None:
         return _of_dictionary(a, b, dictionary)
     enough = FEW * min(len(a), len(b))
-    if a.holds_texts or b.holds_texts or len(set(a.words).intersection(b.words)) >= enough:
+    if len(set(a.words).intersection(b.words)) >= enough:
         return None
     first, second = (vocabulary_of(each).known_language for each in (a, b))
     if first == second and (not first or script(a) == script(b)):
@@ -105,19 +112,25 @@ def pairing_of(a: Embedding, b: Embedding, dictionary: Dictionary, loose: bool) 
     return _translated(LEXICON, a, b, _lexicon_pairs(vocabulary_of(a), vocabulary_of(b)), through)
 
 
-def _of_texts(a: Embedding, b: Embedding, loose: bool) -> Pairing:
+def _by_label(a: Embedding, b: Embedding, dictionary: Dictionary, loose: bool) -> Pairing:
+    """Return the rows that have the same label in both models, with one of each label."""
+    if dictionary:
+        raise PairingError(f"A dictionary is for words. {a.noun.title()}s are matched row by row.")
     rows = common_rows(
         a, b, (lambda text: " ".join(lexicon.normal(text).split())) if loose else None
     )
     rows = rows[[a.index[a.words[row]] == row for row in rows[:, 0].tolist()]]  # no copies
     if len(rows) < FEWEST_PAIRS:
         raise PairingError(
-            f"The models share only {counted(len(rows), 'text')}, and matching needs "
+            f"The models share only {counted(len(rows), a.noun)}, and matching needs "
             f"{FEWEST_PAIRS}. Encode one table with both encoders."
         )
-    note = f"Matched row by row, on {counted(min(len(rows), MOST_PAIRS), 'text')} that both have."
+    note = f"Matched row by row, on {counted(min(len(rows), MOST_PAIRS), a.noun)} that both have."
     return row_by_row(TEXTS, a, rows, note)
 
+
+Pairer = Callable[[Embedding, Embedding, Dictionary, bool], Pairing | None]
+PAIRERS: dict[type[Kind], Pairer] = {Kind: _by_label, Words: _by_meaning}
 
 Found = tuple[str, str, bool]
 """A lemma or a spelling in each model, and whether the pair is a likeliest translation."""

@@ -18,7 +18,7 @@ def anchor(rotation: Rotation, k: int, count: int, frequent: int = 0) -> list[st
     column = rotation.column(k)
     sign = max((1, -1), key=lambda sign: len(pole_rows(column, sign, count)))
     rows = pole_rows(column, sign, count).tolist()
-    if frequent and not rotation.model.holds_texts:
+    if frequent and rotation.model.kind.is_ranked:
         rows += pole_rows(column[:FREQUENT], sign, frequent).tolist()
     return [rotation.model.ids[row] for row in dict.fromkeys(rows)]
 
@@ -41,7 +41,7 @@ def locate(rotation: Rotation, words: Sequence[str], k: int) -> int | None:
         return None
     needed, depth = max(min(len(rows), 4), len(rows) / 2), 2 * len(rows) + 5
     # Rarer words than all of these may have been added since, and would crowd them out.
-    end = None if rotation.model.holds_texts else max(max(rows) + 1, FREQUENT)
+    end = max(max(rows) + 1, FREQUENT) if rotation.model.kind.is_ranked else None
     rivals = rotation.coordinates[:end]
     standing = rivals[rows].sum(axis=0)
     found = []

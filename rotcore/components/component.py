@@ -1,26 +1,28 @@
-"""One component of a rotation: two poles of clustered words."""
+"""One component of a rotation, and its two poles."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rotcore.base.arrays import Floats, Ints
 from rotcore.base.displayed import Displayed
-from rotcore.base.wording import legible, quoted
 from rotcore.components.clusters import greedy_clusters, usual_threshold
-from rotcore.components.rotation import Rotation
 from rotcore.methods.scores import pole_rows
 from rotcore.models.embedding import Embedding
-from rotcore.naming.descriptions import Description, PoleDescription, describe_pole
+from rotcore.naming.descriptions import Description, PoleDescription
 from rotcore.naming.labels import Label
-from rotcore.naming.vocabulary import vocabulary_of
+from rotcore.naming.namers import namer_of
 
-TEXT_CHARACTERS = 160
+if TYPE_CHECKING:
+    from rotcore.components.rotation import Rotation
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Pole:
+    """The rows that lie furthest out on one side of a component."""
+
     component: "Component"
     sign: int
 
@@ -28,13 +30,7 @@ class Pole:
         return f"<Pole: {self}>"
 
     def __str__(self) -> str:
-        """As in the paper's appendix, with semicolons between clusters. Texts are abridged."""
-        if self.model.holds_texts:
-            return " ".join(
-                quoted(" ".join(text[:400].split()), TEXT_CHARACTERS)
-                for text in dict.fromkeys(self.words)
-            )
-        return "; ".join(", ".join(map(legible, cluster)) for cluster in self.clusters)
+        return self.model.kind.in_a_line(self.groups)
 
     @property
     def model(self) -> Embedding:
@@ -50,19 +46,13 @@ class Pole:
 
     @property
     def words(self) -> list[str]:
-        """Most extreme first."""
+        """The labels of its rows, the most extreme first."""
         return [self.model.words[row] for row in self.rows]
 
     @property
     def glosses(self) -> list[str]:
-        """The words in English, or "" where that is unknown or needless."""
-        return self.glosses_for(self.description)
-
-    def glosses_for(self, description: PoleDescription) -> list[str]:
-        if self.model.holds_texts:
-            return [""] * len(self.rows)
-        vocabulary = vocabulary_of(self.model)
-        return [vocabulary.gloss(row, description.name) for row in self.rows.tolist()]
+        """Each word in English, or "" where that is unknown or needless."""
+        return namer_of(self.model).glosses(self.rows.tolist(), self.description.name)
 
     @property
     def values(self) -> Floats:
@@ -70,19 +60,26 @@ class Pole:
 
     @cached_property
     def clusters(self) -> list[list[str]]:
-        """Formed, and listed, in order of frequency."""
+        """Its labels in clusters of similar ones, which are formed and listed in the model's order."""
         model, rows, threshold = self.model, np.sort(self.rows), self.component.threshold
         threshold = usual_threshold(model) if threshold is None else threshold
         found = greedy_clusters(model.unit(rows), threshold)
         return [[model.words[rows[member]] for member in cluster] for cluster in found]
 
     @property
+    def groups(self) -> list[list[str]]:
+        """Its labels as they are read: in clusters, or else each distinct one by itself."""
+        if self.model.kind.is_clustered:
+            return self.clusters
+        return [[label] for label in dict.fromkeys(self.words)]
+
+    @property
     def is_noise(self) -> bool:
         return bool(self.component.rotation.noisy_poles[self.component.k, int(self.sign > 0)])
 
-    @cached_property
+    @property
     def description(self) -> PoleDescription:
-        return describe_pole(self.component.rotation, self.component.k, self.sign, self.is_noise)
+        return self.component.description.of(self.sign)
 
     @property
     def labels(self) -> list[Label]:
@@ -99,17 +96,27 @@ class Pole:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Component(Displayed):
-    rotation: Rotation
+    rotation: "Rotation"
     k: int
     top: int
     threshold: float | None
 
     def __repr__(self) -> str:
-        return f"<Component {self.k}\n  − {self.negative}\n  + {self.positive}>"
+        lines = (f"\n  {'+' if pole.sign > 0 else '−'} {pole}" for pole in self.shown_poles)
+        return f"<Component {self.k}{''.join(lines)}>"
 
     @cached_property
     def coordinates(self) -> Floats:
         return self.rotation.column(self.k)
+
+    @cached_property
+    def poles(self) -> tuple[Pole, Pole]:
+        return Pole(self, -1), Pole(self, 1)
+
+    @property
+    def shown_poles(self) -> tuple[Pole, ...]:
+        """Both poles, or the positive alone if the method has no negative ones."""
+        return self.poles if self.rotation.coder.signed else self.poles[1:]
 
     @property
     def negative(self) -> Pole:
@@ -119,17 +126,13 @@ class Component(Displayed):
     def positive(self) -> Pole:
         return self.poles[1]
 
-    @cached_property
-    def poles(self) -> tuple[Pole, Pole]:
-        return Pole(self, -1), Pole(self, 1)
-
     @property
     def description(self) -> Description:
-        return Description(self.negative.description, self.positive.description)
+        return self.rotation.descriptions[self.k]
 
     @property
     def is_noise(self) -> bool:
-        return self.description.is_noise
+        return self.negative.is_noise and self.positive.is_noise
 
     @property
     def name(self) -> str | None:

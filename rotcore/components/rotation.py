@@ -1,73 +1,134 @@
-"""Embedding to Rotation."""
+"""A model's rows along new components, and all that is worked out from that."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from numbers import Real
-from typing import TYPE_CHECKING
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rotcore.base import mapped, parallel
 from rotcore.base.arrays import Floats, Mask, row_lengths
+from rotcore.base.computation import Bundle, Computation
 from rotcore.base.displayed import Displayed
 from rotcore.base.errors import RotcoreError, SettingError, require_count, require_type
 from rotcore.base.progress import Progress, checked, part, silent
-from rotcore.methods import scores
-from rotcore.methods.dimensions import AUTO, Dims, choose
-from rotcore.methods.fitting import cubed, fit_axes, project, projector
-from rotcore.methods.noise import noisy_poles
-from rotcore.methods.stability import Refits, refits
-from rotcore.methods.svd import Spectrum, spectrum
+from rotcore.components.component import Component
+from rotcore.methods import projection, scores, stability
+from rotcore.methods.coder import Coder
+from rotcore.methods.dimensions import AUTO, Dims
+from rotcore.methods.method import Measures
+from rotcore.methods.spectrum import SPECTRUM, Spectrum, spectrum
+from rotcore.methods.stability import Refits
 from rotcore.methods.table import METHODS, method_named
 from rotcore.models.embedding import Embedding
+from rotcore.naming.descriptions import Description
+from rotcore.naming.namers import namer_of
+from rotcore.naming.overview import NAMING_VERSION, Overview, survey
 
-if TYPE_CHECKING:
-    from rotcore.components.component import Component
-    from rotcore.naming.descriptions import Description
+T = TypeVar("T")
 
 TOP = 15
-RANDOM_DIRECTIONS = 100
+"""A pole shows so many rows by default, as in Zobnin's appendix."""
+
+ROTATION = Computation("rotation", after=(SPECTRUM,))
+SOURCE_SCORES = Computation("source scores", after=(ROTATION,))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Computation, Generic[T]):
+    """Something slow that a rotation works out once, and that the app also keeps on disk."""
+
+    compute: Callable[["Rotation", Progress], T]
+    stored: Callable[[T], Bundle]
+    restored: Callable[[Bundle], T]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Rotation(Displayed):
-    """A model's n words along r new axes."""
+    """A model's n rows along r components.
+
+    The app, Python and the exports all ask it for their results, and it computes each one once.
+    """
 
     model: Embedding
     method: str
     dims: int | None
-    axes: Floats
-    """d × r, with unit columns."""
+    coder: Coder
+    measures: Measures
     singular_values: Floats
-    """Of the normalised matrix, whatever the method."""
-    interpretability: Floats
-    stopped: str
-    """Why the fit stopped."""
-    norms: Floats
-    """The length of each column of coordinates: for SVD, its singular value."""
+    """They are those of the rows scaled to unit length, whatever the method."""
     held: Floats | None = None
     """The coordinates, if they were few enough to keep from the fit."""
+    _results: dict[object, Any] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
-        return int(self.axes.shape[1])
+        return len(self.measures.norms)
 
     def __repr__(self) -> str:
         rows = f"{len(self.model):,} {self.model.noun}s"
         return f"<Rotation by {self.method}: {len(self):,} components of {rows}>"
 
-    @property
-    def orthogonal(self) -> bool:
-        return METHODS[self.method].orthogonal
+    def stored(self) -> Bundle:
+        """Return what `restored` needs, besides the model and the settings."""
+        coder = {f"coder-{name}": value for name, value in self.coder.stored().items()}
+        return {**coder, **asdict(self.measures), "singular_values": self.singular_values}
+
+    @staticmethod
+    def restored(model: Embedding, method: str, dims: int | None, bundle: Bundle) -> "Rotation":
+        rest = dict(bundle)
+        parts = {name[6:]: rest.pop(name) for name in bundle if name.startswith("coder-")}
+        coder, values = METHODS[method].restored(model, parts), rest.pop("singular_values")
+        return Rotation(model, method, dims, coder, Measures(**rest), values)
 
     @property
-    def _centre(self) -> Floats | None:
-        return None if self.orthogonal else self.model.mean
+    def axes(self) -> Floats:
+        """A unit column for each component, as d × r."""
+        return self.coder.axes
+
+    @property
+    def stopped(self) -> str:
+        """A sentence on why the fit stopped."""
+        return self.coder.stopped
+
+    @property
+    def norms(self) -> Floats:
+        return self.measures.norms
+
+    @property
+    def interpretability(self) -> Floats:
+        return self.measures.interpretability
+
+    @property
+    def variance_kept(self) -> float:
+        return self.measures.variance_kept
+
+    @property
+    def leaves_dimensions_out(self) -> bool:
+        return (self.dims or self.model.dimensions) < self.model.dimensions
+
+    @property
+    def kept(self) -> str:
+        """A sentence on how many of the model's dimensions are kept."""
+        total = self.model.dimensions
+        if not self.leaves_dimensions_out:
+            return f"All {total:,} dimensions are kept."
+        share = f"{self.variance_kept:.0%} of the variance"
+        return f"{self.dims:,} of {total:,} dimensions are kept, with {share}."
+
+    @property
+    def source_dims(self) -> int | None:
+        """The number of the model's own axes with which these components are compared."""
+        return self.dims and min(self.dims, self.model.dimensions)
 
     @cached_property
     def coordinates(self) -> Floats:
-        """n × r. Those of a large model are computed on first use, and mapped."""
-        return project(self.model, self.axes, self._centre).T if self.held is None else self.held
+        """All of them, as n × r. Those of a large model are computed on first use, and mapped."""
+        if self.held is not None:
+            return self.held
+        return projection.all_columns(self.model, self.coder.projector(self.model), len(self)).T
 
     @property
     def _is_deferred(self) -> bool:
@@ -75,89 +136,29 @@ class Rotation(Displayed):
         return is_large and self.held is None and "coordinates" not in vars(self)
 
     def column(self, k: int) -> Floats:
-        """One component's coordinates, without computing the others'."""
+        """Return one component's coordinates, without computing the others'."""
         if not self._is_deferred:
             return self.coordinates[:, k]
-        return projector(self.model, self.axes[:, [k]], self._centre)(slice(None)).ravel()
+        return projection.all_columns(self.model, self.coder.projector(self.model, k), 1).ravel()
 
     def rows(self, rows: slice) -> Floats:
-        """Likewise for a run of rows."""
+        """Return the coordinates of a run of rows, without computing the others'."""
         if not self._is_deferred:
             return self.coordinates[rows]
-        return projector(self.model, self.axes, self._centre)(rows).T
-
-    def component(self, k: int, top: int = TOP, threshold: float | None = None) -> "Component":
-        """Without a `threshold`, it follows the model."""
-        from rotcore.components.component import Component  # against the flow, as are the two below
-
-        require_count("k", k, least=0)
-        require_count("top", top)
-        if k >= len(self):
-            raise RotcoreError(f"There is no component {k}: they run from 0 to {len(self) - 1}.")
-        if isinstance(threshold, str) and threshold == AUTO:  # as in a link
-            threshold = None
-        if not (threshold is None or (isinstance(threshold, Real) and -1 <= threshold <= 1)):
-            raise SettingError("threshold", f"is a cosine, from -1 to 1, not {threshold!r}.")
-        return Component(self, int(k), int(top), threshold)
-
-    def find(self, query: str) -> list[int]:
-        """The components about a word, a topic or a kind of word, best first."""
-        from rotcore.naming.search import find
-
-        require_type(query, str, "a word in quotes")
-        return find(self, self.descriptions, query)
-
-    @cached_property
-    def descriptions(self) -> "list[Description]":
-        from rotcore.naming.descriptions import describe
-
-        return describe(self, self.noisy_poles)
+        return self.coder.projector(self.model)(rows).T
 
     def transform(self, vectors: ArrayLike) -> Floats:
-        """The coordinates of new rows, or of one vector. A row of zeros gives NaN."""
-        rows = self.model.in_its_space(vectors)
+        """Return the coordinates of new rows, or of one vector. A row of zeros gives NaN."""
+        given = self.model.in_its_space(vectors)
+        rows = np.atleast_2d(given)
         with np.errstate(all="ignore"):
-            unit = rows / row_lengths(np.atleast_2d(rows)).reshape(*rows.shape[:-1], 1)
-            centre = 0 if self.orthogonal else self.model.mean
-            return np.asarray((unit - centre) @ self.axes, np.float32)
-
-    @property
-    def variance_kept(self) -> float:
-        """The share of the words' variance that lies within the axes."""
-        model, basis = self.model, np.linalg.qr(self.axes)[0]
-        whole = 1 - float(model.mean @ model.mean)
-        if self.dims is None or whole < 1e-9:
-            return 1
-        squares = self.norms if self.method == "source" else self.singular_values[: self.dims]
-        kept = np.sum(squares**2.0) / len(model) - np.sum((model.mean @ basis) ** 2)
-        return float(np.clip(kept / whole, 0, 1))
-
-    @property
-    def kept(self) -> str:
-        """A sentence on the dimensions."""
-        total = self.model.dimensions
-        if not self.dims or self.dims == total:
-            return f"All {total:,} dimensions are kept."
-        share = f"{self.variance_kept:.0%} of the variance"
-        return f"{self.dims:,} of {total:,} dimensions are kept, with {share}."
-
-    @cached_property
-    def noisy_poles(self) -> Mask:
-        """r × 2: the negative pole, then the positive."""
-        return self.test_for_noise()
-
-    def test_for_noise(self, progress: Progress = silent) -> Mask:
-        with parallel.threads_for(min(self.model.vectors.shape)):
-            return noisy_poles(self.model, self.axes, METHODS[self.method], progress)
-
-    @property
-    def is_noise(self) -> Mask:
-        return np.asarray(self.noisy_poles.all(axis=1))
+            coordinates = self.coder.encode(rows / row_lengths(rows)[:, None])
+        return np.asarray(coordinates, np.float32).reshape(*given.shape[:-1], len(self))
 
     @cached_property
     def moments(self) -> tuple[Floats, Floats]:
-        """Each component's mean and standard deviation."""
-        means = self.model.mean @ self.axes if self.orthogonal else np.zeros(len(self))
+        """Each component's mean, and its standard deviation."""
+        means = self.measures.means
         variances = self.norms**2 / len(self.model) - means**2
         return means, np.sqrt(variances.clip(1e-12))
 
@@ -169,21 +170,113 @@ class Rotation(Displayed):
     def coherence(self) -> Floats:
         return scores.coherence(self.model, self.coordinates)
 
-    @cached_property
-    def refits(self) -> Refits:
-        return self.refit()
+    def component(self, k: int, top: int = TOP, threshold: float | None = None) -> Component:
+        """Return component `k`. Without a `threshold`, its clusters use one that suits the model."""
+        require_count("k", k, least=0)
+        require_count("top", top)
+        if k >= len(self):
+            raise RotcoreError(f"There is no component {k}: they run from 0 to {len(self) - 1}.")
+        if isinstance(threshold, str) and threshold == AUTO:  # as in a link
+            threshold = None
+        if not (threshold is None or (isinstance(threshold, Real) and -1 <= threshold <= 1)):
+            raise SettingError("threshold", f"is a cosine, from -1 to 1, not {threshold!r}.")
+        return Component(self, int(k), int(top), threshold)
 
-    def refit(self, progress: Progress = silent) -> Refits:
-        method = METHODS[self.method]
-        return refits(self.model, self.axes, self.coordinates, method, self.dims, progress)
+    def components(self, top: int = TOP, threshold: float | None = None) -> list[Component]:
+        """Return every component. The last list is kept, with the clusters found for it."""
+        settings, listed = self._results.get("components", (None, []))
+        if settings != (top, threshold):
+            self.coordinates  # noqa: B018 (all at once is far quicker than one by one)
+            listed = [self.component(k, top, threshold) for k in range(len(self))]
+            self._results["components"] = (top, threshold), listed
+        return list(listed)
+
+    def result(self, result: Result[T], progress: Progress = silent) -> T:
+        """Return a slow result, and compute it first if that has not been done."""
+        if (found := self.known(result)) is None:
+            found = self.keep(result, result.compute(self, progress))
+        return found
+
+    def known(self, result: Result[T]) -> T | None:
+        """Return a slow result if it is at hand, and otherwise None."""
+        return self._results.get(result.name)
+
+    def keep(self, result: Result[T], value: T) -> T:
+        """Take a result that was computed earlier, such as one from the app's cache."""
+        self._results[result.name] = value
+        return value
+
+    @property
+    def noisy_poles(self) -> Mask:
+        """Whether each negative and each positive pole is noise, as r × 2."""
+        return self.result(NOISE)
+
+    @property
+    def is_noise(self) -> Mask:
+        return np.asarray(self.noisy_poles.all(axis=1))
+
+    @property
+    def overview(self) -> Overview:
+        return self.result(OVERVIEW)
+
+    @property
+    def descriptions(self) -> list[Description]:
+        return self.overview.descriptions
+
+    def find(self, query: str) -> list[int]:
+        """Return the components about a word, a topic or a kind of word, the best first."""
+        require_type(query, str, "a word in quotes")
+        return namer_of(self.model).find(self.coordinates, self.descriptions, query)
 
     @property
     def stability(self) -> Floats:
-        return self.refits.stability
+        return self.result(REFITS).stability
 
     @property
     def is_stable(self) -> Mask:
-        return self.refits.is_stable
+        return self.result(REFITS).is_stable
+
+
+def _noisy_poles(rotation: Rotation, progress: Progress) -> Mask:
+    found = np.array(rotation.coder.noisy_poles(rotation.model, progress), bool)
+    found[:, 0] |= not rotation.coder.signed  # there is nothing on that side to name
+    return found
+
+
+def _overview(rotation: Rotation, progress: Progress) -> Overview:
+    noisy_poles = rotation.result(NOISE, part(progress, 0, 0.6))
+    return survey(rotation.model, rotation.coordinates, noisy_poles, part(progress, 0.6, 1))
+
+
+def _refits(rotation: Rotation, progress: Progress) -> Refits:
+    model, method = rotation.model, METHODS[rotation.method]
+    return stability.refits(
+        model, rotation.coder, rotation.coordinates, method, rotation.dims, progress
+    )
+
+
+NOISE: Result[Mask] = Result(
+    "noise",
+    after=(ROTATION,),
+    compute=_noisy_poles,
+    stored=lambda found: {"noisy_poles": found},
+    restored=lambda bundle: bundle["noisy_poles"],
+)
+OVERVIEW: Result[Overview] = Result(
+    "overview",
+    NAMING_VERSION,
+    after=(NOISE,),
+    compute=_overview,
+    stored=asdict,
+    restored=Overview.restored,
+)
+REFITS: Result[Refits] = Result(
+    "refits",
+    after=(ROTATION,),
+    compute=_refits,
+    stored=asdict,
+    restored=lambda bundle: Refits(**bundle),
+)
 
 
 def rotate(
@@ -193,15 +286,15 @@ def rotate(
     *,
     progress: Progress | None = None,
 ) -> Rotation:
-    """Turn a model by "source", "svd", "varimax" or "ica", within `dims` directions.
+    """Turn a model by "source", "svd", "varimax" or "ica", within its first `dims` directions.
 
-    None keeps all. "auto" does too, unless varimax or ICA has too few rows for so many.
+    None keeps all the dimensions. So does "auto", unless the model has too few rows for so many.
     """
     progress = checked(progress)
     check_settings(method, dims, model)
     found = spectrum(model, part(progress, 0, 0.05))
     if dims == AUTO:
-        dims = choose(model, METHODS[method], part(progress, 0.05, 0.1), found).dims
+        dims = METHODS[method].dims_rule.choose(model, found, part(progress, 0.05, 0.1)).dims
     return rotate_with(found, model, method, dims, part(progress, 0.1, 1))
 
 
@@ -217,33 +310,27 @@ def check_settings(method: str, dims: Dims, *models: Embedding) -> None:
 def rotate_with(
     found: Spectrum, model: Embedding, name: str, dims: int | None, progress: Progress
 ) -> Rotation:
+    """Return the rotation of a model whose spectrum is known already."""
     method = METHODS[name]
-    if dims is not None and dims > model.dimensions:
-        raise SettingError("dims", f"is {dims}, but the model has {model.dimensions} dimensions.")
-    axes, stopped = fit_axes(model, found, method, dims, part(progress, 0, 0.8))
-    centre = None if method.orthogonal else model.mean
-    cubes, columns = cubed(model, axes, centre, part(progress, 0.8, 1))
-    if method.from_svd:  # the heavier tail is the positive pole
-        axes = axes * np.where(cubes < 0, -1, 1)
-        for k in () if columns is None else np.flatnonzero(cubes < 0):
-            np.negative(columns[k], out=columns[k])  # type: ignore[index]
-    # Wᵀy, with y = (W − centre) · axis
-    scatter = found.scatter(axes, centred=centre is not None)
-    squares, interpretability = np.sum(axes * scatter, axis=0).clip(0), np.sum(scatter**2, axis=0)
-    if not method.orthogonal:
-        order = np.argsort(-np.abs(cubes) / squares**1.5, kind="stable")
-        axes, squares, interpretability = axes[:, order], squares[order], interpretability[order]
-        columns = None if columns is None else columns[order]
-    held = None if columns is None else columns.T
+    if dims is not None and dims > (most := method.most_dims(model)):
+        raise SettingError(
+            "dims",
+            f"is {dims}, but the model has {model.dimensions} dimensions, and {method.title} "
+            f"takes at most {most}.",
+        )
+    fitted = method.rotate(model, found, dims, progress)
     return Rotation(
-        model, name, dims, axes, found.values, interpretability, stopped, np.sqrt(squares), held
+        model, name, dims, fitted.coder, fitted.measures, found.values, fitted.coordinates
     )
 
 
-def chance(model: Embedding) -> dict[str, float]:
-    """The mean scores of seeded random directions: what chance alone gives."""
-    count = min(model.dimensions, RANDOM_DIRECTIONS)
-    axes = np.linalg.qr(np.random.default_rng(0).standard_normal((model.dimensions, count)))[0]
-    coordinates = project(model, axes).T
-    measures = scores.coherence, scores.normalized_interpretability
-    return {each.__name__: float(each(model, coordinates).mean()) for each in measures}
+def source_scores(
+    model: Embedding, dims: int | None, found: Spectrum | None = None, progress: Progress = silent
+) -> dict[str, Floats]:
+    """Return both scores of interpretability for the model's own axes, by name.
+
+    Their coordinates are a copy of the whole model, so those are not kept.
+    """
+    source = rotate_with(found or spectrum(model), model, "source", dims, progress)
+    names = "interpretability", "normalized_interpretability"
+    return {name: getattr(source, name) for name in names}

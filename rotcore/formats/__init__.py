@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
+from rotcore.base.computation import Computation
 from rotcore.base.errors import FormatError, MemberError
 from rotcore.formats import archives, naming, npy, safetensors
 from rotcore.formats.collect import Reader, collect
@@ -17,7 +18,10 @@ from rotcore.formats.table import is_table, open_table
 from rotcore.formats.vector_table import VectorTable
 from rotcore.formats.word_lists import WordList
 
-__all__ = ["DEFAULT_WORDS", "File", "Options", "find_models", "read"]
+__all__ = ["DEFAULT_WORDS", "READING", "File", "Options", "find_models", "read"]
+
+READING = Computation("reading")
+"""It stands for every reader in this package, and for the form in which a model is cached."""
 
 
 @dataclass(frozen=True)

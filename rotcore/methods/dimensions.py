@@ -7,17 +7,16 @@ import numpy as np
 
 from rotcore.base import parallel
 from rotcore.base.arrays import Floats
+from rotcore.base.computation import Computation
 from rotcore.base.progress import Progress, silent
-from rotcore.methods import ica
+from rotcore.methods import fastica
 from rotcore.methods.ascent import along, distinct_places
-from rotcore.methods.svd import Spectrum, spectrum
-from rotcore.methods.table import Method
+from rotcore.methods.spectrum import SPECTRUM, Spectrum, spectrum
 from rotcore.models.embedding import Embedding
 
 AUTO: Literal["auto"] = "auto"
 Dims = int | Literal["auto"] | None
 
-ROWS_EACH = 30
 WIDEST = 1024
 FEWEST = 5
 STEP = 1.4
@@ -31,21 +30,54 @@ class Choice:
     reason: str
 
 
-def without_search(model: Embedding, method: Method) -> Choice | None:
-    if method.turn is None:
+@dataclass(frozen=True)
+class DimsRule(Computation):
+    """A way to choose how many dimensions a method gets. This one takes them all."""
+
+    def obvious(self, model: Embedding) -> Choice | None:
+        """Return the choice if it needs no search, and otherwise None."""
         return Choice(None, "Exact axes need no choice of dimensions.")
-    each = len(model) // model.dimensions
-    if each >= ROWS_EACH and model.dimensions <= WIDEST and not model.holds_texts:
-        return Choice(None, f"There are {each:,} words for each, and {ROWS_EACH} are enough.")
-    return None
+
+    def search(self, model: Embedding, found: Spectrum, progress: Progress) -> Choice:
+        """Return the choice for a model for which it is not obvious."""
+        raise NotImplementedError
+
+    def choose(
+        self, model: Embedding, found: Spectrum | None = None, progress: Progress = silent
+    ) -> Choice:
+        return self.obvious(model) or self.search(model, found or spectrum(model), progress)
 
 
-def choose(
-    model: Embedding, method: Method, progress: Progress = silent, found: Spectrum | None = None
-) -> Choice:
-    if choice := without_search(model, method):
-        return choice
-    directions = (found or spectrum(model)).directions
+class Reproducible(DimsRule):
+    """It takes as many as give components that two halves of the rows agree on."""
+
+    def obvious(self, model: Embedding) -> Choice | None:
+        each, enough = len(model) // model.dimensions, model.kind.rows_for_each_dimension
+        if enough and each >= enough and model.dimensions <= WIDEST:
+            return Choice(
+                None, f"There are {each:,} {model.noun}s for each, and {enough} are enough."
+            )
+        return None
+
+    def search(self, model: Embedding, found: Spectrum, progress: Progress) -> Choice:
+        return _most_reproducible(model, found.directions, progress)
+
+
+ALL = DimsRule("all dimensions")
+REPRODUCIBLE = Reproducible("reproducible dimensions", after=(SPECTRUM,))
+
+
+def _far_past(peak: int) -> float:
+    """Return the size beyond which the search gives up, since no second peak has been seen there."""
+    return 2.5 * peak + 50
+
+
+def _well_below(count: int) -> float:
+    """Return the count under which a fall from the peak is more than the count's own scatter."""
+    return 0.75 * count - 3
+
+
+def _most_reproducible(model: Embedding, directions: Floats, progress: Progress) -> Choice:
     rank = directions.shape[1]
     sizes = _ladder(min(rank, WIDEST, max(len(model) // 10, FEWEST)))
     if len(sizes) == 1:
@@ -59,7 +91,7 @@ def choose(
         agreeing[size] = _reproduced(rows[:, :size])
         progress(size / sizes[-1])
         peak = max(agreeing, key=agreeing.__getitem__)
-        if size > 2.5 * peak + 50 or agreeing[size] < 0.75 * agreeing[peak] - 3:
+        if size > _far_past(peak) or agreeing[size] < _well_below(agreeing[peak]):
             break
     if not agreeing[peak]:
         return Choice(FEWEST, "No component is found in both halves of the rows, at any number.")
@@ -85,10 +117,10 @@ def _reproduced(rows: Floats) -> int:
     """How many of the components that ICA finds in the first half it also finds in the second."""
     if len(rows) < 2:
         return 0
-    turns = [ica.roughly(half) for half in np.array_split(rows, 2)]
+    turns = [fastica.roughly(half) for half in np.array_split(rows, 2)]
     if not all(turn.size for turn in turns):
         return 0
     mean = rows.mean(axis=0, dtype=np.float64)
-    spread = ica.spread_of(rows) - np.outer(mean, mean)
+    spread = fastica.spread_of(rows) - np.outer(mean, mean)
     first, second = (turn / np.sqrt(np.sum(turn * (spread @ turn), axis=0)) for turn in turns)
     return int(np.sum(np.abs(first.T @ spread @ second).max(axis=1) > AGREEMENT))

@@ -1,74 +1,53 @@
-"""Symmetric FastICA with the skew contrast, g(y) = y²."""
+"""Independent component analysis, which looks for the most skewed directions."""
 
 import numpy as np
 
-from rotcore.base import mapped, parallel
-from rotcore.base.arrays import Floats, blocks, polar
+from rotcore.base import parallel
+from rotcore.base.arrays import Floats
 from rotcore.base.errors import RotcoreError
-from rotcore.base.progress import Progress, silent
-from rotcore.methods.ascent import ROUGH, along, ascend, fitting_places, tightened
-from rotcore.methods.svd import Spectrum
+from rotcore.base.progress import Progress
+from rotcore.methods import fastica
+from rotcore.methods.ascent import ROUGH, along, fitting_places, tightened
+from rotcore.methods.dimensions import REPRODUCIBLE
+from rotcore.methods.linear import LinearMethod
+from rotcore.methods.spectrum import Spectrum
 from rotcore.models.embedding import Embedding
 
 TOLERANCE = 4e-4
-LEAST_VARIANCE = 1e-8
-"""Of unit vectors; below it, whitening would magnify float32's rounding error."""
+"""The fit stops once a step gains less than this share. Further steps add no coherence."""
 
 
-def whitening(spread: Floats) -> Floats:
-    """From a covariance, the columns along which the rows are uncorrelated, with variance 1."""
-    variances, directions = np.linalg.eigh(spread)
-    varies = variances > LEAST_VARIANCE
-    return np.asarray(directions[:, varies] / np.sqrt(variances[varies]))
-
-
-def spread_of(centred: Floats) -> Floats:
-    """Their covariance."""
-    return parallel.gram(centred, np.float64) / len(centred)
-
-
-def unmix(white: Floats, tolerance: float, progress: Progress = silent) -> tuple[Floats, str]:
-    """The turn that makes whitened float32 rows most skewed, and why the search stopped."""
-    runs = parallel.parts(len(white), 2 * white.shape[1] ** 2)
-
-    def gradient(turn: Floats) -> Floats:
-        def of(run: slice) -> Floats:
-            sources = white[run] @ turn
-            return white[run].T @ np.square(sources, out=sources)
-
-        # FastICA's second term, the mean of g′(y) = 2y, is zero for centred data.
-        slope = parallel.total(of, runs)
-        # Leaning towards the present axes moves no fixed point, and lets momentum work.
-        return np.asarray(slope + turn * (0.5 * np.abs(np.einsum("ij,ij->j", slope, turn))))
-
-    # Starting each axis at a word reaches the same coherence in about half the steps.
-    seeds = np.linspace(0, len(white) - 1, white.shape[1]).astype(np.intp)
-    return ascend(gradient, polar(white[seeds].T), tolerance, progress)
-
-
-def roughly(rows: Floats, progress: Progress = silent) -> Floats:
-    """The axes that a quick fit gives to bare rows."""
-    mean, runs = rows.mean(axis=0), list(blocks(*rows.shape))
-    spread = parallel.total(lambda run: (centred := rows[run] - mean).T @ centred, runs, np.float64)
-    if not (to_white := whitening(spread / len(rows))).size:
-        return to_white
-    whiten = to_white.astype(np.float32)
-    found = parallel.each(lambda run: (rows[run] - mean) @ whiten, runs)
-    white = mapped.stacked(found, (len(rows), whiten.shape[1]))
-    return parallel.product(to_white, unmix(white, ROUGH, progress)[0])
-
-
-def fit(
-    model: Embedding, spectrum: Spectrum, basis: Floats, progress: Progress, tolerance: float | None
-) -> tuple[Floats, str]:
-    # The basis is of singular directions, in which WᵀW is diagonal.
-    mean, squares = model.mean @ basis, spectrum.values[: basis.shape[1]] ** 2
-    to_white = parallel.product(
-        basis, whitening(np.diag(squares / len(model)) - np.outer(mean, mean))
+class Ica(LinearMethod):
+    title = "ICA"
+    good_for = (
+        "Finds the sharpest topics, one pole each. Its axes are not orthogonal, so cosines change."
     )
-    if not to_white.size:
-        raise RotcoreError("ICA needs at least two words that point in different directions.")
-    white = along(model, fitting_places(model), to_white, model.mean)
-    turn, stopped = unmix(white, tightened(tolerance or TOLERANCE, len(to_white.T)), progress)
-    axes = parallel.product(to_white, turn)
-    return axes / np.linalg.norm(axes, axis=0), stopped
+    dims_rule = REPRODUCIBLE
+    is_orthogonal = False
+    refit_tolerance = ROUGH
+    stable_from = 1.02
+
+    def find_axes(
+        self,
+        model: Embedding,
+        spectrum: Spectrum,
+        basis: Floats,
+        progress: Progress,
+        tolerance: float | None,
+    ) -> tuple[Floats, str]:
+        # The basis is of singular directions, in which WᵀW is diagonal.
+        mean, squares = model.mean @ basis, spectrum.values[: basis.shape[1]] ** 2
+        covariance = np.diag(squares / len(model)) - np.outer(mean, mean)
+        to_white = parallel.product(basis, fastica.whitening(covariance))
+        if not to_white.size:
+            raise RotcoreError(
+                f"ICA needs at least two {model.noun}s that point in different directions."
+            )
+        white = along(model, fitting_places(model), to_white, model.mean)
+        tolerance = tightened(tolerance or TOLERANCE, to_white.shape[1])
+        turn, stopped = fastica.unmix(white, tolerance, progress)
+        axes = parallel.product(to_white, turn)
+        return axes / np.linalg.norm(axes, axis=0), stopped
+
+    def roughly(self, rows: Floats, progress: Progress) -> Floats:
+        return fastica.roughly(rows, progress)

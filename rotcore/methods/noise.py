@@ -1,6 +1,7 @@
 """Which poles are more than the method would find where there is nothing to find."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,11 +9,13 @@ from rotcore.base import mapped, parallel
 from rotcore.base.arrays import Floats, Mask, blocks, largest, row_lengths, spread_evenly, unit_rows
 from rotcore.base.progress import Progress, part
 from rotcore.methods.ascent import distinct_places, fitting_places
-from rotcore.methods.fitting import project
-from rotcore.methods.ica import spread_of, whitening
+from rotcore.methods.fastica import spread_of, whitening
+from rotcore.methods.projection import project
 from rotcore.methods.scores import COHERENCE_WORDS, mean_cosine
-from rotcore.methods.table import Method
 from rotcore.models.embedding import Embedding
+
+RoughFit = Callable[[Floats, Progress], Floats]
+"""It returns the axes that the method would find in some bare rows."""
 
 NULL_DRAWS = 100
 """Of components, directions or sets of words. Few dimensions take several fits to give so many."""
@@ -25,7 +28,9 @@ MARGIN = 0.3
 """On top of the null's gain over a Gaussian: its fit is quick, and the real one goes further."""
 
 
-def noisy_poles(model: Embedding, axes: Floats, method: Method, progress: Progress) -> Mask:
+def noisy_poles(
+    model: Embedding, axes: Floats, roughly: RoughFit, searches: bool, progress: Progress
+) -> Mask:
     """r × 2: the negative pole, then the positive. A real pole is sharp, or coherent.
 
     The test runs on the rows that the fit saw, so that it has had the same chance to overfit them.
@@ -44,10 +49,10 @@ def noisy_poles(model: Embedding, axes: Floats, method: Method, progress: Progre
         return np.ones((len(columns), 2), bool)
     at_random = random.standard_normal((NULL_DRAWS, model.dimensions), np.float32) @ rows.T
 
-    null = _tails_in_noise(columns.T, spread, to_white, mean @ axes, method, random, progress)
+    null = _tails_in_noise(columns.T, spread, to_white, mean @ axes, roughly, random, progress)
     sharp = tails(columns) > max(_bound(null), float(np.quantile(tails(at_random), 0.99)))
     seen = len(fitting_places(model))
-    if method.turn and len(model) >= seen + FEWEST_UNSEEN:
+    if searches and len(model) >= seen + FEWEST_UNSEEN:
         sharp |= _is_sharp_unseen(model, seen, axes, random)
     return ~(sharp | _is_coherent(rows, columns, random))
 
@@ -85,7 +90,7 @@ def _tails_in_noise(
     spread: Floats,
     to_white: Floats,
     mean: Floats,
-    method: Method,
+    roughly: RoughFit,
     random: np.random.Generator,
     progress: Progress,
 ) -> Floats:
@@ -102,7 +107,7 @@ def _tails_in_noise(
     found = []
     for fit in range(fits):
         null = mapped.stacked(map(scattered, distances), centred.shape)
-        turn = method.roughly(null, part(progress, fit / fits, (fit + 1) / fits))
+        turn = roughly(null, part(progress, fit / fits, (fit + 1) / fits))
         found.append(tails(_turned(null, turn)).max(axis=1))
     return np.concatenate(found)
 

@@ -70,3 +70,9 @@ def coherence(model: Embedding, coordinates: Floats, without_mean: bool = False)
         return max((mean_cosine(vectors(rows)) for rows in poles if len(rows) > 1), default=0)
 
     return np.array([score(column) for column in coordinates.T], np.float64)
+
+
+def correlations(cross: Floats, variances_a: Floats, variances_b: Floats) -> Floats:
+    """Absolute correlations from covariances; 0 for a column that does not vary."""
+    scale = np.sqrt(np.maximum(variances_a, 0) * np.maximum(variances_b, 0))
+    return np.asarray(np.minimum(np.abs(cross) / np.where(scale > 1e-12, scale, np.inf), 1))

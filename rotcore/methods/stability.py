@@ -8,10 +8,11 @@ from rotcore.base import mapped, parallel
 from rotcore.base.arrays import Floats, Ints, Mask, largest
 from rotcore.base.errors import RotcoreError
 from rotcore.base.progress import Progress
-from rotcore.methods.fitting import fit_axes, project
+from rotcore.methods.coder import Coder
+from rotcore.methods.method import Method
+from rotcore.methods.projection import all_columns
 from rotcore.methods.scores import COHERENCE_WORDS, SET_WORDS, coherence, incidence, pole_rows
-from rotcore.methods.svd import spectrum
-from rotcore.methods.table import Method
+from rotcore.methods.spectrum import spectrum
 from rotcore.models.embedding import Embedding
 
 HALVES = 5
@@ -25,16 +26,10 @@ class Refits:
     """Whether it is likely to survive a retraining."""
 
 
-def correlations(cross: Floats, variances_a: Floats, variances_b: Floats) -> Floats:
-    """Absolute correlations from covariances; 0 for a column that does not vary."""
-    scale = np.sqrt(np.maximum(variances_a, 0) * np.maximum(variances_b, 0))
-    return np.asarray(np.minimum(np.abs(cross) / np.where(scale > 1e-12, scale, np.inf), 1))
-
-
 @parallel.own_threads()
 def refits(
     model: Embedding,
-    axes: Floats,
+    coder: Coder,
     coordinates: Floats,
     method: Method,
     dims: int | None,
@@ -43,14 +38,12 @@ def refits(
     """Fit again on random halves of the words, and see what is left of each component."""
     from scipy.optimize import linear_sum_assignment
 
-    # The covariance gives any two axes' correlation over all words, without projecting them.
     whole = spectrum(model)
-    along = whole.covariance(axes).T
     tops = [[pole_rows(y, sign, COHERENCE_WORDS) for sign in (-1, 1)] for y in coordinates.T]
     random, done = np.random.default_rng(0), np.zeros(HALVES)
     halves = [np.sort(random.permutation(len(model))[: (len(model) + 1) // 2]) for _ in done]
-    if not method.orthogonal and len(halves[0]) < 2:
-        raise RotcoreError("There are too few words to refit ICA on half of them.")
+    if not coder.keeps_cosines and len(halves[0]) < 2:
+        raise RotcoreError(f"There are too few {model.noun}s to refit {method.title} on half.")
 
     def on_half(index: int) -> tuple[Floats, Floats]:
         def step(share: float) -> None:
@@ -58,16 +51,12 @@ def refits(
             progress(float(done.mean()))
 
         half = model.select(halves[index])
-        refit, _ = fit_axes(half, spectrum(half), method, dims, step, method.refit_tolerance)
-        likeness = correlations(
-            along @ refit,
-            np.sum(along.T * axes, axis=0)[:, None],
-            np.sum(refit * whole.covariance(refit), axis=0),
-        )
+        refit = method.refit(half, spectrum(half), dims, step)
+        likeness = coder.correlations(refit, whole)
         ours, theirs = linear_sum_assignment(likeness, maximize=True)
         matched = np.zeros(len(tops))
         matched[ours] = likeness[ours, theirs]
-        kept = _kept(model, refit, tops) if method.from_svd else np.zeros((len(tops), 2))
+        kept = _kept(model, refit, tops) if method.is_fitted else np.zeros((len(tops), 2))
         step(1)
         return matched, kept
 
@@ -78,11 +67,10 @@ def refits(
     return Refits(np.mean(stability, axis=0), (forecast >= method.stable_from) & is_early)
 
 
-def _kept(model: Embedding, refit: Floats, tops: list[list[Ints]]) -> Floats:
+def _kept(model: Embedding, refit: Coder, tops: list[list[Ints]]) -> Floats:
     """For each pole, the largest share of its top words that is in the top 50 of one new pole."""
-    theirs = [
-        largest(sign * column, SET_WORDS) for column in project(model, refit) for sign in (-1, 1)
-    ]
+    columns = all_columns(model, refit.projector(model), refit.axes.shape[1])
+    theirs = [largest(sign * column, SET_WORDS) for column in columns for sign in (-1, 1)]
     ours = [rows for poles in tops for rows in poles]
     shared = incidence(ours, len(model)) @ incidence(theirs, len(model)).T
     return np.asarray(shared.max(axis=1).toarray().reshape(-1, 2) / COHERENCE_WORDS)

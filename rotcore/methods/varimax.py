@@ -6,7 +6,9 @@ from rotcore.base import parallel
 from rotcore.base.arrays import Floats
 from rotcore.base.progress import Progress, silent
 from rotcore.methods.ascent import ROUGH, along, ascend, fitting_places, tightened
-from rotcore.methods.svd import Spectrum
+from rotcore.methods.dimensions import REPRODUCIBLE
+from rotcore.methods.linear import LinearMethod
+from rotcore.methods.spectrum import Spectrum
 from rotcore.models.embedding import Embedding
 
 TOLERANCE = 5e-4
@@ -34,14 +36,24 @@ def varimax(
     return ascend(gradient, np.eye(loadings.shape[1]), tolerance, progress)
 
 
-def roughly(rows: Floats, progress: Progress) -> Floats:
-    return varimax(rows, progress, ROUGH)[0]
+class Varimax(LinearMethod):
+    title = "Varimax"
+    good_for = "Makes most components readable, and like SVD only turns the space."
+    dims_rule = REPRODUCIBLE
+    stable_from = 0.96
 
+    def find_axes(
+        self,
+        model: Embedding,
+        spectrum: Spectrum,
+        basis: Floats,
+        progress: Progress,
+        tolerance: float | None,
+    ) -> tuple[Floats, str]:
+        tolerance = tightened(tolerance or TOLERANCE, basis.shape[1])
+        turn, stopped = varimax(along(model, fitting_places(model), basis), progress, tolerance)
+        sums_of_squares = spectrum.values[: len(turn)] ** 2 @ turn**2
+        return basis @ turn[:, np.argsort(-sums_of_squares, kind="stable")], stopped
 
-def fit(
-    model: Embedding, spectrum: Spectrum, basis: Floats, progress: Progress, tolerance: float | None
-) -> tuple[Floats, str]:
-    tolerance = tightened(tolerance or TOLERANCE, basis.shape[1])
-    turn, stopped = varimax(along(model, fitting_places(model), basis), progress, tolerance)
-    sums_of_squares = spectrum.values[: len(turn)] ** 2 @ turn**2
-    return basis @ turn[:, np.argsort(-sums_of_squares, kind="stable")], stopped
+    def roughly(self, rows: Floats, progress: Progress) -> Floats:
+        return varimax(rows, progress, ROUGH)[0]

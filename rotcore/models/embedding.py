@@ -1,8 +1,6 @@
 """A model: words and their vectors."""
 
 import hashlib
-import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
 from typing import Any, TypeVar
@@ -12,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rotcore.base import mapped, parallel
-from rotcore.base.arrays import Floats, Ints, blocks, row_lengths, sample_rows
+from rotcore.base.arrays import Floats, Ints, blocks, row_lengths
 from rotcore.base.displayed import Displayed
-from rotcore.base.errors import RotcoreError, as_strings, require_count
+from rotcore.base.errors import RotcoreError, as_strings, require_count, require_type
 from rotcore.base.limits import current_limits
 from rotcore.formats import frames
 from rotcore.formats.columns import as_column, as_given
@@ -23,6 +21,7 @@ from rotcore.formats.plain import PlainRows, are_texts
 from rotcore.formats.reading import Reading, Readings
 from rotcore.formats.sieve import Sieve, have_directions
 from rotcore.models.eraser import Eraser
+from rotcore.models.kinds import TEXTS, WORDS, Kind, Texts
 
 T = TypeVar("T")
 
@@ -31,7 +30,8 @@ class Embedding(Displayed):
     """Words, most frequent first, or texts; and one float32 vector for each.
 
     A repeated word, or a vector that is all zero or not finite, is dropped with a note.
-    `texts` says whether the rows are texts, where their length would mislead.
+    `texts` says whether the rows are texts, where their length would mislead, and `kind` names any
+    other kind of row.
     With `copy=False` the caller promises never to change the array.
     """
 
@@ -43,6 +43,7 @@ class Embedding(Displayed):
         *,
         columns: Mapping[str, Iterable[Any]] | None = None,
         texts: bool | None = None,
+        kind: Kind | None = None,
         encoder: str | None = None,
         left_out: int | None = 0,
         by_frequency: bool = True,
@@ -57,12 +58,14 @@ class Embedding(Displayed):
         """How many more words the source has; None if it has more, but does not say how many."""
         given = as_given(columns, len(self.words))
         self.columns = {name: as_column(values) for name, values in given.items()}
-        self.holds_texts = are_texts(self.words) if texts is None else texts
+        is_of_texts = are_texts(self.words) if texts is None else texts
+        self.kind = kind or (TEXTS if is_of_texts else WORDS)
+        require_type(self.kind, Kind, "rotcore.models.kinds")
         self.encoder = encoder
         """The one that made the vectors, and so can place a new text."""
         self.erasers: tuple[Eraser, ...] = ()
         """What the encoder's vectors must then go through."""
-        self.by_frequency = by_frequency and not self.holds_texts
+        self.by_frequency = by_frequency and self.kind.is_ranked
         self.readings: Readings = {}
         self.first_lengths = self.lengths
         """Before any erasure."""
@@ -76,10 +79,10 @@ class Embedding(Displayed):
         self.vectors.flags.writeable = False
 
     def _drop_unusable_rows(self) -> None:
-        is_clean = not self.holds_texts and len({"", *self.words}) > len(self)
+        is_clean = not self.kind.may_repeat and len({"", *self.words}) > len(self)
         if is_clean and have_directions(self.lengths):
             return
-        sieve = Sieve("row", self.holds_texts)
+        sieve = Sieve("row", self.kind.may_repeat)
         usable = sieve.admit(self.words, self.lengths, range(1, len(self) + 1))
         if not sieve.kept:
             raise RotcoreError("No row is usable. " + " ".join(sieve.notes()))
@@ -174,11 +177,11 @@ class Embedding(Displayed):
 
     @property
     def noun(self) -> str:
-        return "text" if self.holds_texts else "word"
+        return self.kind.noun
 
-    def reworded(self, sentence: str) -> str:
-        """One of rotcore's own sentences about words, as it applies to these rows."""
-        return re.sub(r"\bword", self.noun, re.sub(r"\bWord", self.noun.title(), sentence))
+    @property
+    def holds_texts(self) -> bool:
+        return isinstance(self.kind, Texts)
 
     @property
     def dimensions(self) -> int:
@@ -193,18 +196,12 @@ class Embedding(Displayed):
         """Sentences on what was cut, dropped or assumed."""
         if self.left_out == 0:
             return list(self.remarks)
-        if self.holds_texts:
-            return [
-                f"Loaded a seeded sample of {len(self):,} of {self.total:,} texts.",
-                *self.remarks,
-            ]
-        extent = f"of {self.total:,} words" if self.total else "words of a longer file"
-        return [f"Loaded the first {len(self):,} {extent}.", *self.remarks]
+        return [f"Loaded {self.kind.cut_in_words(len(self), self.total)}.", *self.remarks]
 
     @cached_property
     def index(self) -> dict[str, int]:
         """The first row, of a text that repeats."""
-        if self.holds_texts:
+        if self.kind.may_repeat:
             return {self.words[row]: row for row in reversed(range(len(self)))}
         return {word: row for row, word in enumerate(self.words)}
 
@@ -223,21 +220,19 @@ class Embedding(Displayed):
     @cached_property
     def ids(self) -> list[str]:
         """What stands for each row in a link or a note: a word itself, or a text's hash."""
-        return ids_of(self.words) if self.holds_texts else self.words
+        return self.kind.ids(self.words)
 
     @cached_property
     def rows_by_id(self) -> dict[str, int]:
-        """A text stands for its row too."""
-        return (
-            self.index | {name: row for row, name in enumerate(self.ids)}
-            if self.holds_texts
-            else self.index
-        )
+        """Each row by its id, and also by its label."""
+        if self.ids is self.words:
+            return self.index
+        return self.index | {name: row for row, name in enumerate(self.ids)}
 
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the content, for cache keys."""
-        digest = hashlib.sha256(repr([self.by_frequency, self.holds_texts, *self.columns]).encode())
+        digest = hashlib.sha256(repr([self.by_frequency, self.kind.name, *self.columns]).encode())
         for start in range(0, len(self), 1000):
             run = slice(start, start + 1000)
             cells = [column[run].tolist() for column in self.columns.values()]
@@ -267,7 +262,7 @@ class Embedding(Displayed):
             require_count("words", words)
         if words is None or words >= len(self):
             return self
-        rows = sample_rows(len(self), words) if self.holds_texts else slice(words)
+        rows = self.kind.cut(len(self), words)
         left_out = self.total and self.total - words
         return self.changed(**self._rows(rows), left_out=left_out, is_selection=True)
 
@@ -281,21 +276,10 @@ class Embedding(Displayed):
 
 ATTRIBUTES = (
     *("words", "vectors", "lengths", "first_lengths", "places", "columns"),
-    *("holds_texts", "by_frequency", "encoder", "erasers"),
+    *("kind", "by_frequency", "encoder", "erasers"),
     *("remarks", "left_out", "is_selection", "readings", "original"),
 )
 """All that a model is. The rest is computed from these when it is needed."""
-
-
-def ids_of(texts: Iterable[str]) -> list[str]:
-    """Return a hash of each text, with a number after it for a text that came before."""
-    seen: Counter[str] = Counter()
-    ids = []
-    for text in texts:
-        name = "t" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:11]
-        seen[name] += 1
-        ids.append(f"{name}-{seen[name]}" if seen[name] > 1 else name)
-    return ids
 
 
 def real_matrix(vectors: ArrayLike, copy: bool = False) -> Floats:

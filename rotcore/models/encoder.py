@@ -10,8 +10,11 @@ from typing import Any
 import numpy as np
 
 from rotcore.base.arrays import Floats, unit_rows
+from rotcore.base.computation import Computation
 from rotcore.base.errors import RotcoreError
 from rotcore.base.progress import Progress, silent
+
+ENCODING = Computation("encoding")
 
 BATCH_TOKENS = 1024
 CHARACTERS_A_TOKEN = 40

@@ -1,5 +1,6 @@
 """The map that takes some directions out of vectors."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,28 +17,51 @@ def span(vectors: Floats, least: float) -> Floats:
     return np.asarray(directions[sizes > least].T)
 
 
+class Eraser(ABC):
+    """A map from vectors to cleaned vectors of the same space."""
+
+    column: str
+    """The column that it erases, or "" if it was fitted on something else."""
+
+    @property
+    @abstractmethod
+    def rank(self) -> int:
+        """How many directions it takes out."""
+
+    @abstractmethod
+    def __call__(self, vectors: Floats) -> Floats:
+        """Return the cleaned rows, as float32."""
+
+    def sparing_padding(self, vectors: Floats) -> Floats:
+        """Return the cleaned rows, but leave those as they are that are all zero or not finite."""
+        with np.errstate(all="ignore"):
+            cleaned = self(vectors)
+        is_spared = ~(vectors.any(axis=1) & np.isfinite(vectors).all(axis=1))
+        cleaned[is_spared] = vectors[is_spared]
+        return cleaned
+
+
 @dataclass(frozen=True, eq=False)
-class Eraser:
-    """x − (x − centre) · reads · removesᵀ, where readsᵀ · removes = I. Both are d × k."""
+class LinearEraser(Eraser):
+    """It returns x − (x − centre) · reads · removesᵀ. Both are d × k, and readsᵀ · removes = I."""
 
     reads: Floats
     removes: Floats
     centre: Floats
     column: str = ""
-    """The column that it erases, if that is what it was fitted on."""
 
     @classmethod
-    def orthogonal(cls, basis: Floats) -> "Eraser":
+    def orthogonal(cls, basis: Floats) -> "LinearEraser":
         return cls(basis, basis, np.zeros(len(basis)))
 
     @classmethod
-    def of_axes(cls, axes: Floats, chosen: list[int]) -> "Eraser":
+    def of_axes(cls, axes: Floats, chosen: list[int]) -> "LinearEraser":
         """Along the dual basis, which no other axis can see."""
         dual = axes @ np.linalg.solve(axes.T @ axes, np.eye(axes.shape[1])[:, chosen])
         return cls(axes[:, chosen], dual, np.zeros(len(axes)))
 
     @classmethod
-    def least_squares(cls, basis: Floats, mean: Floats, covariance: Floats) -> "Eraser":
+    def least_squares(cls, basis: Floats, mean: Floats, covariance: Floats) -> "LinearEraser":
         """LEACE: of all the maps that remove `basis`, the one that moves these rows least."""
         ridge = RIDGE * max(np.trace(covariance), 1e-100) * np.eye(len(basis))
         whitened = np.linalg.solve(covariance + ridge, basis)
@@ -52,12 +76,4 @@ class Eraser:
         for block in blocks(*vectors.shape):
             rows = vectors[block].astype(np.float64)
             cleaned[block] = rows - (rows @ self.reads - self.centre @ self.reads) @ self.removes.T
-        return cleaned
-
-    def sparing_padding(self, vectors: Floats) -> Floats:
-        """Return the cleaned rows, but leave those as they are that are all zero or not finite."""
-        with np.errstate(all="ignore"):
-            cleaned = self(vectors)
-        is_spared = ~(vectors.any(axis=1) & np.isfinite(vectors).all(axis=1))
-        cleaned[is_spared] = vectors[is_spared]
         return cleaned

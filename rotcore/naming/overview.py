@@ -8,24 +8,26 @@ from typing import Any
 
 import numpy as np
 
-from rotcore.base.arrays import Floats, Ints, largest
+from rotcore.base.arrays import Floats, Ints, Mask, largest
+from rotcore.base.computation import Bundle
 from rotcore.base.progress import Progress, part, silent
 from rotcore.base.wording import counted, shortened, visible
-from rotcore.components.rotation import Rotation
-from rotcore.naming import findings, lexicon
+from rotcore.models.embedding import Embedding
+from rotcore.naming import lexicon
 from rotcore.naming.concepts import FAMILIES, SPELLING, THEMES, TOPICS, words_about
-from rotcore.naming.descriptions import Description, PoleDescription, describe
+from rotcore.naming.descriptions import LONGEST_NAME, Description, PoleDescription
 from rotcore.naming.findings import Ambiguous, Outliers
-from rotcore.naming.keywords import terms_of
+from rotcore.naming.namers import namer_of
 from rotcore.naming.topics import Top
-from rotcore.naming.vocabulary import vocabulary_of
+
+NAMING_VERSION = 1
+"""Raise it with any change to the namers, the lexicon or the arrangement, which are cached."""
 
 OWN, UNNAMED = "Your names", "Unnamed"
 BRIDGES = 3
 CROWD = 20
-GROUP_SIZE, GROUP_TEXTS = 6, 20
 RELATED, RELATED_COSINE = 6, 0.3
-LONGEST_HINT, LONGEST_NAME = 16, 60
+LONGEST_HINT = 16
 
 
 @dataclass(frozen=True)
@@ -62,20 +64,21 @@ class Overview:
     neighbours: list[list[tuple[int, float]]]
     """For each of those, the places of the nearest others, and their cosines."""
     ambiguous: list[Ambiguous]
-    outliers: list[Outliers]
+    outliers: list[Outliers] | None
     language: str
     has_glosses: bool
     groups: list[str] = field(default_factory=list)
     """For texts, which have no themes: each pole's group of related poles, by its keywords."""
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Overview":
+    def restored(cls, stored: Bundle) -> "Overview":
+        outliers = stored["outliers"]
         parts: dict[str, Any] = {
             "descriptions": list(map(Description.from_dict, stored["descriptions"])),
             "ambiguous": [Ambiguous(**each) for each in stored["ambiguous"]],
-            "outliers": [Outliers(**each) for each in stored["outliers"]],
+            "outliers": outliers and [Outliers(**each) for each in outliers],
         }
-        return cls(**stored | parts)
+        return cls(**{**stored, **parts})
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -89,10 +92,15 @@ class Overview:
             entries.append(Entry(k, sign, pole, hint, group))
         return entries
 
+    @property
+    def _other_themes(self) -> list[str]:
+        """The themes that a namer gave, which need not be the lexicon's."""
+        return [entry.pole.theme for entry in self.entries if entry.pole.theme]
+
     def themes(self, own_names: Mapping[int, str]) -> dict[str, list[Entry]]:
         """Those that have entries. A person's name for a component replaces its leading pole's."""
         themes: dict[str, list[Entry]] = {
-            theme: [] for theme in (*THEMES, *self.groups, OWN, UNNAMED)
+            theme: [] for theme in (*THEMES, *self.groups, *self._other_themes, OWN, UNNAMED)
         }
         named_noise = [
             Entry(k, 1, self.descriptions[k].leading) for k in self.noise if k in own_names
@@ -160,61 +168,30 @@ def fold_away(themes: dict[str, list[Entry]]) -> dict[str, list[Entry]]:
     return {theme: themes.pop(theme) for theme in crowding}
 
 
-def survey(rotation: Rotation, progress: Progress = silent) -> Overview:
-    noisy_poles = rotation.test_for_noise(part(progress, 0, 0.6))
-    descriptions = describe(rotation, noisy_poles, part(progress, 0.6, 0.95))
-    return arranged(rotation, descriptions)
-
-
-def arranged(rotation: Rotation, descriptions: list[Description]) -> Overview:
-    model = rotation.model
-    poles = [
-        (k, sign)
-        for k, each in enumerate(descriptions)
-        for sign in (-1, 1)
-        if not each.of(sign).is_noise
-    ]
-    tops = [Top(model, rotation.coordinates[:, k], sign) for k, sign in poles]
+def survey(
+    model: Embedding, coordinates: Floats, noisy_poles: Mask, progress: Progress = silent
+) -> Overview:
+    """Name all the poles at once, and return them arranged so that related ones are together."""
+    namer = namer_of(model)
+    descriptions = namer.describe_all(coordinates, noisy_poles, part(progress, 0, 0.9))
+    poles = [(k, 1 if is_positive else -1) for k, is_positive in np.argwhere(~noisy_poles).tolist()]
+    tops = [Top(model, coordinates[:, k], sign) for k, sign in poles]
     centres = np.array([top.centre for top in tops]).reshape(len(tops), model.dimensions)
-    themes = [descriptions[k].of(sign).theme for k, sign in poles]
-    if model.holds_texts:
-        themes = _groups(tops, centres)
+    groups = namer.groups(tops, centres)
+    themes: list[str | None] = [*groups] or [descriptions[k].of(sign).theme for k, sign in poles]
     places = _side_by_side(centres, themes, [*THEMES, None, *dict.fromkeys(themes)])
     order, cosines = [poles[place] for place in places], centres[places] @ centres[places].T
-    neighbours = _neighbours(cosines, np.array([k for k, _ in order]))
-    if model.holds_texts:  # with no outliers, since texts are not trained one by one
-        groups = [str(themes[place]) for place in places]
-        return Overview(descriptions, order, neighbours, [], [], "", False, groups)
-    vocabulary = vocabulary_of(model)
+    standouts = namer.standouts([tops[at] for at in places], [themes[at] for at in places], cosines)
     return Overview(
         descriptions,
         order,
-        neighbours,
-        findings.ambiguous([tops[at] for at in places], [themes[at] for at in places], cosines),
-        findings.outliers(model),
-        lexicon.NAMES[vocabulary.language] if vocabulary.is_known else "",
-        bool(vocabulary.foreign),
+        _neighbours(cosines, np.array([k for k, _ in order])),
+        standouts.ambiguous,
+        standouts.outliers,
+        lexicon.NAMES[namer.language] if namer.language else "",
+        namer.has_glosses,
+        [groups[place] for place in places] if groups else [],
     )
-
-
-def _groups(tops: list[Top], centres: Floats) -> list[str | None]:
-    """Ward's clusters of the poles, each named by the keywords of all its texts."""
-    from scipy.cluster.hierarchy import fcluster, linkage
-
-    numbers = np.ones(len(tops), int)
-    if len(tops) > GROUP_SIZE:
-        numbers = fcluster(linkage(centres, "ward"), round(len(tops) / GROUP_SIZE), "maxclust")
-    names: dict[int, str] = {}
-    for number in np.unique(numbers).tolist():
-        members = [top for top, own in zip(tops, numbers, strict=True) if own == number]
-        rows = [row for top in members for row in top.deep_rows[:GROUP_TEXTS]]
-        keywords = terms_of(members[0].model).keywords(rows, 4)
-        titles = (
-            visible(shortened(", ".join(keywords[:count]), LONGEST_NAME)) for count in (2, 3, 4)
-        )
-        taken = {"", *names.values()}
-        names[number] = next((each for each in titles if each not in taken), f"Group {number}")
-    return [names[number] for number in numbers.tolist()]
 
 
 def _side_by_side(centres: Floats, themes: list[str | None], order: list[str | None]) -> list[int]:

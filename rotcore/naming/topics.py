@@ -270,7 +270,7 @@ def spelling(top: Top) -> Topic | None:
     return None
 
 
-NAMERS: tuple[Callable[[Top], Topic | None], ...] = (
+WAYS_OF_NAMING: tuple[Callable[[Top], Topic | None], ...] = (
     degree,
     sure_concept,
     grammar,
@@ -284,4 +284,4 @@ NAMERS: tuple[Callable[[Top], Topic | None], ...] = (
 def topic_of(top: Top) -> Topic | None:
     if len(top.rows) < LEADING_WORDS:
         return None
-    return next(filter(None, (namer(top) for namer in NAMERS)), None)
+    return next(filter(None, (way(top) for way in WAYS_OF_NAMING)), None)

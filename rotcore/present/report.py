@@ -1,15 +1,13 @@
 """Everything that an export says about one rotation."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from rotcore.base.wording import legible
 from rotcore.components.annotations import Annotation, own_names
 from rotcore.components.component import Component, Pole
 from rotcore.components.rotation import Rotation
 from rotcore.formats.original import Original
-from rotcore.methods.stability import Refits
 from rotcore.methods.table import METHODS
 from rotcore.naming.descriptions import Description, PoleDescription
 from rotcore.naming.overview import Overview
@@ -22,12 +20,10 @@ UNANNOTATED = Annotation("", 0, [])
 class Report:
     about: About
     rotation: Rotation
-    survey: Callable[[], Overview]
-    """Called only by the exports that name components."""
     top: int
     threshold: float
     annotations: Mapping[int, Annotation] = field(default_factory=dict)
-    refits: Refits | None = None
+    with_stability: bool = False
     shown: Sequence[int] | None = None
     """The components to include, in order; None for all."""
     is_picked: bool = False
@@ -36,9 +32,9 @@ class Report:
     original: Original | None = None
     """The way back to the rows' own cells, where the model does not carry it itself."""
 
-    @cached_property
+    @property
     def overview(self) -> Overview:
-        return self.survey()
+        return self.rotation.overview
 
     @property
     def title(self) -> str:
@@ -51,7 +47,7 @@ class Report:
         how = f"clustered at a cosine of {self.threshold:g}; semicolons separate clusters"
         return (
             f"{shown:,} of {len(self.rotation):,} components. {rows} The top {self.top} "
-            f"{model.noun}s of each pole, {'abridged' if model.holds_texts else how}. "
+            f"{model.noun}s of each pole, {how if model.kind.is_clustered else 'abridged'}. "
             f"{self.about.acknowledgement}"
         )
 
@@ -68,14 +64,13 @@ class Report:
         """Return the English for each of a pole's words that has it on the screen."""
         if not self.has_glosses:
             return {}
-        glosses = pole.glosses_for(self.overview.descriptions[pole.component.k].of(pole.sign))
-        return {word: gloss for word, gloss in zip(pole.words, glosses, strict=True) if gloss}
+        return {word: gloss for word, gloss in zip(pole.words, pole.glosses, strict=True) if gloss}
 
     def glossed(self, pole: Pole) -> dict[str, str]:
         """Return each of a pole's words as a list shows it, with any English in brackets."""
         glosses = self.glosses(pole)
         return {
-            word: legible(word) + (f" ({glosses[word]})" if word in glosses else "")
+            word: pole.model.kind.item(word) + (f" ({glosses[word]})" if word in glosses else "")
             for word in pole.words
         }
 
@@ -102,6 +97,6 @@ class Report:
             "interpretability": self.rotation.interpretability,
             "normalized_interpretability": self.rotation.normalized_interpretability,
             "coherence": self.rotation.coherence,
-            "stability": self.refits.stability if self.refits else None,
+            "stability": self.rotation.stability if self.with_stability else None,
         }
         return {name: float(values[k]) for name, values in scores.items() if values is not None}

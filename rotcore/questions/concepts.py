@@ -8,15 +8,14 @@ import numpy as np
 
 from rotcore.base.arrays import Floats, Ints, blocks, largest, spread_evenly, unit_rows
 from rotcore.base.errors import RotcoreError
-from rotcore.base.progress import Progress, part, silent
+from rotcore.base.progress import Progress, part
 from rotcore.base.wording import counted, quoted
 from rotcore.components.rotation import Rotation
 from rotcore.formats.columns import is_filled, written
-from rotcore.methods.fitting import fit_axes
-from rotcore.methods.svd import spectrum
+from rotcore.methods.spectrum import spectrum
 from rotcore.methods.table import METHODS
 from rotcore.models.embedding import Embedding
-from rotcore.models.eraser import Eraser, span
+from rotcore.models.eraser import Eraser, LinearEraser, span
 from rotcore.questions import held_out
 from rotcore.questions.lists import LEAST_GAP, Groups
 from rotcore.questions.targets import CATEGORIES, FEWEST_ROWS, Target, typed_column
@@ -64,14 +63,14 @@ class Nothing:
     title = "nothing"
 
     def eraser(self) -> Eraser:
-        return Eraser.orthogonal(np.zeros((self.model.dimensions, 0)))
+        return LinearEraser.orthogonal(np.zeros((self.model.dimensions, 0)))
 
     def remains(self, progress: Progress) -> None:
         return None
 
 
 def _between(means: Floats) -> Eraser:
-    return Eraser.orthogonal(span(means - means.mean(axis=0), LEAST_GAP))
+    return LinearEraser.orthogonal(span(means - means.mean(axis=0), LEAST_GAP))
 
 
 def _overlap(ours: Floats, theirs: Floats) -> float:
@@ -120,9 +119,9 @@ class OfLists:
             progress(2 * len(found) / count**2)
         if not found:
             return None
-        method = self.model.reworded(
+        method = (
             f"The lists were cut into {count} parts. For each two parts, the erasure was fitted on "
-            "the other words, and one part's gap was measured along the other's."
+            f"the other {self.model.noun}s, and one part's gap was measured along the other's."
         )
         gaps = np.array(found)
         doubt = 2.5 * float(gaps[:, 0].std()) / np.sqrt(len(gaps))
@@ -148,7 +147,7 @@ class OfColumn:
     def eraser(self) -> Eraser:
         return replace(self._fitted(np.arange(len(self.model))), column=self.target.name)
 
-    def _fitted(self, rows: Ints) -> Eraser:
+    def _fitted(self, rows: Ints) -> LinearEraser:
         """Unlike a test, it takes every row and every group, however rare."""
         model, name = self.model, self.target.name
         column = typed_column(model, name, self.target.kind)[0][rows]
@@ -178,7 +177,7 @@ class OfColumn:
         covariance = gram / len(rows) - np.outer(mean, mean)
         gaps = means - means.mean(axis=0) if self.target.kind == CATEGORIES else means
         basis = span(gaps, LEAST_GAP / 10 * np.sqrt(max(np.trace(covariance), 0)))
-        return Eraser.least_squares(basis, origin + mean, covariance)
+        return LinearEraser.least_squares(basis, origin + mean, covariance)
 
     def remains(self, progress: Progress) -> Remains | None:
         model, target = self.model, self.target
@@ -216,7 +215,7 @@ class OfComponents:
         return components_title(self.rotation.method, self.chosen)
 
     def eraser(self) -> Eraser:
-        return Eraser.of_axes(self.rotation.axes, self.chosen)
+        return self.rotation.coder.eraser(self.chosen)
 
     def remains(self, progress: Progress) -> Remains | None:
         """A topic's words can stay close through other components."""
@@ -228,28 +227,28 @@ class OfComponents:
         if is_held.sum() < 4 * POLE_ROWS:
             return None
         seen = model.select(rows[~is_held])
-        method = METHODS[rotation.method]
-        refit, _ = fit_axes(seen, spectrum(seen, silent), method, rotation.dims, progress)
+        refit = METHODS[rotation.method].fit(seen, spectrum(seen), rotation.dims, progress)
 
         firsts = {model.index[model.words[row]] for row in rows[is_held].tolist()}
         before = model.unit(np.array(sorted(firsts))[spread_evenly(len(firsts), MOST_HELD)])
-        centred = before - before.mean(axis=0)
-        ours = (centred @ rotation.axes[:, self.chosen]).T
-        likeness = np.abs(unit_rows(ours) @ unit_rows((centred @ refit.astype(np.float32)).T).T)
+        codes = rotation.coder.encode(before)[:, self.chosen], refit.encode(before)
+        ours, theirs = ((each - each.mean(axis=0)).T for each in codes)
+        likeness = np.abs(unit_rows(ours) @ unit_rows(theirs).T)
         matches = linear_sum_assignment(likeness, maximize=True)[1].tolist()
-        after = unit_rows(Eraser.of_axes(refit, matches)(before))
-        poles = [largest(sign * column, POLE_ROWS) for column in ours for sign in (-1, 1)]
+        after = unit_rows(refit.eraser(matches)(before))
+        signs = (-1, 1) if rotation.coder.signed else (1,)
+        poles = [largest(sign * column, POLE_ROWS) for column in ours for sign in signs]
 
         def closeness(vectors: Floats) -> float:
             centred = vectors - vectors.mean(axis=0)
             products = np.array([centred[pole] @ centred[pole].T for pole in poles])
             return float(products[:, ~np.eye(len(poles[0]), dtype=bool)].mean())
 
-        how = model.reworded(
-            "The rotation and the erasure were fitted again on four fifths of the words. Of the "
-            f"others, the top {POLE_ROWS} of each pole were compared with one another."
+        how = (
+            f"The rotation and the erasure were fitted again on four fifths of the {model.noun}s. "
+            f"Of the others, the top {POLE_ROWS} of each pole were compared with one another."
         )
-        measure = model.reworded("closeness of the poles' words")
+        measure = f"closeness of the poles' {model.noun}s"
         return Remains(measure, closeness(before), closeness(after), 0, how)
 
 

@@ -11,8 +11,8 @@ from rotcore.base.progress import Progress
 from rotcore.base.wording import some_of
 from rotcore.components.rotation import Rotation
 from rotcore.models.embedding import Embedding
-from rotcore.models.eraser import Eraser
 from rotcore.questions.explanation import SIGNIFICANCE, Finding
+from rotcore.questions.finders import finder_of
 from rotcore.questions.lists import Groups, groups_of
 
 SHUFFLES = 1999
@@ -78,6 +78,7 @@ def contrast(rotation: Rotation, lists: object, progress: Progress) -> Contrast:
     sizes = np.array(list(map(len, listed.rows)))
     codes = np.repeat(np.arange(len(sizes)), sizes)
     scores = rotation.transform(model.vectors[np.concatenate(listed.rows)]).astype(np.float64)
+    coordinates = np.array([scores[codes == code].mean(axis=0) for code in range(len(sizes))])
     scores -= scores.mean(axis=0)
     scores /= scores.std(axis=0).clip(1e-6)
 
@@ -86,12 +87,9 @@ def contrast(rotation: Rotation, lists: object, progress: Progress) -> Contrast:
     pooled = (1 - found**2).clip(1e-6) * len(codes) / max(len(codes) - 2, 1)
     effect = found / np.sqrt(part * (1 - part) * pooled)
 
-    means = listed.means(model)
-    gaps = means - (sizes @ means - sizes[:, None] * means) / (len(codes) - sizes)[:, None]
-    dual = Eraser.of_axes(rotation.axes, list(range(len(rotation)))).removes
+    gaps, amounts = (_from_the_rest(each, sizes) for each in (listed.means(model), coordinates))
     whole = np.sum(gaps**2, axis=1, keepdims=True).clip(1e-12)
-    share = (gaps @ rotation.axes) * (gaps @ dual) / whole
-
+    share = amounts * (gaps @ rotation.coder.directions.T) / whole
     remarks, places = list(listed.notes), np.concatenate(listed.places)
     if _are_matched(model, listed):
         remarks.append("They are tested as matched sets, since each is nearest to its counterpart.")
@@ -102,9 +100,15 @@ def contrast(rotation: Rotation, lists: object, progress: Progress) -> Contrast:
     return Contrast(rotation, listed, effect, _p(codes, places, scores, progress), share, remarks)
 
 
+def _from_the_rest(means: Floats, sizes: Ints) -> Floats:
+    """Return each list's mean, less the mean of the rows in all the other lists."""
+    others = (sizes @ means - sizes[:, None] * means) / (sizes.sum() - sizes)[:, None]
+    return np.asarray(means - others)
+
+
 def _are_matched(model: Embedding, listed: Groups) -> bool:
     """As "cars, dogs" and "car, dog" are: mostly, a word's nearest is in the same place."""
-    if model.holds_texts or min(map(len, listed.rows)) < ENOUGH_ROWS - 2:
+    if not finder_of(model).entry_is_one_row or min(map(len, listed.rows)) < ENOUGH_ROWS - 2:
         return False
     first = model.unit(listed.rows[0][:200])
     return all(

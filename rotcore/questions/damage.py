@@ -36,7 +36,7 @@ class Similarity:
 def neighbours_kept(model: Embedding, eraser: Eraser) -> float:
     """The share of a row's ten nearest that still are."""
     rows = spread_evenly(
-        len(model) if model.holds_texts else min(len(model), CANDIDATES), CANDIDATES
+        min(len(model), CANDIDATES) if model.kind.is_ranked else len(model), CANDIDATES
     )
     shape, runs = (len(rows), model.dimensions), list(blocks(len(rows), model.dimensions))
     before = mapped.stacked((model.unit(rows[run]) for run in runs), shape)
@@ -77,7 +77,7 @@ def _rated(file: str) -> list[list[str]]:
 
 
 def similarities(model: Embedding, eraser: Eraser) -> list[Similarity]:
-    if model.holds_texts or vocabulary_of(model).language != ENGLISH:
+    if not model.kind.is_translatable or vocabulary_of(model).language != ENGLISH:
         return []
     matches, found = search_of(model).matches, []
     for name, file in RATINGS.items():

@@ -20,7 +20,8 @@ from rotcore.models.eraser import Eraser
 from rotcore.questions import damage
 from rotcore.questions.concepts import Concept, Nothing, OfColumn, OfComponents, OfLists, Remains
 from rotcore.questions.damage import NEIGHBOURS, Similarity
-from rotcore.questions.lists import EXAMPLE, Lists, as_words, groups_of, rows_for
+from rotcore.questions.finders import finder_of
+from rotcore.questions.lists import EXAMPLE, Lists, as_words, groups_of
 from rotcore.questions.targets import target_of
 
 ONLY_LINEAR = (
@@ -174,7 +175,7 @@ class Erasure:
         listed = groups_of(model, lists, used)
         if len(listed.names) != 2:
             raise RotcoreError(f"Words lean between two lists, not {len(listed.names)}.")
-        matches = {item: rows_for(model, item) for item in as_words(words, "words")}
+        matches = {item: finder_of(model).rows_for(item) for item in as_words(words, "words")}
         missing = [item for item, rows in matches.items() if not rows]
         rows = list(dict.fromkeys(row for each in matches.values() for row in each))
         if not rows:

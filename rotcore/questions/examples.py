@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from rotcore.models.embedding import Embedding, once_per_model
-from rotcore.questions.lists import rows_for
+from rotcore.questions.finders import finder_of
+
+LEAST_FOUND = 0.6
+"""An example is offered for a model that has this share of each of its lists."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,10 @@ def examples_for(model: Embedding) -> list[Example]:
     def share_found(example: Example) -> float:
         lists = split(example.lists).values()
         return min(
-            sum(bool(rows_for(model, word)) for word in words) / len(words) for words in lists
+            sum(bool(finder_of(model).rows_for(word)) for word in words) / len(words)
+            for words in lists
         )
 
-    return [each for each in EXAMPLES if not model.holds_texts and share_found(each) >= 0.6]
+    if not finder_of(model).entry_is_one_row:
+        return []
+    return [each for each in EXAMPLES if share_found(each) >= LEAST_FOUND]

@@ -32,7 +32,7 @@ class Score:
 
 def folds_of(model: Embedding, rows: Ints, count: int) -> Ints:
     """Copies of one text go into one fold, or the predictor would have seen them."""
-    firsts = [model.index[model.words[row]] for row in rows] if model.holds_texts else rows
+    firsts = [model.index[model.words[row]] for row in rows] if model.kind.may_repeat else rows
     _, copies = np.unique(firsts, return_inverse=True)
     return np.asarray(np.random.default_rng(0).permutation(copies.max() + 1)[copies] % count)
 

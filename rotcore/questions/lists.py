@@ -9,10 +9,9 @@ import numpy as np
 from rotcore.base.arrays import Floats, Ints
 from rotcore.base.errors import MissingError, RotcoreError
 from rotcore.base.wording import counted, quoted, some_of
-from rotcore.components.search import search_of
 from rotcore.models.embedding import Embedding
-from rotcore.naming.keywords import rows_with
 from rotcore.naming.spelling import bare
+from rotcore.questions.finders import Finder, finder_of
 
 Lists = Mapping[str, Sequence[str]]
 
@@ -74,38 +73,26 @@ def as_lists(given: object) -> dict[str, list[str]]:
     return {str(name): as_words(each, f"List {quoted(str(name))}") for name, each in given.items()}
 
 
-def rows_for(model: Embedding, item: str) -> list[int]:
-    """A word's row. Among texts, the text itself or else all those that have these words."""
-    if f"▁{item}" in model.index:  # in a token table, the bare one is the inside of a word
-        return [model.index[f"▁{item}"]]
-    if not item.strip():
-        return []
-    if item in model.rows_by_id:
-        return [model.rows_by_id[item]]
-    if model.holds_texts:
-        return list(dict.fromkeys(model.index[model.words[row]] for row in rows_with(model, item)))
-    return search_of(model).matches(item)[:1]
-
-
 def groups_of(model: Embedding, given: object, without: Iterable[int] = ()) -> Groups:
     """The rows in `without` are left out."""
     lists = as_lists(given)
     if not 2 <= len(lists) <= MOST_LISTS:
         raise RotcoreError(f"A contrast needs from 2 to {MOST_LISTS} lists, not {len(lists)}.")
-    matches = {item: rows_for(model, item) for items in lists.values() for item in items}
+    finder = finder_of(model)
+    matches = {item: finder.rows_for(item) for items in lists.values() for item in items}
     missing = {
         name: absent
         for name, items in lists.items()
         if (absent := [item for item in dict.fromkeys(items) if not matches[item]])
     }
-    places = [_places(model, [matches[item] for item in items]) for items in lists.values()]
+    places = [_places(finder, [matches[item] for item in items]) for items in lists.values()]
     times = Counter(row for each in places for row in each)
     shared = [row for row, count in times.items() if count > 1]
     used = sorted(times.keys() & set(without))
     left_out = {*shared, *used}
     places = [{row: at for row, at in each.items() if row not in left_out} for each in places]
 
-    notes = _respelled(model, matches)
+    notes = _respelled(model, matches) if finder.entry_is_one_row else []
     for rows, why in ((shared, "in more than one list"), (used, "that the erasure was fitted on")):
         if rows:
             examples = some_of([model.words[row] for row in rows])
@@ -128,12 +115,12 @@ def groups_of(model: Embedding, given: object, without: Iterable[int] = ()) -> G
     )
 
 
-def _places(model: Embedding, matches: list[list[int]]) -> dict[int, int]:
+def _places(finder: Finder, matches: list[list[int]]) -> dict[int, int]:
     """A missing word keeps its place, so that the pairs after it stay pairs."""
     places: dict[int, int] = {}
     for place, rows in enumerate(matches):
         for row in rows:
-            places.setdefault(row, len(places) if model.holds_texts else place)
+            places.setdefault(row, place if finder.entry_is_one_row else len(places))
     return places
 
 
@@ -141,6 +128,6 @@ def _respelled(model: Embedding, matches: Mapping[str, list[int]]) -> list[str]:
     changed = [
         f"{item} as {model.words[rows[0]]}"
         for item, rows in matches.items()
-        if rows and not model.holds_texts and item not in (word := model.words[rows[0]], bare(word))
+        if rows and item not in (word := model.words[rows[0]], bare(word))
     ]
     return [f"Took {some_of(changed)}."] if changed else []

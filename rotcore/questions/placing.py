@@ -1,6 +1,6 @@
 """Words or texts along one or two axes, each a component or a contrast."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,9 +13,8 @@ from rotcore.base.wording import some_of
 from rotcore.components.rotation import Rotation
 from rotcore.methods.table import METHODS
 from rotcore.models.embedding import Embedding
-from rotcore.naming.descriptions import Description
+from rotcore.questions.finders import Encode, finder_of
 from rotcore.questions.lists import Lists, as_lists, as_words, groups_of
-from rotcore.questions.points import Encode, vector_of
 
 MOST_PLACED = 300
 
@@ -55,7 +54,6 @@ def placement(
     items: Sequence[str] | Lists,
     axes: Sequence[Along],
     encode: Encode,
-    descriptions: Callable[[int], Description] | None = None,
     own_names: Mapping[int, str] | None = None,
 ) -> Placement:
     model = given.model if isinstance(given, Rotation) else given
@@ -69,7 +67,7 @@ def placement(
     missing: list[str] = []
     for group, item in ((group, item) for group, each in lists.items() for item in each):
         try:
-            label, _, vector = vector_of(model, item, encode)
+            label, _, vector = finder_of(model).point(item, encode)
             found[label, group] = vector
         except MissingError:
             missing.append(item)
@@ -84,7 +82,7 @@ def placement(
             _add_contrast(placed, model, along, vectors)
         elif isinstance(given, Rotation):
             component = given.component(along)
-            about = descriptions(along) if descriptions else component.description
+            about = component.description
             title = f"{METHODS[given.method].title} component {component.k}"
             name = (own_names or {}).get(component.k, "")
             ends = about.towards(-1, name), about.towards(1, name)

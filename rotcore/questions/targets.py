@@ -88,11 +88,11 @@ def target_of(model: Embedding, name: str, kind: str | None = None) -> Target:
     rows = np.flatnonzero(is_filled(column))
     missing = len(column) - len(rows)
     notes = [f"Left out {counted(missing, 'row')} with no value."] if missing else []
-    if model.holds_texts:  # a copy is no further evidence
+    if model.kind.may_repeat:  # a copy is no further evidence
         firsts = {(model.words[row], column[row]): row for row in rows[::-1].tolist()}
         if copies := len(rows) - len(firsts):
             notes.append(
-                f"Left out {counted(copies, 'row')} with the same text and value as another."
+                f"Left out {counted(copies, 'row')} with the same {model.noun} and value as another."
             )
             rows = np.array(sorted(firsts.values()))
     if len(rows) < FEWEST_ROWS:

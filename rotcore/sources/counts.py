@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
+from rotcore.base.computation import Bundle, Computation
 from rotcore.base.errors import LimitError, RotcoreError, as_path, require_count
 from rotcore.base.limits import current_limits
 from rotcore.base.progress import Progress, checked, part
 from rotcore.base.wording import quoted
-from rotcore.coclusters import Validation, check_classes, cocluster, validate
+from rotcore.coclusters import COCLUSTERING, Validation, check_classes, cocluster, validate
 from rotcore.coclusters.counts import Counts
 from rotcore.coclusters.result import Coclustering
-from rotcore.formats import File, Options
+from rotcore.formats import READING, File, Options
 from rotcore.formats.bigrams import read_bigrams
 from rotcore.formats.count_table import read_counts
 from rotcore.formats.reading import Reading, given_readings
@@ -24,9 +25,9 @@ from rotcore.sources.source import About, Source
 from rotcore.sources.uploaded import Files
 from rotcore.store import Store, bundles
 from rotcore.store.cache import Task
-from rotcore.store.disk import Bundle
 from rotcore.store.uploads import UPLOAD_ID
 
+PERPLEXITIES = Computation("perplexities", after=(COCLUSTERING,))
 CLASS_CHOICES = (2, 5, 10, 20, 40, 80)
 STORED = ("membership", "transition", "emission", "singular_values", *Validation._fields)
 
@@ -119,6 +120,7 @@ class CountsSource:
         settings, limits = ["counts", *self._settings], self.store.limits
         if self.files is None:
             return self.store.cached(
+                READING,
                 "Opening the sample",
                 self.origin,
                 settings,
@@ -150,9 +152,10 @@ class CountsSource:
             return {name: getattr(result, name) for name in STORED}
 
         return self.store.cached(
+            COCLUSTERING,
             "Factoring",
             self.origin,
-            ["coclusters", *self._settings, rows, columns],
+            [*self._settings, rows, columns],
             compute,
             lambda bundle: Coclustering(counts, **bundle),
             _seconds(counts, max(rows, columns)),
@@ -172,9 +175,10 @@ class CountsSource:
             return {"all": found}
 
         return self.store.cached(
+            PERPLEXITIES,
             "Trying other numbers of classes",
             self.origin,
-            ["perplexities", *self._settings, choices],
+            [*self._settings, choices],
             compute,
             lambda bundle: dict(zip(choices, bundle["all"], strict=True)),
             _seconds(counts, sum(choices)),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rotcore.base.computation import Bundle
 from rotcore.base.errors import RotcoreError
 from rotcore.base.wording import quoted
 from rotcore.comparison.pairing import Entries
@@ -11,7 +12,6 @@ from rotcore.sources.uploaded import Files
 from rotcore.store import Store
 from rotcore.store.bundles import WORD_BYTES
 from rotcore.store.cache import Task
-from rotcore.store.disk import Bundle
 from rotcore.store.uploads import UPLOAD_ID
 
 KIND = "dictionary"

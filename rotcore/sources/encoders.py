@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from rotcore.base.computation import Bundle, Computation
 from rotcore.base.errors import (
     DownloadError,
     LanguageError,
@@ -23,12 +24,14 @@ from rotcore.formats.files import Stream, blaming
 from rotcore.formats.plain import PlainRows
 from rotcore.formats.text_table import read_texts
 from rotcore.models.embedding import Embedding
-from rotcore.models.encoder import POOLED, POOLINGS, Encoder, Recipe
+from rotcore.models.encoder import ENCODING, POOLED, POOLINGS, Encoded, Encoder, Recipe
 from rotcore.naming.foreign import not_english
 from rotcore.sources import hub, remote
 from rotcore.store import Store, disk, records
 from rotcore.store.cache import Task
 from rotcore.store.disk import digest
+
+OPEN_ENCODER = Computation("open encoder")
 
 GRAPHS = ("onnx/model.onnx", "model.onnx")
 MOST_TOKENS = 512
@@ -226,9 +229,10 @@ def _load(store: Store, name: str, progress: Progress) -> Encoder:
 def opened(store: Store, name: str) -> Task[Encoder]:
     """For a text that is typed."""
     return store.cached(
+        OPEN_ENCODER,
         f"Opening {title(name)}",
         name,
-        ["encoder", name],
+        [name],
         lambda progress: _load(store, pinned(store, name), progress),
         seconds=1 if _folder(store, name).exists() else SECONDS,
         size=lambda _: disk.size_of(_folder(store, name)),
@@ -246,7 +250,10 @@ def _check_language(store: Store, name: str, texts: Sequence[str]) -> list[str]:
     return [f"{about} seem not to be."] if share >= SOME_FOREIGN else []
 
 
-def read(store: Store, name: str, files: Sequence[File], options: Options) -> Embedding:
+def read(
+    store: Store, name: str, files: Sequence[File], options: Options, kept_with: str = ""
+) -> Embedding:
+    """Return the model of a table of texts. `kept_with` is the upload whose cache gets the vectors."""
     name, progress = pinned(store, name), options.progress
     table = read_texts(files, replace(options, progress=part(progress, 0, 0.01)))
     most = options.limits.encoded_texts
@@ -261,9 +268,18 @@ def read(store: Store, name: str, files: Sequence[File], options: Options) -> Em
     fetching = part(progress, 0.01, start)
     is_english = ENCODERS[name].is_english if name in ENCODERS else _kept(store, name, fetching)[1]
     notes = _check_language(store, name, table.texts) if is_english else []
-    encoder = _load(store, name, fetching)
-    options.limits.check_size(len(table.texts), encoder.encode(["a"]).vectors.shape[1], noun="text")
-    found, recipe = encoder.encode(table.texts, part(progress, start, 1)), encoder.recipe
+    recipe, _ = _kept(store, name, fetching)
+
+    def encode() -> Bundle:
+        encoder = _load(store, name, fetching)
+        dimensions = encoder.encode(["a"]).vectors.shape[1]
+        options.limits.check_size(len(table.texts), dimensions, noun="text")
+        return vars(encoder.encode(table.texts, part(progress, start, 1)))
+
+    # The vectors depend on the texts alone, so they outlast any change to how a table is read.
+    settings = [name, digest(table.texts)]
+    bundle = store.cache.on_disk(ENCODING, kept_with, settings, encode) if kept_with else encode()
+    found = Encoded(**bundle)
     how = "its own pooling" if recipe.pooling == POOLED else f"{recipe.pooling} pooling"
     how += f" and the prefix {quoted(recipe.prefix)}" if recipe.prefix else ""
     cut = f"{counted(found.cut, 'text')} cut" if found.cut else "no text cut"

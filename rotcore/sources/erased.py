@@ -6,6 +6,7 @@ import re
 import zlib
 from dataclasses import asdict, dataclass, field, replace
 
+from rotcore.base.computation import Computation
 from rotcore.base.errors import LimitError, RotcoreError
 from rotcore.base.progress import Progress, part
 from rotcore.base.wording import shortened
@@ -23,6 +24,9 @@ from rotcore.store.bundles import size_of
 from rotcore.store.cache import Task
 from rotcore.store.results import Model
 from rotcore.store.uploads import UPLOAD_ID
+
+# These are kept only in memory, so their versions never matter.
+ERASURE, CLEANING, REPORT = Computation("erasure"), Computation("cleaning"), Computation("report")
 
 ERASED_ID = re.compile(r"erased:([\w-]+):(.+)", re.ASCII)
 LONGEST_ID = 6000
@@ -159,9 +163,10 @@ class Erased(Source):
             return erasure_of(rotation, [k for k in found if k is not None])
 
         return self.store.cached(
+            ERASURE,
             "Erasing",
             self.origin,
-            ["erasure", self.about.name],
+            [self.about.name],
             fit,
             seconds=opening.seconds + (4 if recipe.components else 1),
             size=lambda found: size_of(found.model) * (2 if recipe.components else 1),
@@ -175,9 +180,10 @@ class Erased(Source):
             return erasure.apply(opening.run(part(progress, 0.5, 1)))
 
         return self.store.cached(
+            CLEANING,
             f"Erasing {self.recipe.title}",
             self.origin,
-            ["model", self.about.name, self._words(words)],
+            [self.about.name, self._words(words)],
             clean,
             seconds=1 + fitting.seconds + opening.seconds,
             size=lambda cleaned: 2 * size_of(cleaned),  # its report needs the uncleaned rows
@@ -189,9 +195,10 @@ class Erased(Source):
             model = Model(self.store, self.origin, erasure.model)
             seconds += model.seconds(self.recipe.method, self.recipe.dims)
         return self.store.cached(
+            REPORT,
             "Checking what remains, and what it cost",
             self.origin,
-            ["report", self.about.name, len(erasure.applied_to)],
+            [self.about.name, len(erasure.applied_to)],
             erasure.measure,
             seconds=seconds,
         )
@@ -240,9 +247,10 @@ class Sealed(Erased):
     def open(self, words: Words) -> Task[Embedding]:
         cleaning = self.unsealed().open(words)
         return self.store.cached(
+            CLEANING,
             f"Erasing {self.recipe.title}",
             self.origin,
-            ["model", self.about.name, self._words(words)],
+            [self.about.name, self._words(words)],
             lambda progress: _alone(cleaning.run(progress)),
             seconds=cleaning.seconds,
             size=lambda cleaned: 2 * size_of(cleaned),

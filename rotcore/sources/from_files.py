@@ -10,8 +10,8 @@ from rotcore.store import Store
 
 
 def read_files(
-    store: Store, files: Sequence[File], options: Options, encoder: str | None
+    store: Store, files: Sequence[File], options: Options, encoder: str | None, kept_with: str = ""
 ) -> Embedding:
     if encoder is not None:
-        return encoders.read(store, encoder, files, options)
+        return encoders.read(store, encoder, files, options, kept_with)
     return served.restored(store, Embedding.of(formats.read(files, options)), files[0])

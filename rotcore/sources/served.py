@@ -1,6 +1,6 @@
-"""A served model's encoder and erasures, which travel in the metadata of its Parquet file.
+"""A served model's kind, encoder and erasures, which travel in its Parquet file's metadata.
 
-The app needs both to put a newly typed text into the model's space. `rotcore.save` never writes
+The app needs them to put a newly typed text into the model's space. `rotcore.save` never writes
 them, since the rows' lengths before an erasure would tell how much each one lost.
 """
 
@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from rotcore.base.arrays import sample_rows
 from rotcore.formats.files import File, blaming
 from rotcore.formats.table import parquet
 from rotcore.models.embedding import Embedding
+from rotcore.models.kinds import KINDS, TEXTS, WORDS
 from rotcore.sources import encoders
 from rotcore.store import Store, bundles
 
@@ -22,9 +22,9 @@ KEY = b"rotcore"
 
 def metadata(model: Embedding) -> dict[bytes, bytes]:
     """Return what a Parquet file needs, besides its rows, to open as this very model."""
-    if not (model.encoder or model.erasers):
+    if model.kind in (WORDS, TEXTS) and not (model.encoder or model.erasers):
         return {}
-    space = {"encoder": model.encoder, **bundles.of_erasers(model)}
+    space = {"kind": model.kind.name, "encoder": model.encoder, **bundles.of_erasers(model)}
     return {KEY: json.dumps(space, default=_packed).encode()}
 
 
@@ -40,11 +40,12 @@ def restored(store: Store, model: Embedding, file: File) -> Embedding:
         if any(len(eraser.centre) != model.dimensions for eraser in erasers):
             return model  # the person has since chosen other columns for the vector
         if len(lengths) != len(model):
-            rows = sample_rows(len(lengths), len(model)) if model.holds_texts else slice(len(model))
-            lengths = lengths[rows]
+            lengths = lengths[model.kind.cut(len(lengths), len(model))]
         # A file from elsewhere must not be able to start a download of its own choosing.
         encoder = space["encoder"] if encoders.is_known(store, str(space["encoder"])) else None
-        return model.changed(encoder=encoder, erasers=erasers, first_lengths=lengths)
+        return model.changed(
+            kind=KINDS[space["kind"]], encoder=encoder, erasers=erasers, first_lengths=lengths
+        )
 
 
 def _packed(array: Any) -> dict[str, Any]:

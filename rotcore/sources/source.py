@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from rotcore.base.errors import require_count
 from rotcore.base.progress import Progress
-from rotcore.formats import DEFAULT_WORDS, Options
+from rotcore.formats import DEFAULT_WORDS, READING, Options
 from rotcore.formats.original import EveryRow, Original
 from rotcore.models.embedding import Embedding
 from rotcore.sources.python import Code, call
@@ -34,7 +34,7 @@ def usual_words(*models: Embedding) -> int | None:
     """The number that gives the same rows as the default gave these."""
     longest = max(map(len, models))
     is_whole = all(model.left_out == 0 for model in models)
-    if is_whole and (longest > DEFAULT_WORDS or any(model.holds_texts for model in models)):
+    if is_whole and (longest > DEFAULT_WORDS or not all(model.kind.is_ranked for model in models)):
         return None
     return max(longest, DEFAULT_WORDS)
 
@@ -97,6 +97,7 @@ class Source:
     def open(self, words: Words) -> Task[Embedding]:
         options = self.options(words)
         return self.store.cached(
+            READING,
             f"Opening {self.about.title}",
             self.origin,
             ["model", self.about.name, self._extent(options)],

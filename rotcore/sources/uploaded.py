@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from rotcore.base.computation import Bundle
 from rotcore.base.errors import LimitError, MemberError, RotcoreError, WordOrderError
 from rotcore.base.limits import MB
 from rotcore.base.progress import Progress, silent
 from rotcore.base.wording import quoted
-from rotcore.formats import File, Options, rereading, safetensors
+from rotcore.formats import READING, File, Options, rereading, safetensors
 from rotcore.formats.original import Original, stamp
 from rotcore.formats.reading import Readings
 from rotcore.models.embedding import Embedding
@@ -20,7 +21,7 @@ from rotcore.sources.python import Code, call
 from rotcore.sources.source import About, Default, Source, Words, usual_words
 from rotcore.store import Store, bundles, disk, migration
 from rotcore.store.cache import Task
-from rotcore.store.disk import Bundle, digest
+from rotcore.store.disk import digest
 from rotcore.store.uploads import (
     Claim,
     Upload,
@@ -173,7 +174,7 @@ class Files:
         seconds = _seconds(sum(path.stat().st_size for path in paths if path.exists()), encoder)
         title = f"{'Encoding' if encoder else 'Reading'} {self.about.title}"
         return store.cached(
-            title, self.origin, [*settings, options.asks], compute, restore, seconds, size
+            READING, title, self.origin, [*settings, options.asks], compute, restore, seconds, size
         )
 
     def _parsed_for_all(
@@ -242,7 +243,12 @@ class Uploaded(Source):
             return self._parsed(words)
         settings = ["sample", self.about.name, words]
         return self.store.cached(
-            "Sampling", self.origin, settings, lambda _: model.first(words), size=bundles.size_of
+            READING,
+            "Sampling",
+            self.origin,
+            settings,
+            lambda _: model.first(words),
+            size=bundles.size_of,
         )
 
     def original(self) -> Original:
@@ -276,7 +282,9 @@ class Uploaded(Source):
         def parse(files: list[File], options: Options) -> Bundle:
             try:
                 encoder = encoder_in(upload.reading)
-                return bundles.of_model(read_files(self.store, files, options, encoder))
+                return bundles.of_model(
+                    read_files(self.store, files, options, encoder, self.origin)
+                )
             except MemberError as error:
                 if set(error.members) & {file.name for file in files}:
                     separate = f"{upload.title} are separate models. Upload one at a time."

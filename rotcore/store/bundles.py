@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from rotcore.base import mapped
+from rotcore.base.computation import Bundle
+from rotcore.base.errors import RotcoreError
 from rotcore.formats.reading import Reading, Readings
 from rotcore.models.embedding import Embedding
-from rotcore.models.eraser import Eraser
-from rotcore.store.disk import Bundle
+from rotcore.models.eraser import LinearEraser
+from rotcore.models.kinds import KINDS
 
 WORD_BYTES = 250
 """What a word costs in memory beyond its letters, in a list and its indexes."""
@@ -42,7 +44,7 @@ def of_model(model: Embedding) -> Bundle:
         "notes": model.remarks,
         "left_out": model.left_out,
         "by_frequency": model.by_frequency,
-        "texts": model.holds_texts,
+        "kind": model.kind.name,
         "encoder": model.encoder,
         "columns": list(model.columns),
         **{
@@ -57,6 +59,8 @@ def of_model(model: Embedding) -> Bundle:
 def of_erasers(model: Embedding) -> Bundle:
     if not model.erasers:
         return {}
+    if not all(isinstance(eraser, LinearEraser) for eraser in model.erasers):
+        raise RotcoreError("Only linear erasures can be stored. Save the model, and load that.")
     columns = [eraser.column for eraser in model.erasers]
     arrays = {
         f"eraser-{number}-{name}": getattr(eraser, name)
@@ -66,16 +70,20 @@ def of_erasers(model: Embedding) -> Bundle:
     return {"erased": columns, "first_lengths": model.first_lengths, **arrays}
 
 
-def to_erasers(bundle: Bundle) -> tuple[Eraser, ...]:
+def to_erasers(bundle: Bundle) -> tuple[LinearEraser, ...]:
     return tuple(
-        Eraser(**{name: bundle[f"eraser-{number}-{name}"] for name in ERASER_ARRAYS}, column=column)
+        LinearEraser(
+            **{name: bundle[f"eraser-{number}-{name}"] for name in ERASER_ARRAYS}, column=column
+        )
         for number, column in enumerate(bundle.get("erased", []))
     )
 
 
 def to_model(bundle: Bundle) -> Embedding:
     settings = {name: bundle[name] for name in ("left_out", "by_frequency")}
+    # Downloads of the store's formats 1 and 2 lack some of these, and say only if they are texts.
     settings |= {name: bundle.get(name) for name in ("texts", "encoder", "places")}
+    settings["kind"] = KINDS[bundle["kind"]] if "kind" in bundle else None
     named = enumerate(bundle.get("columns", []))
     settings["columns"] = {name: bundle[f"column-{number}"] for number, name in named}
     model = Embedding(bundle["words"], bundle["vectors"], bundle["notes"], **settings, copy=False)

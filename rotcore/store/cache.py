@@ -13,15 +13,14 @@ from weakref import WeakValueDictionary
 from filelock import FileLock
 
 from rotcore.base import mapped
+from rotcore.base.computation import Bundle, Computation
 from rotcore.base.limits import MB, Limits
 from rotcore.base.progress import Progress, silent
 from rotcore.store import disk
-from rotcore.store.disk import Bundle, digest
+from rotcore.store.disk import digest
 
 T = TypeVar("T")
 
-VERSION = 6
-"""Part of every key. Raise it with any change to what is parsed or computed."""
 SMALL = MB // 4
 
 
@@ -78,6 +77,10 @@ class Memory:
         self.shrink()
 
 
+def _key(computation: Computation, source: str, settings: Sequence[object]) -> str:
+    return f"{digest(source)}-{digest(computation.key, *settings)}"
+
+
 class Cache:
     def __init__(self, root: Path, limits: Limits) -> None:
         self.root, self._most_bytes = root, limits.cache_mb * MB
@@ -87,6 +90,7 @@ class Cache:
 
     def cached(
         self,
+        computation: Computation,
         title: str,
         source: str,
         settings: Sequence[object],
@@ -95,11 +99,13 @@ class Cache:
         seconds: float = 0,
         size: Callable[[T], int] = lambda _: SMALL,
     ) -> Task[T]:
-        """A result that is computed once, for all viewers.
+        """Return the task for a result that is computed once, for all viewers.
 
-        With `restore`, `compute` gives a bundle, which stays on disk until `source` is forgotten.
+        The computation and its `settings` identify the result, and `title` is only for its progress
+        bar. With `restore`, `compute` returns a bundle, which stays on disk until `source` is
+        forgotten.
         """
-        key = f"{digest(source)}-{digest(VERSION, *settings)}"
+        key = _key(computation, source, settings)
 
         def run(progress: Progress = silent) -> T:
             with self.lock(key):
@@ -114,6 +120,16 @@ class Cache:
         ready = self.memory.get(key)
         is_done = ready is not None or (restore and (self.root / key).exists())
         return Task(title, key, ready, 0 if is_done else seconds, run)
+
+    def on_disk(
+        self,
+        computation: Computation,
+        source: str,
+        settings: Sequence[object],
+        compute: Callable[[], Bundle],
+    ) -> Bundle:
+        """Return a step of some larger work, which is kept on disk and never in memory."""
+        return self._stored(_key(computation, source, settings), compute)
 
     def lock(self, key: str) -> threading.Semaphore:
         with self._guard:

@@ -2,19 +2,22 @@
 
 from dataclasses import asdict, dataclass, replace
 
+from rotcore.base.computation import Bundle, Computation
 from rotcore.base.progress import Progress, part
 from rotcore.comparison import choose_for_both
 from rotcore.comparison.pair import Pair, pair_of, pair_through
 from rotcore.comparison.pairing import Dictionary, Pairing, pairing_of
 from rotcore.comparison.summary import Summary
 from rotcore.comparison.vocabulary import restrict
-from rotcore.methods.dimensions import Choice
+from rotcore.methods.dimensions import ALL, Choice
 from rotcore.methods.table import METHODS
 from rotcore.naming.overview import Overview
 from rotcore.store.bundles import size_of
 from rotcore.store.cache import Task
-from rotcore.store.disk import Bundle
 from rotcore.store.results import Model
+
+# These are kept only in memory, so their versions never matter.
+PAIRING, PAIR, SUMMARY = Computation("pairing"), Computation("pair"), Computation("summary")
 
 PAIR_BYTES = 600
 
@@ -34,8 +37,9 @@ class Models:
         """Empty for models that are cut to their common words."""
         a, b = self.a.embedding, self.b.embedding
         return self.a.cached(
+            PAIRING,
             "Pairing their rows",
-            self._settings("pairing"),
+            self._settings(),
             lambda _: [found] if (found := pairing_of(a, b, entries, self.loose)) else [],
             seconds=0 if a.words == b.words and not entries else 2,
             size=lambda found: PAIR_BYTES * sum(map(len, found)),
@@ -48,11 +52,12 @@ class Models:
             a, b, _ = restrict(self.a.embedding, self.b.embedding, self.loose)
             return asdict(choose_for_both(a, b, method))
 
-        if METHODS[method].turn is None:
+        if (rule := METHODS[method].dims_rule) is ALL:
             return self.a.automatic_dims(method)
         return self.a.cached(
+            rule,
             "Choosing the number of dimensions",
-            self._settings("dims"),
+            self._settings(),
             compute,
             restore=lambda bundle: Choice(**bundle),
             seconds=self.a.seconds_to_choose(method),
@@ -76,8 +81,9 @@ class Models:
             )
 
         return self.a.cached(
+            PAIR,
             "Comparing",
-            self._settings("pair", method, dims),
+            self._settings(method, dims),
             compute,
             seconds=self.a.seconds(method, dims[0]) + self.b.seconds(method, dims[1]),
             size=lambda _: 2 * (size_of(self.a.embedding) + size_of(self.b.embedding)),
@@ -89,10 +95,11 @@ class Models:
             replace(self.b, embedding=pair.b.model).overview(pair.b),
         )
 
-    def summary(self, pair: Pair, overviews: tuple[Overview, Overview]) -> Task[Summary]:
+    def summary(self, pair: Pair) -> Task[Summary]:
         return self.a.cached(
+            SUMMARY,
             "Testing the matches",
-            self._settings("summary", pair.a.method, pair.a.dims, pair.b.dims),
-            lambda _: pair.summarised(overviews[0].descriptions, overviews[1].descriptions),
+            self._settings(pair.a.method, pair.a.dims, pair.b.dims),
+            lambda _: pair.summary,
             seconds=len(pair.pairing) * len(pair.a) * len(pair.b) / 2e9,
         )

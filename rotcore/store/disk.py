@@ -6,7 +6,7 @@ import os
 import shutil
 import time
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,8 @@ from typing import Any
 import numpy as np
 
 from rotcore.base import mapped
+from rotcore.base.computation import Bundle
 from rotcore.base.limits import MB
-
-Bundle = Mapping[str, Any]
-"""Arrays and JSON values, by name."""
 
 UNFINISHED = ".unfinished-"
 STALE_SECONDS = 3600

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from rotcore.base.computation import Bundle
 from rotcore.base.errors import RotcoreError
 from rotcore.base.wording import counted
 from rotcore.store import disk, records
-from rotcore.store.disk import Bundle, digest
+from rotcore.store.disk import digest
 from rotcore.store.uploads import Upload
 
 EARLIER = "An earlier rotcore"

@@ -3,218 +3,240 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
-from rotcore.base.progress import Progress, part
+from rotcore.base.arrays import Floats
+from rotcore.base.computation import Computation
+from rotcore.base.progress import Progress, part, silent
 from rotcore.components import annotations
 from rotcore.components.annotations import Annotation
-from rotcore.components.rotation import Rotation, chance, rotate_with
-from rotcore.components.search import Search, search_of
-from rotcore.methods.dimensions import Choice, choose, without_search
+from rotcore.components.rotation import (
+    NOISE,
+    OVERVIEW,
+    REFITS,
+    ROTATION,
+    SOURCE_SCORES,
+    Result,
+    Rotation,
+    rotate_with,
+    source_scores,
+)
+from rotcore.methods.chance import CHANCE, chance
+from rotcore.methods.dimensions import Choice
+from rotcore.methods.spectrum import SPECTRUM, Spectrum, spectrum
 from rotcore.methods.stability import HALVES, Refits
-from rotcore.methods.svd import Spectrum, spectrum
 from rotcore.methods.table import METHODS
 from rotcore.models.embedding import Embedding
-from rotcore.naming.overview import Overview, survey
-from rotcore.naming.search import find
+from rotcore.naming.overview import Overview
 from rotcore.questions import explain
 from rotcore.questions.contrast import Contrast
 from rotcore.questions.explanation import Explanation
+from rotcore.questions.finders import finder_of
 from rotcore.questions.lists import Lists
 from rotcore.questions.targets import Target, target_of, usable
 from rotcore.store import Store
-from rotcore.store.bundles import WORD_BYTES, held_bytes, size_of
+from rotcore.store.bundles import held_bytes, size_of
 from rotcore.store.cache import Task
-from rotcore.store.disk import Bundle
 
-STORED = ("axes", "singular_values", "interpretability", "stopped", "norms")
-SCORES = ("interpretability", "normalized_interpretability")
+T = TypeVar("T")
 
-Clusters = list[list[list[list[str]]]]
-"""By component, then pole, then cluster."""
+# These are kept only in memory, so their versions never matter.
+SEARCH = Computation("search")
+USABLE_COLUMNS = Computation("usable columns")
+TARGET = Computation("target")
+EXPLANATION = Computation("explanation")
+CONTRAST = Computation("contrast")
+ANNOTATION_PLACES = Computation("places of annotations")
+
+TESTS_A_SECOND = 3e6
+"""Roughly how many coordinates are tested against a column or some lists in a second."""
+COMPONENT_BYTES = 10_000
+"""Roughly what a component's names and clusters take in memory."""
 
 
 @dataclass(frozen=True)
 class Model:
+    """An open model, with the store in which its results are cached."""
+
     store: Store
     source: str
-    """Its results go when this is deleted."""
+    """The download or upload that it came from. Its results go when that is deleted."""
     embedding: Embedding
 
     def cached(
         self,
+        computation: Computation,
         title: str,
         settings: Sequence[object],
         compute: Callable[[Progress], Any],
         **more: Any,
     ) -> Task[Any]:
+        """Return what `Cache.cached` does, for a result that also depends on the model's rows."""
         settings = [*settings, self.embedding.fingerprint]
-        return self.store.cached(title, self.source, settings, compute, **more)
-
-    def _about(
-        self, rotation: Rotation, title: str, compute: Any, *settings: object, **more: Any
-    ) -> Task[Any]:
-        return self.cached(
-            title, [title, rotation.method, rotation.dims, *settings], compute, **more
-        )
+        return self.store.cached(computation, title, self.source, settings, compute, **more)
 
     def seconds(self, method: str, dims: int | None = None) -> float:
-        """A rough guess at a rotation's time."""
+        """Return a rough guess at the time that a rotation takes."""
         rows, size = self.embedding.vectors.shape
-        turned = dims or size
-        fit = (min(rows, 20_000) + 5 * turned) * turned**2 / 5e8 if METHODS[method].turn else 0
-        return float((rows * (size + 300) + 5 * size**2) * size / 2e10 + fit)
-
-    def _size(self, rotation: Rotation) -> int:
-        """With the model, which it keeps alive."""
-        return held_bytes(len(self.embedding) * len(rotation)) + size_of(self.embedding)
-
-    def _spectrum(self, progress: Progress) -> Spectrum:
-        """Every method starts from it."""
-        task: Task[Spectrum] = self.cached(
-            "Decomposing",
-            ["spectrum"],
-            partial(spectrum, self.embedding),
-            size=lambda found: found.directions.nbytes + size_of(self.embedding),
-        )
-        return task.run(progress)
-
-    def _rotated(self, method: str, dims: int | None, progress: Progress) -> Rotation:
-        found = self._spectrum(part(progress, 0, 0.1))
-        return rotate_with(found, self.embedding, method, dims, part(progress, 0.1, 1))
+        decomposing = (rows * (size + 300) + 5 * size**2) * size / 2e10
+        return float(decomposing + METHODS[method].seconds(self.embedding, dims))
 
     def seconds_to_choose(self, method: str) -> float:
         return 1 + self.seconds(method, min(self.embedding.dimensions, len(self.embedding) // 10))
 
+    def _size(self, rotation: Rotation) -> int:
+        """Return the bytes that a rotation keeps alive, which include its model's."""
+        coordinates = held_bytes(len(self.embedding) * len(rotation))
+        return coordinates + COMPONENT_BYTES * len(rotation) + size_of(self.embedding)
+
+    def _spectrum(self, progress: Progress) -> Spectrum:
+        """Return the decomposition that every method starts from."""
+        task: Task[Spectrum] = self.cached(
+            SPECTRUM,
+            "Decomposing",
+            [],
+            partial(spectrum, self.embedding),
+            size=lambda found: found.directions.nbytes + size_of(self.embedding),
+        )
+        return task.run(part(progress, 0, 0.1))
+
     def automatic_dims(self, method: str) -> Task[Choice]:
+        rule = METHODS[method].dims_rule
         task = self.cached(
+            rule,
             "Choosing the number of dimensions",
-            ["dims"],
+            [],
             lambda progress: asdict(
-                choose(
-                    self.embedding,
-                    METHODS[method],
-                    progress,
-                    self._spectrum(part(progress, 0, 0.1)),
-                )
+                rule.choose(self.embedding, self._spectrum(progress), progress)
             ),
             restore=lambda bundle: Choice(**bundle),
             seconds=self.seconds_to_choose(method),
         )
-        if choice := without_search(self.embedding, METHODS[method]):
+        if choice := rule.obvious(self.embedding):
             return replace(task, ready=choice, seconds=0)
         return task
 
     def rotation(self, method: str, dims: int | None) -> Task[Rotation]:
-        def compute(progress: Progress) -> Bundle:
-            found = self._rotated(method, dims, progress)
-            return {name: getattr(found, name) for name in STORED}
+        def rotated(progress: Progress) -> Rotation:
+            found = self._spectrum(progress)
+            return rotate_with(found, self.embedding, method, dims, part(progress, 0.1, 1))
 
         return self.cached(
+            ROTATION,
             f"Rotating by {METHODS[method].title}",
-            ["rotation", method, dims],
-            compute,
-            restore=lambda bundle: Rotation(self.embedding, method, dims, **bundle),
+            settings_of(method, dims),
+            lambda progress: rotated(progress).stored(),
+            restore=partial(Rotation.restored, self.embedding, method, dims),
             seconds=self.seconds(method, dims),
             size=self._size,
         )
 
-    def source_scores(self, dims: int | None) -> Task[Bundle]:
-        """For plots. The source coordinates are a copy of the model, so they are not kept."""
-
-        def compute(progress: Progress) -> Bundle:
-            found = self._rotated("source", dims, progress)
-            return {name: getattr(found, name) for name in SCORES}
-
-        title, seconds = "Scoring the source axes", self.seconds("source")
-        return self.cached(title, ["scores", dims], compute, restore=dict, seconds=seconds)
+    def source_scores(self, dims: int | None) -> Task[dict[str, Floats]]:
+        return self.cached(
+            SOURCE_SCORES,
+            "Scoring the source axes",
+            settings_of("source", dims),
+            lambda progress: source_scores(
+                self.embedding, dims, self._spectrum(progress), progress
+            ),
+            restore=dict,
+            seconds=self.seconds("source"),
+        )
 
     def chance(self) -> Task[dict[str, float]]:
         return self.cached(
+            CHANCE,
             "Scoring random directions",
-            ["chance"],
+            [],
             lambda _: dict(chance(self.embedding)),
             restore=dict,
             seconds=self.seconds("source") / 3,
         )
 
-    def search(self) -> Task[Search]:
-        words = self.embedding.words
-        return self.cached(
-            "Indexing",
-            ["search"],
-            lambda _: search_of(self.embedding),
-            size=lambda _: WORD_BYTES * len(words),
+    def _result(self, rotation: Rotation, result: Result[T], title: str, seconds: float) -> Task[T]:
+        """Return the task that gives a rotation one of its slow results, from the disk if it can."""
+        stored: Task[T] = self.cached(
+            result,
+            title,
+            settings_of(rotation.method, rotation.dims),
+            lambda progress: result.stored(rotation.result(result, progress)),
+            restore=result.restored,
+            seconds=seconds,
         )
+
+        def run(progress: Progress = silent) -> T:
+            return rotation.keep(result, stored.run(progress))
+
+        known = rotation.known(result)
+        return replace(stored, ready=known, run=run, seconds=stored.seconds if known is None else 0)
 
     def overview(self, rotation: Rotation) -> Task[Overview]:
-        return self._about(
-            rotation,
-            "Telling topics from noise, and naming them",
-            lambda progress: asdict(survey(rotation, progress)),
-            restore=Overview.from_dict,
-            seconds=min(len(self.embedding) / 5000, 2)
-            + self.seconds(rotation.method, rotation.dims),
-            size=lambda _: 10_000 * len(rotation),
-        )
+        """Return the task after which a rotation has its noise and its names at hand."""
+        title = "Telling topics from noise, and naming them"
+        noise = self._result(rotation, NOISE, title, self.seconds(rotation.method, rotation.dims))
+        names = self._result(rotation, OVERVIEW, title, min(len(self.embedding) / 5000, 2))
 
-    def found(self, rotation: Rotation, overview: Overview, query: str) -> Task[list[int]]:
-        return self._about(
-            rotation, "Searching", lambda _: find(rotation, overview.descriptions, query), query
-        )
+        def run(progress: Progress = silent) -> Overview:
+            noise.run(part(progress, 0, 0.6))
+            overview: Overview = names.run(part(progress, 0.6, 1))
+            return overview
+
+        return replace(names, run=run, seconds=noise.seconds + names.seconds)
+
+    def refits(self, rotation: Rotation) -> Task[Refits]:
+        seconds = HALVES * self.seconds(rotation.method, rotation.dims)
+        return self._result(rotation, REFITS, "Refitting on five halves of the rows", seconds)
+
+    def found(self, rotation: Rotation, query: str) -> Task[list[int]]:
+        settings = [rotation.method, rotation.dims, query]
+        return self.cached(SEARCH, "Searching", settings, lambda _: rotation.find(query))
 
     def usable_columns(self) -> Task[list[str]]:
-        return self.cached("Reading the columns", ["columns"], lambda _: usable(self.embedding))
+        return self.cached(
+            USABLE_COLUMNS, "Reading the columns", [], lambda _: usable(self.embedding)
+        )
 
     def target(self, column: str, kind: str | None) -> Task[Target]:
         return self.cached(
+            TARGET,
             "Grouping",
-            ["target", column, kind],
+            [column, kind],
             lambda _: target_of(self.embedding, column, kind),
             size=lambda _: 24 * len(self.embedding),
         )
 
     def explanation(self, rotation: Rotation, column: str, kind: str) -> Task[Explanation]:
-        return self._about(
-            rotation,
+        return self.cached(
+            EXPLANATION,
             "Testing every component against the column",
+            [rotation.method, rotation.dims, column, kind],
             lambda progress: explain(rotation, column, kind=kind, progress=progress),
-            column,
-            kind,
-            seconds=len(self.embedding) * len(rotation) / 3e6,
+            seconds=len(self.embedding) * len(rotation) / TESTS_A_SECOND,
             size=lambda found: 3 * found.curves.nbytes + self._size(rotation),
         )
 
     def contrast(self, rotation: Rotation, lists: Lists) -> Task[Contrast]:
-        rows = len(self.embedding) if self.embedding.holds_texts else sum(map(len, lists.values()))
-        return self._about(
-            rotation,
+        is_one_each = finder_of(self.embedding).entry_is_one_row
+        rows = sum(map(len, lists.values())) if is_one_each else len(self.embedding)
+        return self.cached(
+            CONTRAST,
             "Testing every component against the lists",
+            [rotation.method, rotation.dims, lists],
             lambda progress: explain(rotation, lists, progress=progress),
-            lists,
-            seconds=len(lists) * rows * len(rotation) / 3e6,
+            seconds=len(lists) * rows * len(rotation) / TESTS_A_SECOND,
             size=lambda _: self._size(rotation),
         )
 
-    def refits(self, rotation: Rotation) -> Task[Refits]:
-        return self._about(
-            rotation,
-            "Refitting on five halves of the rows",
-            lambda progress: asdict(rotation.refit(progress)),
-            restore=lambda bundle: Refits(**bundle),
-            seconds=HALVES * self.seconds(rotation.method, rotation.dims),
-        )
-
-    def clusters(self, rotation: Rotation, top: int, threshold: float) -> Task[Clusters]:
-        def compute(progress: Progress) -> Clusters:
-            components = (rotation.component(k, top, threshold) for k in range(len(rotation)))
-            return [[pole.clusters for pole in component.poles] for component in components]
-
-        size = 200 * top * len(rotation)
-        return self._about(rotation, "Clustering", compute, top, threshold, size=lambda _: size)
-
     def places(self, rotation: Rotation, written: list[Annotation]) -> Task[list[int | None]]:
         anchors = [[each.method, each.k, *each.words] for each in written]
-        return self._about(
-            rotation, "Placing notes", lambda _: annotations.places(written, rotation), anchors
+        return self.cached(
+            ANNOTATION_PLACES,
+            "Placing notes",
+            [rotation.method, rotation.dims, anchors],
+            lambda _: annotations.places(written, rotation),
         )
+
+
+def settings_of(method: str, dims: int | None) -> list[object]:
+    """Return what identifies one of a model's rotations in the cache."""
+    return [method, METHODS[method].version, dims]

@@ -83,10 +83,10 @@ def where_kept() -> str:
 
 def tied_to(model: Embedding, annotation: Annotation) -> list[str]:
     """Return the first few of the words or texts by which it finds its component."""
-    if not model.holds_texts:
+    if model.ids is model.words:
         return annotation.words[:8]
     rows = (model.rows_by_id[name] for name in annotation.words if name in model.rows_by_id)
-    return [model.words[row] for row in rows][:2] or ["texts that are not here"]
+    return [model.words[row] for row in rows][:2] or [f"{model.noun}s that are not here"]
 
 
 def loose(annotated: Annotated, k: int | None = None) -> None:

@@ -10,7 +10,7 @@ from rotcore.base.errors import LimitError, RotcoreError
 from rotcore.present.html.tags import tag
 from rotcore.ui import adapter, markup, session
 from rotcore.ui.address import query
-from rotcore.ui.links import CARRIED, STANDALONE, BadSettingError, href, navigation
+from rotcore.ui.links import BadSettingError, href
 
 SCREENS = {
     "choose": "Model",
@@ -27,8 +27,8 @@ SCREENS = {
 }
 GROUPS = {
     "Model": ["choose"],
-    "Overview": ["overview"],
     "Components": ["component", "components", "rotation"],
+    "Overview": ["overview"],
     "Ask": ["word", "explain", "place", "erase"],
     "Compare": ["compare"],
     "Co-clusters": ["coclusters"],
@@ -87,13 +87,9 @@ def _renderer(screen: str) -> Callable[[], None]:
 
 
 def _navigation(screen: str) -> Markup:
-    visited = st.session_state.setdefault("visited", {})
-    visited[screen] = query()
-    if screen not in STANDALONE:
-        st.session_state["carried"] = {n: v for n, v in visited[screen].items() if n in CARRIED}
-    addresses = {
-        name: navigation(name, visited, st.session_state.get("carried", {})) for name in SCREENS
-    }
+    trail = session.trail()
+    trail.visit(screen, query())
+    addresses = {name: trail.address(name) for name in SCREENS}
 
     def entry(title: str, screens: list[str]) -> Markup:
         is_open = screen in screens

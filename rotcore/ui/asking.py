@@ -19,8 +19,10 @@ from rotcore.ui import markup, session
 from rotcore.ui.address import Address
 from rotcore.ui.links import SETTINGS
 from rotcore.ui.uploading import Uploader
-from rotcore.ui.waiting import result
 
+MAKES_A_COPY = (
+    "Erasing makes a cleaned copy of the vectors. Your model and your file stay as they are."
+)
 BLANK_LISTS = "first: \nsecond: "
 MORE = 5
 """Times as many words."""
@@ -31,8 +33,6 @@ def typed(lists: Mapping[str, str]) -> str:
 
 
 def examples(model: Model) -> list[Example]:
-    if not model.embedding.holds_texts:
-        result(model.search())
     return examples_for(model.embedding)
 
 
@@ -80,7 +80,7 @@ def more_rows(link: Address, model: Embedding) -> Markup:
     most, wanted = min(model.total or most, most), MORE * len(model)
     if most <= len(model):
         return Markup()
-    is_all = most == model.total and (wanted >= most or model.holds_texts)
+    is_all = most == model.total and (wanted >= most or not model.kind.is_ranked)
     size = f"all {most:,}" if is_all else f"{min(wanted, most):,}"
     address = link.to(words=None if is_all else min(wanted, most))
     return tag("a.button", f"Load {size} {model.noun}s", href=address)

@@ -1,35 +1,42 @@
 """The table of components."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
 from rotcore.base.arrays import Floats
 from rotcore.components.annotations import Combined, mentioning
-from rotcore.methods.stability import Refits
+from rotcore.components.component import Component, Pole
 from rotcore.naming.descriptions import Description
-from rotcore.naming.keywords import pattern
-from rotcore.present.html import poles, texts
+from rotcore.present.html.displays import display_of
 from rotcore.present.html.tags import bar, number, tag
+from rotcore.questions.finders import finder_of
 from rotcore.ui import stability
 from rotcore.ui.links import MOST_PICKS, BadSettingError
 from rotcore.ui.opening import View
+from rotcore.ui.waiting import result
 
 MEANINGS = {
-    "coherence": "the mean cosine among the top 15 words of the better pole",
-    "interpretability": "how far the 100 extreme words point one way, from 0 to 1",
+    "coherence": "the mean cosine among the top 15 {noun}s of the better pole",
+    "interpretability": "how far the 100 extreme {noun}s point one way, from 0 to 1",
     "clusters": "how many each pole falls into; fewer read better",
 }
-
-
 TITLES = {name: name.title() for name in [*MEANINGS, "stability"]} | {
     "interpretability": "Normalized interpretability"
 }
+MOSTLY = 0.95
+"""If so many of the negative poles are noise, their column is made narrow."""
 
 
-def fewest_clusters(poles: Sequence[Sequence[object]]) -> int:
-    return min((len(clusters) for clusters in poles if clusters), default=0)
+def meaning(score: str, view: View) -> str:
+    if score == "stability":
+        return stability.meaning(view)
+    return MEANINGS[score].format(noun=view.model.embedding.noun)
+
+
+def fewest_clusters(component: Component) -> int:
+    return min((len(pole.clusters) for pole in component.poles if pole.clusters), default=0)
 
 
 def labels(description: Description) -> set[str]:
@@ -49,22 +56,19 @@ def picked(view: View) -> list[int]:
 @dataclass(frozen=True)
 class ComponentTable:
     view: View
-    clusters: Mapping[int, Sequence[Sequence[list[str]]]]
-    """The components to choose from, each with its two poles."""
-    descriptions: Sequence[Description] = ()
-    """Without them, it shows only the words."""
+    components: Sequence[Component]
+    """Those to choose from, by their numbers."""
+    is_described: bool = False
+    """If not, it shows the poles alone, and needs no names."""
     annotations: Mapping[int, Combined] = field(default_factory=dict)
-    refits: Refits | None = None
-    found_words: Collection[str] = ()
-    by_meaning: Sequence[int] = ()
-    """The components that the query finds, best first."""
+    with_stability: bool = False
+    query: str = ""
 
     @property
-    def meanings(self) -> dict[str, str]:
-        reworded = {
-            name: self.view.model.embedding.reworded(text) for name, text in MEANINGS.items()
-        }
-        return reworded | {"stability": stability.meaning(self.view)}
+    def columns(self) -> list[str]:
+        """The names of its columns of scores."""
+        clusters = ["clusters"] if self.view.model.embedding.kind.is_clustered else []
+        return [*clusters, *self.scores()]
 
     def scores(self) -> dict[str, Floats]:
         rotation = self.view.rotation
@@ -72,53 +76,53 @@ class ComponentTable:
             "coherence": rotation.coherence,
             "interpretability": rotation.normalized_interpretability,
         }
-        return scores | {"stability": self.refits.stability} if self.refits else scores
+        return scores | {"stability": rotation.stability} if self.with_stability else scores
 
-    def matching(self, label: str, query: str, sort: str) -> list[int]:
-        chosen = list(self.clusters)
-        if query:
-            own = mentioning(self.annotations, query)
-            chosen = [*own, *self.by_meaning, *filter(self._has_found_word, chosen)]
-        chosen = [
-            k for k in dict.fromkeys(chosen) if not label or label in labels(self.descriptions[k])
-        ]
+    def matching(self, label: str, sort: str) -> list[int]:
+        """Return the components that have the label and match the query, in this order."""
+        chosen = self._found() if self.query else list(range(len(self.components)))
+        chosen = [k for k in chosen if not label or label in labels(self.components[k].description)]
         if sort == "clusters":
-            return sorted(chosen, key=lambda k: fewest_clusters(self.clusters[k]))
+            return sorted(chosen, key=lambda k: fewest_clusters(self.components[k]))
         scores = self.scores().get(sort)
         return chosen if scores is None else sorted(chosen, key=lambda k: -scores[k])
 
-    def _has_found_word(self, k: int) -> bool:
-        words = (word for pole in self.clusters[k] for cluster in pole for word in cluster)
-        return any(word in self.found_words for word in words)
+    def _found(self) -> list[int]:
+        """Return those found in a person's notes, then by meaning, then by a word that they show."""
+        view, finder = self.view, finder_of(self.view.model.embedding)
+        rows = set(finder.search(self.query)) if finder.entry_is_one_row else set()
+        showing = [
+            each.k
+            for each in self.components
+            if any(rows.intersection(pole.rows.tolist()) for pole in each.poles)
+        ]
+        by_meaning = result(view.model.found(view.rotation, self.query))
+        return list(
+            dict.fromkeys([*mentioning(self.annotations, self.query), *by_meaning, *showing])
+        )
 
     def html(self, shown: Sequence[int]) -> Markup:
-        scores = self.scores() if self.descriptions else {}
-        link = self.view.link
-        headings = [
-            tag("th", "#"),
-            *([tag("th", "Title")] if self.descriptions else []),
-            tag("th.negative", "Negative pole"),
-            tag("th.positive", "Positive pole"),
-        ]
-        for name in self.columns if scores else ():
-            sorter = tag(
-                "a", TITLES[name], " ↓" if link["sort"] == name else "", href=link.to(sort=name)
-            )
-            headings.append(tag("th.score", sorter, title=self.meanings[name]))
-        if self.descriptions:
+        link, scores = self.view.link, self.scores() if self.is_described else {}
+        headings = [tag("th", "#"), *([tag("th", "Title")] if self.is_described else [])]
+        sides = [pole.name for pole in self.components[0].shown_poles]
+        headings += [tag(f"th.{side}", f"{side.title()} pole") for side in sides]
+        kind = ""
+        if self.is_described:
+            for name in self.columns:
+                arrow = " ↓" if link["sort"] == name else ""
+                sorter = tag("a", TITLES[name], arrow, href=link.to(sort=name))
+                headings.append(tag("th.score", sorter, title=meaning(name, self.view)))
             headings.append(tag("th.score", "Pick"))
+            kind = ".one-sided" if self.view.rotation.noisy_poles[:, 0].mean() > MOSTLY else ""
         rows = (self._rows(k, scores, len(headings)) for k in shown)
-        noisy = sum(each.negative.is_noise for each in self.descriptions)
-        kind = ".one-sided" if noisy > 0.95 * len(self.clusters) else ""
         return tag(f"table.components{kind}", tag("thead", tag("tr", *headings)), *rows)
 
     def _rows(self, k: int, scores: Mapping[str, Floats], columns: int) -> Markup:
-        cells = [tag("th", tag("a.row", str(k), href=self.view.link.to("component", k=k)))]
-        if self.descriptions:
-            cells += [self._title(k), self._pole(k, -1), self._pole(k, 1)]
-            cells += [*self._scores(k, scores), self._pick(k)]
-        else:
-            cells += [self._pole(k, -1), self._pole(k, 1)]
+        """Return a component's row, and below it a row for each of the person's notes on it."""
+        number_cell = tag("th", tag("a.row", str(k), href=self.view.link.to("component", k=k)))
+        cells = list(map(self._pole, self.components[k].shown_poles))
+        if self.is_described:
+            cells = [self._title(k), *cells, *self._scores(k, scores), self._pick(k)]
         notes = (
             tag(
                 "tr.note",
@@ -127,10 +131,10 @@ class ComponentTable:
             )
             for each in (self.annotations[k].parts if k in self.annotations else ())
         )
-        return tag("tbody", tag("tr", *cells), *notes)
+        return tag("tbody", tag("tr", number_cell, *cells), *notes)
 
     def _title(self, k: int) -> Markup:
-        pole = self.descriptions[k].leading
+        pole = self.components[k].description.leading
         if pole.is_noise:
             return tag("td.name", tag("span.muted", pole.title))
         in_english = "" if self.view.link["gloss"] else pole.sample_in_english
@@ -141,43 +145,25 @@ class ComponentTable:
             tag("p.muted", tag("i", in_english)) if in_english not in ("", pole.sample) else "",
         )
 
-    def _pole(self, k: int, sign: int) -> Markup:
-        side = "positive" if sign > 0 else "negative"
-        if self.view.model.embedding.holds_texts:
-            words = self._texts(k, sign)
-        else:
-            words = poles.in_line(self.clusters[k][sign > 0], self.found_words)
-        if not self.descriptions:
-            return tag(f"td.{side}", words)
-        pole = self.descriptions[k].of(sign)
-        if pole.is_noise:
-            return tag(f"td.{side}.noise", tag("div", words), title="Noise")
-        tags = [tag("span.tag", label.name, title=label.evidence) for label in pole.labels[:3]]
-        if pole.name and pole is not self.descriptions[k].leading:
-            tags.insert(0, tag("b.tag", tag("bdi", pole.name), title=pole.evidence))
-        return tag(f"td.{side}", words, tag("div", *tags))
-
-    def _texts(self, k: int, sign: int) -> Markup:
-        """The top two, or the top two with what was searched for."""
-        top = dict.fromkeys(self.view.rotation.component(k, 50).poles[sign > 0].words)
-        query = self.view.link.values.get("q", "").split()
-        marks = pattern(
-            query or (self.descriptions[k].of(sign).keywords if self.descriptions else [])
-        )
-        shown = sorted(top, key=lambda text: not marks.search(text)) if query else list(top)
-        return Markup("").join(tag("p.text", texts.excerpt(text, marks, 130)) for text in shown[:2])
-
-    @property
-    def columns(self) -> list[str]:
-        """Of scores."""
-        return [*([] if self.view.model.embedding.holds_texts else ["clusters"]), *self.scores()]
+    def _pole(self, pole: Pole) -> Markup:
+        display, cell = display_of(pole.model), f"td.{pole.name}"
+        if not self.is_described:
+            return tag(cell, display.line(pole))
+        about = pole.description
+        line = display.line(pole, about, self.query)
+        if about.is_noise:
+            return tag(f"{cell}.noise", tag("div", line), title="Noise")
+        tags = [tag("span.tag", label.name, title=label.evidence) for label in about.labels[:3]]
+        if about.name and about is not pole.component.description.leading:
+            tags.insert(0, tag("b.tag", tag("bdi", about.name), title=about.evidence))
+        return tag(cell, line, tag("div", *tags))
 
     def _scores(self, k: int, scores: Mapping[str, Floats]) -> Iterator[Markup]:
-        counts = " · ".join(str(len(pole)) for pole in self.clusters[k])
         if "clusters" in self.columns:
+            counts = " · ".join(str(len(pole.clusters)) for pole in self.components[k].shown_poles)
             yield tag("td.score", counts, data_name="clusters")
         for name, values in scores.items():
-            is_stable = name == "stability" and self.refits and self.refits.is_stable[k]
+            is_stable = name == "stability" and self.view.rotation.is_stable[k]
             yield tag(
                 "td.score",
                 number(values[k], 3 if name == "stability" else 2),

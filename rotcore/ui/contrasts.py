@@ -10,6 +10,7 @@ from rotcore.present.files import tables
 from rotcore.present.html import findings
 from rotcore.present.html.tags import tag
 from rotcore.questions.contrast import Contrast
+from rotcore.questions.finders import finder_of
 from rotcore.questions.lists import Lists
 from rotcore.sources.asking import typed_lists
 from rotcore.sources.catalogue import TEXTS_TO_TRY
@@ -17,7 +18,7 @@ from rotcore.sources.erased import Recipe
 from rotcore.sources.python import Code, call
 from rotcore.ui import asking, controls, exports, markup
 from rotcore.ui.opening import View
-from rotcore.ui.waiting import at_hand, result
+from rotcore.ui.waiting import result
 
 
 def render(view: View, switch: Callable[[], None]) -> None:
@@ -39,8 +40,8 @@ def render(view: View, switch: Callable[[], None]) -> None:
     with question:
         asking.box(link, "lists", "Lists, each after its name and a colon", 200)
         st.button("Contrast them")  # leaving the box sends it
-        if model.holds_texts:
-            markup.caption("A word or phrase stands for all the texts that have it.")
+        if meaning := finder_of(model).entries_mean:
+            markup.caption(meaning)
         asking.example_links(view.model, lambda each: link.to(lists=asking.typed(each.lists)))
         asking.upload(link, "lists")
         if not model.columns:
@@ -76,12 +77,13 @@ def show(view: View, lists: Lists, found: Contrast, titles: list[list[str]]) -> 
     absent = [item for items in found.missing.values() for item in items]
     asking.missing(link, view.model.embedding, absent)
     recipe = Recipe.of_lists(link["words"], lists)
-    erase = asking.erase_link(link, view.source, recipe, "a.button.primary", "Erase this contrast")
+    erase = asking.erase_link(link, view.source, recipe, "a.button", "Erase this contrast")
     place = tag(
         "a.button",
         "Place words along it",
         href=link.to("place", x=named_lists.written(lists)),
         data_redrawn="place",
     )
-    st.html(tag("div.actions", erase, place if is_pair else ""))
-    st.html(findings.by_share(found, at_hand(view.overview).descriptions, titles, link.to))
+    st.html(findings.by_share(found, view.rotation.descriptions, titles, link.to))
+    st.html(tag("div.actions", place if is_pair else "", erase))
+    markup.caption(asking.MAKES_A_COPY)

@@ -7,6 +7,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from rotcore.base.wording import counted
+from rotcore.methods.dimensions import ALL as ALL_DIMENSIONS
 from rotcore.methods.dimensions import AUTO
 from rotcore.methods.table import METHODS
 from rotcore.models.embedding import Embedding
@@ -70,15 +71,14 @@ def method(link: Address) -> None:
 def extent(link: Address, *opened: Model) -> None:
     dimensions = min(model.embedding.dimensions for model in opened)
     most = session.store().limits.most_words(dimensions)
+    kind = opened[0].embedding.kind
     available = min(most, max(model.embedding.total or most for model in opened))
     _count(
         link,
         "words",
-        opened[0].embedding.reworded("Words"),
+        f"{kind.noun.title()}s",
         [size for size in SIZES if size <= available],
-        "All of them, or a seeded sample."
-        if opened[0].embedding.holds_texts
-        else "How many of the most frequent words to rotate.",
+        kind.how_it_is_cut,
         all(
             model.embedding.left_out == 0 and len(model.embedding) < (link["words"] or 0)
             for model in opened
@@ -88,7 +88,7 @@ def extent(link: Address, *opened: Model) -> None:
         link,
         "dims",
         "Dimensions",
-        [size for size in DIMENSIONS if size < dimensions],
+        [size for size in DIMENSIONS if size < link.most_dims[link["method"]]],
         "Keep only the first singular directions (or source axes). Varimax and ICA turn within "
         "them. Auto keeps all, unless there are too few rows for so many.",
     )
@@ -104,10 +104,10 @@ def poles(link: Address, model: Embedding) -> None:
         MOST_TOP,
         step=5,
         width=130,
-        help=model.reworded("How many words each pole shows."),
+        help=f"How many {model.noun}s each pole shows.",
         **link.bound("top"),
     )
-    if model.holds_texts:  # they are listed, not clustered
+    if not model.kind.is_clustered:
         return
     st.number_input(
         "Threshold",
@@ -131,7 +131,7 @@ def dimensions_kept(view: View) -> str:
     """With the reason, if they are the automatic choice."""
     rotation, task = view.rotation, view.model.automatic_dims(view.rotation.method)
     kept = rotation.kept
-    if not METHODS[rotation.method].turn:
+    if METHODS[rotation.method].dims_rule is ALL_DIMENSIONS:
         return kept
     choice = result(task)
     if choice.dims == rotation.dims:
@@ -145,7 +145,7 @@ def model_name(view: View) -> None:
     if embedding.left_out != 0:
         total = f"{embedding.total:,}" if embedding.total else "more"
         size = f"{len(embedding):,} of {total} {embedding.noun}s"
-        size = size if embedding.holds_texts else f"first {size}"
+        size = f"first {size}" if embedding.kind.is_ranked else size
     st.html(
         tag(
             "a.model",
@@ -182,14 +182,29 @@ def plot(
     st.plotly_chart(figure, key=key, config=charts.config(figure), alt=figure.layout.title.text)
 
 
-def stepper(link: Address, k: int, count: int, *more: str) -> Markup:
-    """Previous and next. app.js binds the arrow keys to it, and marks `k` on the plots."""
+def stepper(link: Address, k: int, count: int) -> None:
+    """Draw the one way to step: a box for the component's number, between two arrows.
+
+    app.js binds the arrow keys to it, and marks `k` on the plots.
+    """
 
     def arrow(text: str, name: str, by: int) -> Markup:
         address = link.to(k=k + by) if 0 <= k + by < count else None
         return tag("a.button", text, href=address, aria_label=name, title=name, data_step=by)
 
-    arrows = arrow("←", "Previous", -1), arrow("→", "Next", 1)
-    return tag(
-        "div.actions", *arrows, *more, data_steps=link.to(k="{x}"), data_k=k, data_count=count
-    )
+    place = {"data_steps": link.to(k="{x}"), "data_k": k, "data_count": count}
+    with st.container(key="stepper", horizontal=True, width="content", gap="xxsmall", wrap=False):
+        st.html(tag("div.actions", arrow("←", "Previous", -1), **place), width="content")
+        # At this width Streamlit leaves out the box's own two buttons.
+        box = link.bound("k", k)
+        st.number_input("Component", 0, count - 1, label_visibility="collapsed", width=64, **box)
+        st.html(tag("div.actions", arrow("→", "Next", 1)), width="content")
+
+
+def titled_stepper(title: Markup, link: Address, k: int, count: int, *more: Markup) -> None:
+    """Draw a component's title, with the stepper and any further buttons beside it."""
+    with st.container(key="titled", horizontal=True, vertical_alignment="bottom"):
+        st.html(tag("div.title", title))
+        stepper(link, k, count)
+        for each in more:
+            st.html(each, width="content")

@@ -172,11 +172,11 @@ def rotation_code(view: View) -> list[str]:
 
 
 def report_of(view: View) -> Report:
-    link, overview = view.link, waiting.at_hand(view.overview)
+    link = view.link
+    waiting.result(view.overview)
     return Report(
         view.source.about,
         view.rotation,
-        lambda: overview,
         link["top"],
         link["threshold"],
         Annotated.of(view).attached,
@@ -197,8 +197,10 @@ def of_rotation(
         stem += f"-{shown[0]}"
         if link.values.get("title"):
             written.setdefault(shown[0], replace(UNANNOTATED, name=link["title"]))
-    refits = waiting.at_hand(view.model.refits(rotation)) if link["stability"] else None
-    report = replace(report, annotations=written, refits=refits, shown=shown, is_picked=is_picked)
+    if link["stability"]:
+        waiting.result(view.model.refits(rotation))
+        report = replace(report, with_stability=True)
+    report = replace(report, annotations=written, shown=shown, is_picked=is_picked)
     with popover:
         count = len(rotation if shown is None else shown)
         held = f"{count:,} picked" if is_picked else f"{count:,}"

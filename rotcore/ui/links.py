@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 from urllib.parse import urlencode
@@ -11,12 +11,12 @@ from rotcore.base.errors import RotcoreError
 from rotcore.base.wording import quoted
 from rotcore.components.anchors import LINK_WORDS
 from rotcore.components.rotation import TOP
-from rotcore.methods.dimensions import AUTO, Dims
+from rotcore.methods.dimensions import ALL, AUTO, Dims
 from rotcore.methods.table import METHODS
 from rotcore.present.html.tags import LONGEST_LINKED
 from rotcore.questions.targets import KINDS
-from rotcore.sources.erased import LONGEST_ID
-from rotcore.sources.samples import BIGRAMS, DEFAULT_MODEL, RETRAINED_PAIR, VOCABULARY
+from rotcore.sources.erased import ERASED_ID, LONGEST_ID
+from rotcore.sources.samples import BIGRAMS, DEFAULT_MODEL, RETRAINED_PAIR, SAMPLES, VOCABULARY
 from rotcore.sources.source import Default
 
 Query = Mapping[str, list[str]]
@@ -95,7 +95,7 @@ SETTINGS = {
     "a": _text(RETRAINED_PAIR[0], LONGEST_ID),
     "b": _text(RETRAINED_PAIR[1], LONGEST_ID),
     "words": _whole(Default.WORDS, 1, or_all=True),
-    "method": _one_of("svd", *(name for name in METHODS if name != "svd")),
+    "method": Setting("svd", f"one of {', '.join(METHODS)}", str, METHODS.__contains__),
     "dims": _or_auto(_whole(None, 1, or_all=True)),
     "b_dims": _or_auto(_whole(None, 1, or_all=True)),
     "k": _whole(0, 0),
@@ -196,6 +196,8 @@ class Link:
             self.values["method"] = OVERVIEW_METHOD
         self.automatic: dict[str, Dims] = {}
         """Each method's own choice of dimensions, as far as it is known."""
+        self.most_dims: dict[str, int] = {}
+        """The most dimensions that each method can take, once the model is open."""
         self.numbered_in = ""
         """The name of the open rotation, on a screen that follows its components to the next."""
         if self.values.keys() & FOLLOWED:
@@ -241,10 +243,12 @@ class Link:
             values |= {"words": Default.WORDS, "dims": AUTO, "threshold": AUTO, "stability": ""}
         elif "dims" in values and self.is_automatic:
             method = changes.get("method", self["method"])
-            is_recounted = (
-                bool({"words", "match", "dictionary"} & changes.keys()) and METHODS[method].turn
-            )
+            has_other_rows = bool({"words", "match", "dictionary"} & changes.keys())
+            is_recounted = has_other_rows and METHODS[method].dims_rule is not ALL
             values["dims"] = AUTO if is_recounted else self.automatic[method]
+        elif isinstance(dims := values.get("dims"), int):
+            is_too_many = dims > self.most_dims.get(changes.get("method", ""), dims)
+            values["dims"] = AUTO if is_too_many else dims
         if {"a", "b", "words", "method", "dims", "match", "dictionary"} & changes.keys():
             values["b_dims"] = AUTO
             if self.is_automatic and "b_dims" in self.values and self["b_dims"] != AUTO:
@@ -300,13 +304,71 @@ def _read(name: str, texts: list[str]) -> Any:
     return setting.parse(texts[-1])
 
 
-def navigation(screen: str, visited: Mapping[str, Query], carried: Query) -> str:
-    """A screen's last address, if that was of the rotation that is open now."""
-    last = visited.get(screen, {})
-    if screen in STANDALONE:
-        return href(screen, last)
-    if screen in OF_TOPICS and carried.get("method", ["svd"])[-1] in ("svd", "source"):
-        carried = {name: value for name, value in carried.items() if name != "dims"}
-        carried["method"] = [OVERVIEW_METHOD]
-    is_same = all(last.get(name) == carried.get(name) for name in ROTATION)
-    return href(screen, {**last, **carried} if is_same else carried)
+@dataclass
+class Trail:
+    """Where a visitor has been, from which the navigation's addresses follow."""
+
+    visited: dict[str, Query] = field(default_factory=dict)
+    carried: Query = field(default_factory=dict)
+    """The settings of the rotation that is open."""
+    reading: Query = field(default_factory=dict)
+    """Those that were last used on a screen that takes any method as it is."""
+    earlier_model: str = ""
+
+    def visit(self, screen: str, query: Query) -> None:
+        self.visited[screen] = query
+        if screen in STANDALONE:
+            return
+        carried = {name: values for name, values in query.items() if name in CARRIED}
+        if "model" in self.carried and self.carried["model"] != carried.get("model"):
+            self.earlier_model = self.carried["model"][-1]
+        self.carried = carried
+        if screen not in OF_TOPICS:
+            self.reading = carried
+
+    def address(self, screen: str) -> str:
+        """Return a screen's last address if that was of the open rotation, or else a new one."""
+        last = self.visited.get(screen, {})
+        if screen == "compare":
+            return href(screen, self._comparison(last))
+        if screen in STANDALONE:
+            return href(screen, last)
+        carried = self._for_topics(self.carried) if screen in OF_TOPICS else self._for_reading()
+        is_same = all(last.get(name) == carried.get(name) for name in ROTATION)
+        return href(screen, {**last, **carried} if is_same else carried)
+
+    @staticmethod
+    def _for_topics(carried: Query) -> Query:
+        """Return the settings with a method that finds topics, if theirs does not."""
+        method = METHODS.get(carried.get("method", ["svd"])[-1])
+        if method and method.finds_topics:
+            return carried
+        kept = {name: values for name, values in carried.items() if name != "dims"}
+        return kept | {"method": [OVERVIEW_METHOD]}
+
+    def _for_reading(self) -> Query:
+        """Return the open settings, but undo a change of method that the navigation itself made."""
+        switched = self._for_topics(self.reading)
+        deciding = ("model", "words", "method")
+        if switched is self.reading or any(
+            switched.get(n) != self.carried.get(n) for n in deciding
+        ):
+            return self.carried
+        kept = {name: values for name, values in self.carried.items() if name not in ROTATION}
+        return kept | {name: self.reading[name] for name in ROTATION if name in self.reading}
+
+    def _comparison(self, last: Query) -> Query:
+        """Return the last comparison if the open model is in it, or else one that starts there."""
+        model = self.carried.get("model", [DEFAULT_MODEL])[-1]
+        if model in (*last.get("a", ()), *last.get("b", ())) or (last and not self.carried):
+            return last
+        return {"a": [model], "b": [counterpart(model, self.earlier_model)]}
+
+
+def counterpart(model: str, earlier: str) -> str:
+    """Return what a model is first compared with: its original, its twin, or the one before it."""
+    if erased := ERASED_ID.fullmatch(model):
+        return erased[2]
+    if model in RETRAINED_PAIR:
+        return next(each for each in RETRAINED_PAIR if each != model)
+    return earlier or next(name for name in SAMPLES if name != model)

@@ -7,6 +7,7 @@ import streamlit as st
 from rotcore.comparison.pairing import WORDS
 from rotcore.methods.scores import SET_WORDS
 from rotcore.present.html import poles
+from rotcore.present.html.displays import PoleOptions
 from rotcore.present.html.matches import Shown, sign_of
 from rotcore.present.html.tags import number, tag
 from rotcore.ui import controls
@@ -44,18 +45,19 @@ def heading(found: Compared) -> None:
             "They are not a match, but one is the nearest to the other. They correlate at "
             f"{number(abs(pair.agreement.correlation[k, j]))}."
         )
-    if j >= 0 and not pair.a.model.holds_texts:
+    if j >= 0 and pair.a.model.kind.is_clustered:
         facts += " Underlined words have a counterpart on the other list."
-    stepper = controls.stepper(link, k, len(pair.a))
     names = tag("div", tag("h2", title), tag("p.muted", facts))
     st.html(tag("div", data_reveal=f"{k} {j}"))
-    st.html(tag("div.title", names, stepper))
+    controls.titled_stepper(names, link, k, len(pair.a))
 
 
 def side_by_side(found: Compared) -> None:
     """Each pole beside its counterpart, with the second model's sign aligned to the first's."""
     link, pair, (k, j) = found.link, found.pair, opened(found)
-    shown = [(0, k, 1), *([(1, j, sign_of(shown_as(found), k, j))] if j >= 0 else [])]
+    shown = [(0, k, 1)]
+    if j >= 0:  # a component with one pole cannot be turned round
+        shown.append((1, j, sign_of(shown_as(found), k, j) if pair.b.coder.signed else 1))
     rotations, sides = (pair.a, pair.b), (pair.pairing.a, pair.pairing.b)
 
     def address(side: int, screen: str, **place: object) -> str:
@@ -65,8 +67,8 @@ def side_by_side(found: Compared) -> None:
     def keys(side: int, row: int) -> list[int]:
         return [row] if pair.pairing.kind == WORDS else sides[side].pairs_of.get(row, [])
 
-    leading = found.overviews[0].descriptions[k].sign
-    for direction in (leading, -leading):
+    leading = pair.a.descriptions[k].sign
+    for direction in (leading, -leading) if pair.a.coder.signed else (1,):
         facing = [
             rotations[side]
             .component(number, link["top"], link["threshold"])
@@ -80,7 +82,7 @@ def side_by_side(found: Compared) -> None:
         common = present[0] & present[1] if present[1:] else set()
         panels, is_noise, is_named = [], False, False
         for (side, number_, sign), pole in zip(shown, facing, strict=True):
-            description = found.descriptions[side][number_]
+            description = pole.component.description
             about, is_leading = description.of(pole.sign), pole.sign == description.sign
             own_name = found.own_names[side].get(number_, "") if is_leading else ""
             is_noise |= about.is_noise
@@ -93,18 +95,13 @@ def side_by_side(found: Compared) -> None:
                 for row in pole.rows.tolist()
                 if common.intersection(keys(side, row))
             ]
-            panels.append(
-                poles.panel(
-                    pole,
-                    partial(lambda side, word: address(side, "word", word=word), side),
-                    about,
-                    found.overviews[side].has_glosses,
-                    shared,
-                    sign,
-                    owner,
-                    own_name=own_name,
-                )
+            options = PoleOptions(
+                partial(lambda side, word: address(side, "word", word=word), side),
+                rotations[side].overview.has_glosses,
+                marked=shared,
+                sign=sign,
             )
+            panels.append(poles.panel(pole, options, owner, own_name))
         both = tag("div.poles.small.even", *panels)
         is_folded = is_noise and not is_named and direction != leading
         st.html(

@@ -69,8 +69,13 @@ def settle(link: Address, *opened: Model) -> None:
     if link["threshold"] == AUTO:
         pinned["threshold"] = max(usual_threshold(model.embedding) for model in opened)
     link.settle(words=words, **pinned)
-    sizes = [model.embedding.dimensions for model in opened]
-    most = sizes[0] if link.values.get("b_dims", AUTO) != AUTO else min(sizes)
+    # With dimensions of its own, a comparison's second model does not bound the first's.
+    bounding = opened[:1] if link.values.get("b_dims", AUTO) != AUTO else opened
+    link.most_dims = {
+        name: min(method.most_dims(model.embedding) for model in bounding)
+        for name, method in METHODS.items()
+    }
+    most = link.most_dims[link["method"]]
     if link["dims"] not in (None, AUTO) and link["dims"] > most:
         raise BadSettingError("dims", link["dims"], f"at most {most}")
 

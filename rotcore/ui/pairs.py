@@ -10,7 +10,7 @@ from rotcore.comparison.pairing import Dictionary, Pairing
 from rotcore.components.rotation import Rotation
 from rotcore.methods.dimensions import AUTO
 from rotcore.methods.table import METHODS
-from rotcore.naming.overview import Overview
+from rotcore.models.kinds import Kind
 from rotcore.present.figures.matches import Descriptions, OwnNames
 from rotcore.present.html import tags
 from rotcore.sources.dictionaries import KIND, OwnDictionary
@@ -31,12 +31,11 @@ class Compared:
     link: Address
     sources: tuple[Source, Source]
     pair: Pair
-    overviews: tuple[Overview, Overview]
     own_names: OwnNames
 
     @property
     def descriptions(self) -> Descriptions:
-        return self.overviews[0].descriptions, self.overviews[1].descriptions
+        return self.pair.a.descriptions, self.pair.b.descriptions
 
     @property
     def titles(self) -> list[str]:
@@ -86,16 +85,16 @@ def settle_rotations(link: Address, models: Models, is_whole: bool) -> None:
     elif link["b_dims"] == AUTO:
         link.settle(b_dims=link["dims"])
     for name, model in (("dims", models.a), ("b_dims", models.b)):
-        if (link[name] or 0) > model.embedding.dimensions:
-            raise BadSettingError(name, link[name], f"at most {model.embedding.dimensions}")
+        if (link[name] or 0) > (most := METHODS[method].most_dims(model.embedding)):
+            raise BadSettingError(name, link[name], f"at most {most}")
     chosen = [AUTO if task.seconds else result(task).dims for task in tasks]
     link.automatic = dict.fromkeys(METHODS, AUTO)
     if chosen == [link["dims"], link["b_dims"]]:
         link.automatic[method] = link["dims"]
 
 
-def settings(link: Address, holds_texts: bool, is_translated: bool) -> None:
-    if not holds_texts:
+def settings(link: Address, kind: Kind, is_translated: bool) -> None:
+    if kind.is_translatable:
         sent = listed_uploads(session.store(), session.visitor(), KIND)
         titles = {"": "The lexicon, if the languages differ", COMMON_WORDS: "Common words only"}
         titles |= {name: claim.title for name, _, claim in sent}
@@ -118,7 +117,7 @@ def settings(link: Address, holds_texts: bool, is_translated: bool) -> None:
     if is_translated:  # where case and tags never count
         return
     st.segmented_control(
-        "Common texts must match" if holds_texts else "Common words must match",
+        f"Common {kind.noun}s must match",
         ["exact", "loose"],
         required=True,
         format_func="{}ly".format,

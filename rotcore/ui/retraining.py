@@ -21,12 +21,6 @@ from rotcore.ui.waiting import watch
 
 def training_form(link: Address) -> None:
     store = session.store()
-    if not store.mode.retrains:
-        markup.caption(
-            "Retraining is off on a shared server. On your own machine, run `rotcore "
-            "retrain corpus.txt`."
-        )
-        return
     markup.caption(
         "Two skip-gram models that differ only in seed. A million words of plain text "
         "give a clear result."

@@ -12,6 +12,7 @@ from rotcore.store import Store, allocator
 from rotcore.store.modes import SHARED
 from rotcore.ui import adapter, markup
 from rotcore.ui.browser import Browser
+from rotcore.ui.links import Trail
 
 
 @st.cache_resource(show_spinner=False)
@@ -35,6 +36,11 @@ def browser() -> Browser:
     if "browser" not in st.session_state:
         st.session_state["browser"] = Browser(store())
     found: Browser = st.session_state["browser"]
+    return found
+
+
+def trail() -> Trail:
+    found: Trail = st.session_state.setdefault("trail", Trail())
     return found
 
 

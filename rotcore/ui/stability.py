@@ -1,35 +1,41 @@
 """Stability is measured on request, after the words are on the screen."""
 
-from rotcore.methods.stability import Refits
+from rotcore.methods.table import METHODS
 from rotcore.present.html.tags import number, tag
 from rotcore.ui import waiting
 from rotcore.ui.opening import View
 
 
-def known(view: View) -> Refits | None:
-    return waiting.known(view.model.refits(view.rotation)) if view.link["stability"] else None
+def is_measured(view: View) -> bool:
+    """Return whether the link asks for stability, and the rotation has it at hand."""
+    return bool(view.link["stability"] and waiting.known(view.model.refits(view.rotation)))
+
+
+def can_be_measured(view: View) -> bool:
+    return METHODS[view.rotation.method].is_fitted
 
 
 def meaning(view: View) -> str:
-    if view.rotation.method == "source":
-        return "always 1, since source axes are not fitted; they do not survive a retraining"
-    return view.model.embedding.reworded(
-        "how well its axis agrees with refits on half the words. Apart from that, it is called "
-        "stable (✓) if its top words would likely survive a retraining"
+    if not can_be_measured(view):
+        return "always 1, since these axes are not fitted; they do not survive a retraining"
+    rows = f"{view.model.embedding.noun}s"
+    return (
+        f"how well its axis agrees with refits on half the {rows}. Apart from that, it is called "
+        f"stable (✓) if its top {rows} would likely survive a retraining"
     )
 
 
-def verdict(view: View, refits: Refits | None, k: int) -> str:
-    if refits is not None:
-        forecast = " ✓ stable top words" if refits.is_stable[k] else " top words may change"
-        return number(refits.stability[k], 3) + tag(
-            "span.muted", view.model.embedding.reworded(forecast)
-        )
+def verdict(view: View, is_at_hand: bool, k: int) -> str:
+    rotation, top = view.rotation, f"top {view.model.embedding.noun}s"
+    if is_at_hand:
+        forecast = f" ✓ stable {top}" if rotation.is_stable[k] else f" {top} may change"
+        return number(rotation.stability[k], 3) + tag("span.muted", forecast)
     if view.link["stability"]:
         return "measuring…"
     return tag("a", "Measure", href=view.link.to(stability="on"))
 
 
-def finish(view: View, drawn: Refits | None) -> None:
-    if view.link["stability"] and drawn is None:
+def finish(view: View, was_at_hand: bool) -> None:
+    """Measure stability now if the page was drawn without it, and then draw the page again."""
+    if view.link["stability"] and not was_at_hand:
         waiting.finish(view.model.refits(view.rotation))

@@ -1,4 +1,4 @@
-"""The Look up screen for a model of texts: one of its rows, a search, or a new text."""
+"""The Look up screen for any rows but words: one of the rows, a search, or a new text."""
 
 import re
 
@@ -9,12 +9,12 @@ from rotcore.base.arrays import Floats, unit_rows
 from rotcore.base.errors import RotcoreError
 from rotcore.base.wording import counted, quoted, shortened, visible
 from rotcore.components import words
-from rotcore.components.texts import folded
 from rotcore.formats.columns import written
 from rotcore.naming.foreign import not_english
-from rotcore.naming.keywords import rows_with
 from rotcore.present.html import texts
+from rotcore.present.html.displays import display_of
 from rotcore.present.html.tags import number, tag
+from rotcore.questions.finders import finder_of
 from rotcore.questions.points import standing_of
 from rotcore.sources import encoders
 from rotcore.sources.asking import encode, look_up
@@ -38,7 +38,9 @@ def render(view: View) -> None:
     with controls.row():
         controls.model_name(view)
         st.text_input(
-            "Search the texts", placeholder="Words, in any form", **link.bound("word", query)
+            f"Search the {model.noun}s",
+            placeholder="Words, in any form",
+            **link.bound("word", query),
         )
         controls.rotation(link, view.model)
         menu = exports.menu()
@@ -53,7 +55,7 @@ def render(view: View) -> None:
                 "print(point.standing, point.neighbours())",
             )
     st.text_input(
-        "A new text",
+        f"A new {model.noun}",
         placeholder="Type or paste one, and press Enter. It is not put into the link.",
         max_chars=LONGEST_SHOWN,
         **link.bound("word", typed, typed_texts.name_of, widget="-typed"),
@@ -63,9 +65,9 @@ def render(view: View) -> None:
     elif is_typed:
         markup.info("A typed text is kept only until its tab is reloaded. Type it again.")
     elif ROW_ID.fullmatch(query):
-        markup.info(f"That text is not among these {len(model):,}.")
+        markup.info(f"That {model.noun} is not among these {len(model):,}.")
         if model.left_out:
-            st.html(tag("a.button", "Load all the texts", href=link.to(words=None)))
+            st.html(tag("a.button", f"Load all the {model.noun}s", href=link.to(words=None)))
     elif query:
         search(view, query)
     else:
@@ -76,7 +78,7 @@ def _list(
     view: View, rows: list[int], count: int, cosines: Floats | None = None, *marks: str
 ) -> None:
     model = view.model.embedding
-    groups = folded(model, rows, count)
+    groups = display_of(model).folded(rows, count)
     values = [] if cosines is None else [number(cosines[group[0]]) for group in groups]
     address = lambda name: view.link.to(word=name)  # noqa: E731
     st.html(texts.listing(model, groups, address, values, marks, columns.chosen(view)))
@@ -84,15 +86,16 @@ def _list(
 
 def search(view: View, query: str) -> None:
     model = view.model.embedding
-    rows = rows_with(model, query)
-    markup.heading(f"{counted(len(rows), 'text')} with {quoted(query)}", level=1)
+    rows = finder_of(model).search(query)
+    markup.heading(f"{counted(len(rows), model.noun)} with {quoted(query)}", level=1)
     if not rows:
-        markup.caption("Type it as a new text instead, to find the nearest in meaning.")
+        markup.caption(f"Type it as a new {model.noun} instead, to find the nearest in meaning.")
         return
     components, found = st.columns([2, 3], gap="large")
     with components:
         markup.heading(
-            "What sets them apart", "Their gap from the other texts, in standard deviations."
+            "What sets them apart",
+            f"Their gap from the other {model.noun}s, in standard deviations.",
         )
         ranking(view, words.strongest(look_up(view.rotation, [query]).standing, COMPONENTS), " σ")
     with found:
@@ -112,7 +115,7 @@ def one_row(view: View, row: int) -> None:
     st.html(
         tag(
             "div",
-            tag("p.muted", f"Text {row + 1:,} of {len(model):,}"),
+            tag("p.muted", f"{model.noun.title()} {row + 1:,} of {len(model):,}"),
             tag("blockquote.text", tag("bdi", text)),
             *cells,
         )
@@ -145,10 +148,10 @@ def new_text(view: View, text: str) -> None:
 def _place(view: View, vector: Floats, own_row: int | None = None) -> None:
     components, nearest = st.columns([2, 3], gap="large")
     with nearest:
-        markup.heading("Nearest texts", "By cosine in the model itself.")
+        markup.heading(f"Nearest {view.model.embedding.noun}s", "By cosine in the model itself.")
         cosines = view.model.embedding.cosines_with(unit_rows(vector))
         rows = [row for row in np.argsort(-cosines)[:500].tolist() if row != own_row]
         _list(view, rows, NEIGHBOURS, cosines)
     with components:
-        markup.heading("Its strongest components", "In standard deviations from the average text.")
+        markup.heading("Its strongest components", "In standard deviations from the average.")
         ranking(view, words.strongest(standing_of(view.rotation, vector), COMPONENTS), " σ")

@@ -51,20 +51,17 @@ def watch(job: Job, place: Any = None, *explanation: str, title: str = "") -> An
 
 
 def known(task: Task[T]) -> T | None:
-    """For what joins a page once its words are drawn. `finish` gets it."""
-    key, value = st.session_state.get(f"latest {task.title}", (None, None))
-    return value if key == task.key else task.ready
+    """Return a result if it needs no waiting for, and otherwise None.
 
-
-def at_hand(task: Task[T], place: Any = None) -> T:
-    if (value := known(task)) is None:
-        value = result(task, place)
-        # The cache may not keep it, and the page would then start over for ever.
-        st.session_state[f"latest {task.title}"] = (task.key, value)
-    return value
+    A page draws what it can without it, and then calls `finish`.
+    """
+    # If the cache could not keep what `finish` got, the page would otherwise start over for ever.
+    was_finished = task.key in st.session_state.get("finished", ())
+    return result(task) if was_finished or not task.seconds else task.ready
 
 
 def finish(task: Task[Any]) -> None:
-    """The last thing that a page does, if it was drawn without this."""
-    st.session_state[f"latest {task.title}"] = (task.key, at_hand(task))
+    """Wait for a result that the page was drawn without, and then draw the page again."""
+    result(task)
+    st.session_state.setdefault("finished", set()).add(task.key)
     st.rerun()

@@ -48,12 +48,12 @@ def _few(report: Report) -> bytes:
         name = (
             visible(annotation.name.strip())
             or about.name
-            or (about.title if about.is_noise or pole.model.holds_texts else UNNAMED)
+            or (about.title if about.is_noise or (not pole.model.kind.is_clustered) else UNNAMED)
         )
         lines = list(
             wrapped(
                 _with_commas(list(report.glossed(pole).values()))
-                if not pole.model.holds_texts
+                if pole.model.kind.is_clustered
                 else _abridged(pole.words[:2]),
                 16,
                 room,
@@ -119,7 +119,7 @@ def _component(report: Report) -> bytes:
         left += width + 24
     bottom = _notes(canvas, bottom, filter(str.strip, [annotation.text]))
     clusters = f"A box is a cluster of words, at a cosine of {report.threshold:g}."
-    clusters = "" if report.rotation.model.holds_texts else clusters
+    clusters = "" if (not report.rotation.model.kind.is_clustered) else clusters
     return canvas.svg(bottom, title, f"{clusters} {report.about.acknowledgement}")
 
 
@@ -141,7 +141,7 @@ def _pole(
     x, y, row_height = left, 154.0, 0.0
     # Noise has no clusters worth a box each.
     clusters = [pole.words] if about.is_noise and pole.words else pole.clusters
-    if pole.model.holds_texts:
+    if not pole.model.kind.is_clustered:
         size, clusters = (
             min(size, 15),
             [[text] for text in dict.fromkeys(pole.words)][: 4 if about.is_noise else 10],
@@ -149,7 +149,7 @@ def _pole(
     for cluster in clusters:
         words = [word for word in pole.words if word in cluster]
         items = [glossed[word] for word in words]
-        items = _abridged(cluster) if pole.model.holds_texts else _with_commas(items)
+        items = _abridged(cluster) if (not pole.model.kind.is_clustered) else _with_commas(items)
         lines = list(wrapped(items, size, width - 2 * PADDING))
         box = (
             max(width_of(line, size) for line in lines) + 2 * PADDING,

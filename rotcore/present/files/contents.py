@@ -12,14 +12,15 @@ from rotcore.base.arrays import Floats, Rows, blocks
 from rotcore.base.errors import RotcoreError
 from rotcore.base.progress import Progress, silent
 from rotcore.formats.original import EveryRow, GivenTable, Original
-from rotcore.models.embedding import Embedding, ids_of
+from rotcore.models.embedding import Embedding
+from rotcore.models.kinds import Kind
 from rotcore.questions.erasing import Cleaned
 
 
 @dataclass(frozen=True, eq=False)
 class Contents:
     words: list[str]
-    holds_texts: bool
+    row_kind: Kind
     vectors: Rows
     table: Callable[[], GivenTable]
     """It gives the cells beside these rows. Only formats with columns call it."""
@@ -29,7 +30,9 @@ class Contents:
 
     @cached_property
     def ids(self) -> list[str]:
-        return ids_of(text.strip() for text in self.words) if self.holds_texts else self.words
+        # Loading takes the spaces off the ends of a text, and so its id is made without them.
+        labels = [each.strip() for each in self.words] if self.row_kind.may_repeat else self.words
+        return self.row_kind.ids(labels)
 
 
 def erased_columns(model: Embedding) -> list[str]:
@@ -54,7 +57,7 @@ def loaded_rows(
         given = table_of(model, original)
         return (given.with_only(model.columns) if original.is_private else given).without(left_out)
 
-    return Contents(model.words, model.holds_texts, vectors, table)
+    return Contents(model.words, model.kind, vectors, table)
 
 
 def drop_in(
@@ -84,7 +87,7 @@ def drop_in(
         return GivenTable.of(model.noun, words, {})
 
     copy = every.copy_archive and partial(every.copy_archive, vectors, has_names)
-    return Contents(words, model.holds_texts, vectors, table, every.kind, copy)
+    return Contents(words, model.kind, vectors, table, every.kind, copy)
 
 
 def _cleaned(model: Embedding, every: EveryRow) -> Floats:

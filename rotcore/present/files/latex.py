@@ -77,10 +77,12 @@ def _code(character: str) -> str:
 
 def _words(report: Report, pole: Pole) -> str:
     """Return a pole as in the paper's appendix, with any English after each word."""
-    if not report.has_glosses:
-        return escape(str(pole))
-    glossed = report.glossed(pole)
-    return escape("; ".join(", ".join(glossed[word] for word in each) for each in pole.clusters))
+    glosses, kind = report.glosses(pole), pole.model.kind
+    groups = [
+        [f"{each} ({glosses[each]})" if each in glosses else each for each in group]
+        for group in pole.groups
+    ]
+    return escape(kind.in_a_line(groups))
 
 
 def _across(text: str) -> str:

@@ -17,7 +17,8 @@ LONGEST_TEXT = 1000
 def poles(report: Report) -> Iterator[Row]:
     """Yield a row for each word of each pole."""
     model = report.rotation.model
-    last = ["row_id"] if model.holds_texts else ["english"] if report.has_glosses else []
+    is_wanted = {"row_id": model.ids is not model.words, "english": report.has_glosses}
+    last = [heading for heading in is_wanted if is_wanted[heading]]
     yield [
         *("component", "pole", "rank", model.noun, "value", "cluster", "clusters", "labels"),
         *("title", *report.scores(0), "name", "note", "pole_name", "theme", "noise", *last),
@@ -54,6 +55,7 @@ def scores(report: Report) -> Iterator[Row]:
     """Yield the numbers behind the plots of a rotation, with a row for each component."""
     rotation = report.rotation
     yield ["component", "title", "singular_value", "length", *report.scores(0)]
-    for k, description in enumerate(report.overview.descriptions):
-        sizes = float(rotation.singular_values[k : k + 1].sum()), float(rotation.norms[k])
+    for k, description in enumerate(rotation.descriptions):
+        value = float(rotation.singular_values[k]) if k < len(rotation.singular_values) else ""
+        sizes = value, float(rotation.norms[k])
         yield [k, report.names.get(k, description.title), *sizes, *report.scores(k).values()]

@@ -1,41 +1,72 @@
 """One self-contained HTML page with every component and the plots."""
 
-from pathlib import Path
+from markupsafe import Markup
 
-from rotcore.base.wording import legible, visible
-from rotcore.components.rotation import chance, rotate
+from rotcore.components.annotations import Annotation
+from rotcore.components.component import Component
+from rotcore.components.rotation import source_scores
+from rotcore.methods.chance import chance
 from rotcore.present.figures import charts
+from rotcore.present.html import poles
+from rotcore.present.html.displays import PoleOptions
+from rotcore.present.html.notebook import styled
+from rotcore.present.html.tags import heading, number, tag
 from rotcore.present.report import Report
 
-PAGE = Path(__file__).with_name("page.html")
+PAGE = Markup("""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>
+body {{ max-width: 72rem; margin: 2rem auto; padding: 0 1rem; color: #22232a }}
+.plots {{ display: grid; grid-template-columns: repeat(auto-fit, minmax(18rem, 1fr)); gap: 2rem }}
+.plots > div {{ min-width: 0 }}
+article {{ padding: 1rem 0.5rem; break-inside: avoid }}
+article:target {{ background: #f3f1fc }}
+</style>
+{body}
+</html>
+""")
 
 
 def html_page(report: Report) -> bytes:
-    from jinja2 import Template
+    model = report.rotation.model
+    by_chance = chance(model)
+    about = (
+        f"{report.caption} {' '.join(model.remarks)} Random directions have a coherence of "
+        f"{number(by_chance['coherence'])} and a normalized interpretability of "
+        f"{number(by_chance['normalized_interpretability'])}."
+    )
+    parts = [heading(report.title, about, level=1), tag("div.plots", Markup(_plots(report)))]
+    parts += (_component(report, component, note) for component, _, note in report.entries())
+    return PAGE.format(title=report.title, body=styled(parts)).encode()
 
-    template = Template(
-        PAGE.read_text("utf-8"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+
+def _component(report: Report, component: Component, annotation: Annotation) -> Markup:
+    k, name = component.k, annotation.name.strip()
+    title = tag("a", str(k), href=f"#{k}") + " " + tag("bdi", name or component.title)
+    scores = (f"{each.replace('_', ' ')} {value:,.3f}" for each, value in report.scores(k).items())
+    facts = [component.title if name else "", report.in_english(component.description.leading)]
+    return tag(
+        "article.stack",
+        heading(title, " · ".join(filter(None, [*facts, component.theme, *scores]))),
+        tag("p.note", annotation.text) if annotation.text else "",
+        poles.both(component, PoleOptions(with_glosses=report.has_glosses)),
+        id=k,
     )
-    page: str = template.render(
-        report=report,
-        plots=_plots(report),
-        chance=chance(report.rotation.model),
-        charts=charts,
-        legible=legible,
-        visible=visible,
-    )
-    return page.encode()
 
 
 def _plots(report: Report) -> str:
     rotation = report.rotation
-    source = rotate(rotation.model, "source", rotation.dims)
+    source = source_scores(rotation.model, rotation.source_dims)
     figures = [charts.singular_values(rotation)]
-    for score in ("interpretability", "normalized_interpretability")[not rotation.orthogonal :]:
+    comparable = ["interpretability"] if rotation.coder.keeps_cosines else []
+    for score in [*comparable, "normalized_interpretability"]:
         title, values = score.replace("_", " ").capitalize(), getattr(rotation, score)
         log = score == "interpretability"
         figures.append(
-            charts.against_source(title, getattr(source, score), rotation.method, values, log=log)
+            charts.against_source(title, source[score], rotation.method, values, log=log)
         )
     return "".join(
         figure.update_layout(template="plotly_white").to_html(

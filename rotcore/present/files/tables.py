@@ -34,7 +34,7 @@ def rows(report: Report, typed: bool = True) -> Iterator[ArrowTable]:
     rotation, model = report.rotation, report.rotation.model
     given = table_of(model, report.original or model.original).with_only(model.columns)
     cells = (given.typed() if typed else given).cells
-    if model.holds_texts:
+    if model.ids is not model.words:
         [heading] = distinct(["row_id"], cells.column_names)
         cells = cells.add_column(0, heading, pa.array(model.ids))
     titles = {

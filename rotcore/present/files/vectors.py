@@ -50,13 +50,15 @@ def spaceless(words: list[str]) -> list[str]:
 
 
 def no_replacement(rotation: Rotation) -> str:
-    changes = "lengths and axes" if rotation.orthogonal and not rotation.dims else "cosines"
+    changes = (
+        "lengths and axes" if rotation.coder.keeps_cosines and not rotation.dims else "cosines"
+    )
     return f"Coordinates cannot replace the model: their {changes} differ from its own."
 
 
 def word2vec_notes(contents: Contents) -> list[str]:
-    if contents.holds_texts:
-        return ["In word2vec's formats, each text is written as its row_id."]
+    if contents.ids is not contents.words:
+        return [f"In word2vec's formats, each {contents.row_kind.noun} is written as its row_id."]
     spaced = sum(bool(SPACE.search(word)) for word in contents.words)
     spaces = f"In word2vec's formats, the spaces in {counted(spaced, 'word')} become _."
     return [spaces] if spaced else []

@@ -1,5 +1,6 @@
 """A result as the app shows it, with its styles and without its links."""
 
+from collections.abc import Iterable
 from functools import singledispatch
 from pathlib import Path
 
@@ -13,8 +14,6 @@ from rotcore.components.words import strongest
 from rotcore.formats.columns import written
 from rotcore.methods.table import METHODS
 from rotcore.models.embedding import Embedding
-from rotcore.naming.overview import arranged
-from rotcore.naming.vocabulary import vocabulary_of
 from rotcore.present.figures.matches import titles_of
 from rotcore.present.html import (
     erasure,
@@ -27,6 +26,7 @@ from rotcore.present.html import (
     texts,
     themes,
 )
+from rotcore.present.html.displays import PoleOptions, chips, display_of
 from rotcore.present.html.tags import heading, nowhere, number, tag
 from rotcore.questions.contrast import Contrast
 from rotcore.questions.erasing import ONLY_LINEAR, Cleaned, Report
@@ -40,10 +40,15 @@ ROWS, WORDS, COMPONENTS = 5, 24, 8
 
 
 def html(result: object) -> str:
-    # Nested, so that it cannot reach the notebook's own elements.
-    style = STYLE.read_text("utf-8").replace(":root", "&")
-    body = tag("div.rotcore", tag("div.stHtml.stack.in-notebook", *_parts(result)))
-    return f"<style>.rotcore {{ {style} }}</style>{body}"
+    return styled(_parts(result))
+
+
+def styled(parts: Iterable[str]) -> Markup:
+    """Return HTML for a place outside the app, with the app's styles."""
+    # The rules are nested, so that they cannot reach a notebook's own elements.
+    style = Markup(STYLE.read_text("utf-8").replace(":root", "&"))
+    body = tag("div.rotcore", tag("div.stHtml.stack.in-notebook", *parts))
+    return Markup("<style>.rotcore {{ {} }}</style>{}").format(style, body)
 
 
 @singledispatch
@@ -58,11 +63,9 @@ def _titles(rotation: Rotation) -> findings.Titles:
 @_parts.register
 def _model(model: Embedding) -> list[str]:
     size = f"{counted(len(model), model.noun)} × {counted(model.dimensions, 'dimension')}"
-    if not (model.holds_texts or model.columns):
-        return [
-            heading(size, " ".join(model.notes)),
-            poles.chips([(word, "") for word in model.words[:WORDS]]),
-        ]
+    if not model.columns:
+        count = min(WORDS if model.kind.is_clustered else ROWS, len(model))
+        return [heading(size, " ".join(model.notes)), display_of(model).rows(range(count))]
     lines = (
         tags.row(
             tag("td", texts.excerpt(model.words[row], longest=120)),
@@ -86,13 +89,13 @@ def _report(report: Report) -> list[str]:
         erasure.summary(report),
         tag("p", ONLY_LINEAR),
         heading("Moved most", "With the cosine between the old vector and the new.", 3),
-        poles.chips(moved),
+        chips(moved),
     ]
 
 
 @_parts.register
 def _rotation(rotation: Rotation) -> list[str]:
-    overview, model = arranged(rotation, rotation.descriptions), rotation.model
+    overview, model = rotation.overview, rotation.model
     title = f"{METHODS[rotation.method].title} of {counted(len(model), model.noun)}"
     return [
         heading(title, f"{overview.summary} {rotation.kept}"),
@@ -102,12 +105,10 @@ def _rotation(rotation: Rotation) -> list[str]:
 
 @_parts.register
 def _component(component: Component) -> list[str]:
-    model = component.rotation.model
-    has_glosses = not model.holds_texts and bool(vocabulary_of(model).foreign)
     place = f"{METHODS[component.rotation.method].title} component {component.k}"
     return [
         heading(tag("bdi", component.title), " · ".join(filter(None, [place, component.theme]))),
-        poles.both(component, nowhere, component.description, has_glosses, ""),
+        poles.both(component, PoleOptions(with_glosses=component.rotation.overview.has_glosses)),
     ]
 
 
@@ -138,8 +139,8 @@ def _point(point: Point) -> list[str]:
     return [
         heading(tags.word(point.label)),
         _missing(list(point.missing)),
-        poles.chips(near),
-        ranking.ranking(rotation, rotation.descriptions, {}, nowhere, standing, " σ"),
+        chips(near),
+        ranking.ranking(rotation, {}, nowhere, standing, " σ"),
     ]
 
 

@@ -7,14 +7,13 @@ from markupsafe import Markup
 from rotcore.base.wording import quoted
 from rotcore.components.rotation import Rotation
 from rotcore.components.words import Ranked
-from rotcore.naming.descriptions import Description
-from rotcore.present.html import tags, texts
-from rotcore.present.html.tags import Lead, bar, listed, number, tag
+from rotcore.present.html import tags
+from rotcore.present.html.displays import display_of
+from rotcore.present.html.tags import Lead, bar, number, tag
 
 
 def ranking(
     rotation: Rotation,
-    descriptions: Sequence[Description],
     own_names: Mapping[int, str],
     to: Lead,
     ranked: Ranked,
@@ -30,17 +29,12 @@ def ranking(
         pole = rotation.component(k, top=6).poles[side > 0]
         name = own_names.get(k, "")
         number_cell = tag("th", tag("a.row", str(k), href=to("component", k=k)))
-        is_text = pole.model.holds_texts and pole.words
         about = tag(
             "td",
             tag("span.tag", tags.word(owners[at])) if owners else "",
-            tag("b", tag("bdi", descriptions[k].towards(pole.sign))),
+            tag("b", tag("bdi", pole.component.description.towards(pole.sign))),
             tag("span.muted", " · in your ", tag("bdi", quoted(name))) if name else "",
-            tag(
-                "p.muted",
-                f"{pole.name} pole: ",
-                texts.excerpt(pole.words[0], longest=110) if is_text else listed(pole.words),
-            ),
+            tag("div.muted.brief", f"{pole.name} pole: ", display_of(pole.model).line(pole)),
         )
         score = tag(
             "td.score",

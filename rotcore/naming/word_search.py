@@ -1,17 +1,17 @@
 """Finding components by meaning: by theme, name, grammar, or the words on their poles."""
 
-import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
-from rotcore.components.rotation import Rotation
+from rotcore.base.arrays import Floats
+from rotcore.models.embedding import Embedding
 from rotcore.naming import english, lexicon
 from rotcore.naming.concepts import concepts
 from rotcore.naming.descriptions import Description, PoleDescription
-from rotcore.naming.keywords import pattern, rows_with
 from rotcore.naming.lexicon import normal
 from rotcore.naming.matching import matcher_of
+from rotcore.naming.namer import best_first
 from rotcore.naming.topics import Top
 from rotcore.naming.vocabulary import Vocabulary, vocabulary_of
 
@@ -37,8 +37,8 @@ ALSO_CALLED = {
     "Arts": "culture",
     "Grammar": "morphology syntax inflection",
 }
-WEAK = 0.25
-"""A find with less than this share of the best one's score is left out."""
+SURE = 2
+"""The score of a pole whose theme is the query. Any such pole is found, whatever scores higher."""
 MOST_TERMS = 4
 LEAST_SHARE = 0.3
 """Of a pole, for the words of a topic to count as found on it."""
@@ -68,42 +68,11 @@ def _meanings(vocabulary: Vocabulary, query: str) -> list[frozenset[str]]:
     return [terms for terms in meanings if terms]
 
 
-def _find_in_texts(
-    rotation: Rotation, descriptions: Sequence[Description], query: str
+def find(
+    model: Embedding, coordinates: Floats, descriptions: Sequence[Description], query: str
 ) -> list[int]:
-    """The poles whose top texts have the query far more often than the others do."""
-    model = rotation.model
-    having = set(rows_with(model, query))
-    is_keyword, usual = pattern([query]).search, len(having) / len(model)
-
-    def score(k: int, sign: int, pole: PoleDescription) -> float:
-        rows = [] if pole.is_noise else Top(model, rotation.coordinates[:, k], sign).deep_rows
-        hits = len(having.intersection(rows))
-        if not hits or hits / len(rows) < min(2 * usual, (1 + usual) / 2):
-            return 0
-        bonus = 2 if any(map(is_keyword, pole.keywords[:3])) else 1
-        return bonus * hits / math.sqrt(len(rows) * len(having))
-
-    return _best_first(descriptions, score, math.inf) if having else []
-
-
-def _best_first(
-    descriptions: Sequence[Description],
-    score: Callable[[int, int, PoleDescription], float],
-    sure: float,
-) -> list[int]:
-    scores = [
-        max(score(k, sign, description.of(sign)) for sign in (-1, 1))
-        for k, description in enumerate(descriptions)
-    ]
-    least = WEAK * min(max(scores), sure)
-    return sorted((k for k, each in enumerate(scores) if each > least), key=lambda k: -scores[k])
-
-
-def find(rotation: Rotation, descriptions: Sequence[Description], query: str) -> list[int]:
-    if rotation.model.holds_texts:
-        return _find_in_texts(rotation, descriptions, query)
-    model, query = rotation.model, normal(query).strip(" .,;:!?\"'“”«»")
+    """Return the components that are about the query, the best first."""
+    query = normal(query).strip(" .,;:!?\"'“”«»")
     vocabulary, matcher = vocabulary_of(model), matcher_of(model)
     meanings = _meanings(vocabulary, query)
     forms = {query, query.replace(" ", "_"), vocabulary.analysis(query).lemma, _lemma(query)}
@@ -121,7 +90,7 @@ def find(rotation: Rotation, descriptions: Sequence[Description], query: str) ->
         return bool({word.text, word.lemma} & forms) or says(vocabulary.gloss(row, name)) == 1
 
     def score(k: int, sign: int, pole: PoleDescription) -> float:
-        top = Top(model, rotation.coordinates[:, k], sign)
+        top = Top(model, coordinates[:, k], sign)
         if pole.is_noise or not top.rows:
             return 0
         of_topic = top.share([row for row in top.rows if matcher.concepts_of(row) & named])
@@ -138,8 +107,10 @@ def find(rotation: Rotation, descriptions: Sequence[Description], query: str) ->
             + (0.1 + 3 * itself if itself else 0)
         )
 
-    found = _best_first(descriptions, score, sure=2)
+    found = best_first(descriptions, score, SURE)
     if found or len(meanings[0] if meanings else ()) < 2:
         return found
-    apart = (find(rotation, descriptions, term) for term in sorted(meanings[0])[:MOST_TERMS])
+    apart = (
+        find(model, coordinates, descriptions, term) for term in sorted(meanings[0])[:MOST_TERMS]
+    )
     return list(dict.fromkeys(k for each in apart for k in each))

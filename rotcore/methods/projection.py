@@ -1,4 +1,4 @@
-"""Axes for a model, and every word's coordinates along them."""
+"""Going through a model in blocks, to get its rows' coordinates."""
 
 from collections.abc import Callable, Iterator
 from typing import TypeVar
@@ -8,26 +8,9 @@ import numpy as np
 from rotcore.base import mapped, parallel
 from rotcore.base.arrays import Floats, blocks
 from rotcore.base.progress import Progress, silent
-from rotcore.methods.svd import Spectrum
-from rotcore.methods.table import Method
 from rotcore.models.embedding import Embedding
 
 T = TypeVar("T")
-
-
-def fit_axes(
-    model: Embedding,
-    spectrum: Spectrum,
-    method: Method,
-    dims: int | None,
-    progress: Progress = silent,
-    tolerance: float | None = None,
-) -> tuple[Floats, str]:
-    """d × r unit columns, each up to its sign, and why the fit stopped. ICA's are in no order."""
-    basis = (spectrum.directions if method.from_svd else np.eye(model.dimensions))[:, :dims]
-    if method.turn is None:
-        return basis, "Exact: there is nothing to iterate."
-    return method.turn(model, spectrum, basis, progress, tolerance)
 
 
 def projector(model: Embedding, axes: Floats, centre: Floats | None) -> Callable[..., Floats]:
@@ -50,12 +33,14 @@ def in_blocks(model: Embedding, work: Callable[[slice], T], progress: Progress) 
         yield found
 
 
-def project(
-    model: Embedding, axes: Floats, centre: Floats | None = None, progress: Progress = silent
-) -> Floats:
-    """r × n, mapped if it is large."""
-    columns = in_blocks(model, projector(model, axes, centre), progress)
-    return mapped.side_by_side(columns, (axes.shape[1], len(model)))
+def all_columns(model: Embedding, columns_of: Callable[[slice], Floats], count: int) -> Floats:
+    """Return all that a projector gives, as components × rows. It is mapped if it is large."""
+    return mapped.side_by_side(in_blocks(model, columns_of, silent), (count, len(model)))
+
+
+def project(model: Embedding, axes: Floats) -> Floats:
+    """Return the products of the unit rows with the axes, as axes × rows."""
+    return all_columns(model, projector(model, axes, None), axes.shape[1])
 
 
 def cubed(

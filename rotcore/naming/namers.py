@@ -1,0 +1,13 @@
+"""The table of namers, with a row for each kind of row."""
+
+from rotcore.models.embedding import Embedding
+from rotcore.models.kinds import Kind, Texts, Words, row_for
+from rotcore.naming.namer import Namer
+from rotcore.naming.text_namer import TextNamer
+from rotcore.naming.word_namer import WordNamer
+
+NAMERS: dict[type[Kind], type[Namer]] = {Kind: Namer, Words: WordNamer, Texts: TextNamer}
+
+
+def namer_of(model: Embedding) -> Namer:
+    return row_for(NAMERS, model.kind)(model)

@@ -1,0 +1,78 @@
+"""The components of texts are described by keywords, and grouped by how alike they are."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from rotcore.base.arrays import Floats
+from rotcore.base.wording import shortened, visible
+from rotcore.naming.descriptions import (
+    KEYWORDS,
+    LONGEST_NAME,
+    TITLE_WORDS,
+    Description,
+    PoleDescription,
+)
+from rotcore.naming.keywords import pattern, rows_with, terms_of
+from rotcore.naming.namer import Namer, best_first
+from rotcore.naming.topics import Top
+
+GROUP_SIZE = 6
+"""About so many poles fill a card of the overview."""
+GROUP_TEXTS = 20
+"""So many of each pole's top texts count towards its group's name."""
+STAND_IN_CHARACTERS = 200
+
+
+class TextNamer(Namer):
+    search_hint = "Words inside the texts"
+    how_it_names = (
+        "Keywords are far commoner in a component's texts than in the rest. Related components "
+        "are grouped."
+    )
+
+    def describe(self, top: Top) -> PoleDescription:
+        keywords = terms_of(self.model).keywords(top.deep_rows, KEYWORDS)
+        first = self.model.words[top.rows[0]][:STAND_IN_CHARACTERS] if top.rows else ""
+        stand_in = " ".join(first.split())
+        return PoleDescription(False, keywords, coherence=self.coherence(top), stand_in=stand_in)
+
+    def groups(self, tops: list[Top], centres: Floats) -> list[str]:
+        """Return Ward's clusters of the poles, each named by the keywords of all its texts."""
+        from scipy.cluster.hierarchy import fcluster, linkage
+
+        numbers = np.ones(len(tops), int)
+        if len(tops) > GROUP_SIZE:
+            numbers = fcluster(linkage(centres, "ward"), round(len(tops) / GROUP_SIZE), "maxclust")
+        names: dict[int, str] = {}
+        for number in np.unique(numbers).tolist():
+            members = [top for top, own in zip(tops, numbers, strict=True) if own == number]
+            rows = [row for top in members for row in top.deep_rows[:GROUP_TEXTS]]
+            keywords = terms_of(self.model).keywords(rows, 4)
+            # Two keywords make a name, unless more are needed to tell it from another.
+            titles = (
+                visible(shortened(", ".join(keywords[:count]), LONGEST_NAME)) for count in (2, 3, 4)
+            )
+            taken = {"", *names.values()}
+            names[number] = next((each for each in titles if each not in taken), f"Group {number}")
+        return [names[number] for number in numbers.tolist()]
+
+    def find(
+        self, coordinates: Floats, descriptions: Sequence[Description], query: str
+    ) -> list[int]:
+        """Return the components whose top texts have the query far more often than the rest do."""
+        having = set(rows_with(self.model, query))
+        is_keyword, usual = pattern([query]).search, len(having) / len(self.model)
+        # Twice the usual share, or for a very common word, half way from there to all.
+        enough = min(2 * usual, (1 + usual) / 2)
+
+        def score(k: int, sign: int, pole: PoleDescription) -> float:
+            rows = [] if pole.is_noise else Top(self.model, coordinates[:, k], sign).deep_rows
+            hits = len(having.intersection(rows))
+            if not hits or hits / len(rows) < enough:
+                return 0
+            bonus = 2 if any(map(is_keyword, pole.keywords[:TITLE_WORDS])) else 1
+            return bonus * hits / math.sqrt(len(rows) * len(having))
+
+        return best_first(descriptions, score) if having else []
