@@ -23,6 +23,7 @@ from rotcore.views.tags import bar, number, tag
 from rotcore.wording import counted, quoted, some_of
 
 LEANINGS, TEXTS = 30, 8
+COLUMNS_OFFERED = 3
 
 
 def render() -> None:
@@ -66,7 +67,10 @@ def extent(model: Embedding) -> str:
 def reach(source: Erased) -> str:
     """Return what the link gives away, where that is a person's own upload."""
     if isinstance(source, Sealed) and source.shows_parent:
-        return "Anyone else who opens its link gets the cleaned model alone."
+        return (
+            "Anyone else who opens its link gets the cleaned model alone, but a link to its "
+            "comparison with the original opens both."
+        )
     return ""
 
 
@@ -89,6 +93,7 @@ def choices(view: View) -> None:
         "This one is not changed.",
         level=1,
     )
+    usable = sorted(columns.usable(view), key=lambda name: name != link["by"])
     lists = "" if not model.columns else asking.BLANK_LISTS
     ways = [
         tags.way(
@@ -103,8 +108,11 @@ def choices(view: View) -> None:
             "See what carries it, and erase it there.",
             link.to("explain", by=name),
         )
-        for name in columns.usable(view)[:3]
+        for name in usable[:COLUMNS_OFFERED]
     ]
+    if others := usable[COLUMNS_OFFERED:]:
+        about = f"Choose among {counted(len(others), 'other')} on Explain."
+        ways.append(tags.way("Another column", about, link.to("explain", by=others[0])))
     st.html(tag("div.cards.ways", *ways))
     following.tell()
     descriptions, chosen = at_hand(view.overview, st.empty()).descriptions, picked(view)

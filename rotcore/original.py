@@ -5,10 +5,12 @@ and categories. A drop-in replacement needs all the rows, and a table that is to
 the person's own needs the cells as they came. Both are read again when they are asked for.
 """
 
+import json
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import IO, Any
 
@@ -73,7 +75,15 @@ class GivenTable:
     def without(self, columns: Collection[str]) -> "GivenTable":
         """Return the table without these of the model's columns."""
         gone = [self.headings[name] for name in columns if name in self.headings]
-        return replace(self, cells=self.cells.drop_columns(gone))
+        gone = [heading for heading in gone if heading in self.cells.column_names]
+        cells = self.cells.drop_columns(gone)
+        if gone and (described := cells.schema.pandas_metadata):
+            described["columns"] = [
+                each for each in described["columns"] if each["name"] not in gone
+            ]
+            metadata = cells.schema.metadata | {b"pandas": json.dumps(described)}
+            cells = cells.replace_schema_metadata(metadata)
+        return replace(self, cells=cells)
 
     def typed(self) -> "GivenTable":
         """Return the table with numbers in place of text, in each column where nothing is lost.
@@ -118,8 +128,25 @@ def as_arrow(values: Any) -> Any:
     if isinstance(values, pa.ChunkedArray):
         return values
     with suppress(pa.ArrowException, OverflowError, TypeError):
-        return pa.array(values, from_pandas=True)
+        return pa.array(
+            _of_one_kind(values) if isinstance(values, list) else values, from_pandas=True
+        )
     return pa.array([None if value is None else str(value) for value in values], pa.string())
+
+
+def _of_one_kind(values: list[Any]) -> list[Any]:
+    """Return values that Arrow can hold together unchanged, or else raise TypeError.
+
+    Arrow goes by the first value, and would cut the time off every date that follows a plain one.
+    """
+    moments = [value for value in values if type(value) is datetime]
+    if len({moment.tzinfo is None for moment in moments}) > 1:
+        raise TypeError("Only some of these times have a zone.")
+    if not moments or not any(type(value) is date for value in values):
+        return values
+    # Excel gives a time of midnight as a plain date.
+    midnight = time(tzinfo=moments[0].tzinfo)
+    return [datetime.combine(each, midnight) if type(each) is date else each for each in values]
 
 
 def distinct(headings: Iterable[str], taken: Iterable[str] = ()) -> list[str]:

@@ -1,4 +1,5 @@
 import os
+import signal
 from dataclasses import replace
 
 import numpy as np
@@ -26,6 +27,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("quick")
+
+# A background job starts with Ctrl-C ignored, and the servers under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_sessionfinish(session):

@@ -145,7 +145,7 @@ def test_a_served_model_keeps_its_encoder_and_its_erasures(store, minilm, save):
     expected = rotcore.look_up(rotcore.rotate(cleaned), new).vector
     for words in (None, 100):
         served = source.open(words).run()
-        assert served.encoder == "minilm"
+        assert (served.encoder, served.remarks) == ("minilm", cleaned.remarks)
         assert rotcore.look_up(rotcore.rotate(served), new).vector == pytest.approx(expected)
         assert np.array_equal(served.first_lengths, cleaned.first(words).first_lengths)
     assert source.original().table().cells["version"][0].as_py() == "1.10"

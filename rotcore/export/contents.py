@@ -33,7 +33,8 @@ class Contents:
 
 
 def erased_columns(model: Embedding) -> list[str]:
-    return [eraser.column for eraser in model.erasers if eraser.column in model.columns]
+    """Return the columns that were erased. The file may have one that the model no longer shows."""
+    return [eraser.column for eraser in model.erasers if eraser.column]
 
 
 def table_of(model: Embedding, original: Original) -> GivenTable:

@@ -69,7 +69,8 @@ def _note_lines(note: str, size: float, room: float) -> list[str]:
     lines: list[str] = []
     for paragraph in note.splitlines():
         # Scripts with no spaces would otherwise be one long word, and be cut off.
-        pieces = textwrap.wrap(visible(paragraph.strip()), int(room / size), break_on_hyphens=False)
+        squares = int(room / width_of("漢", size))
+        pieces = textwrap.wrap(visible(paragraph.strip()), squares, break_on_hyphens=False)
         lines += wrapped(" ".join(pieces).split(), size, room)
     return lines
 

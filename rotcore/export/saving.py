@@ -98,7 +98,7 @@ def _loss(model: Embedding, found: contents.Contents, kind: str, left_out: list[
     if model.left_out != 0 and not found.kind:
         return f"all but {counted(len(model), model.noun)}"
     if found.kind != kind:
-        return "what it holds besides these rows"
+        return "its own format, and anything that it holds besides these rows"
     if left_out:
         return f"the column {quoted(left_out[0])}"
     if kind in ("vec", "bin") and spaceless(found.words) != found.words:

@@ -11,7 +11,7 @@ import numpy as np
 
 from rotcore.arrays import blocks
 from rotcore.export import spreadsheet
-from rotcore.export.contents import table_of
+from rotcore.export.contents import erased_columns, table_of
 from rotcore.export.report import Report
 from rotcore.export.spreadsheet import Row, guard
 from rotcore.original import distinct
@@ -32,7 +32,8 @@ def rows(report: Report, typed: bool = True) -> Iterator[ArrowTable]:
     import pyarrow as pa
 
     rotation, model = report.rotation, report.rotation.model
-    given = table_of(model, report.original or model.original).with_only(model.columns)
+    given = table_of(model, report.original or model.original)
+    given = given.with_only(model.columns).without(erased_columns(model))
     cells = (given.typed() if typed else given).cells
     if model.holds_texts:
         [heading] = distinct(["row_id"], cells.column_names)

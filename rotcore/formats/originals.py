@@ -76,7 +76,9 @@ def _with_its_format(every: EveryRow, files: Sequence[File], found: formats.Foun
         if parquet.recognises(found.file) and found.format.has_words:
             return replace(every, kind="parquet")
         kinds: dict[object, str] = {word2vec_text.read: "vec", word2vec_binary.read: "bin"}
-        return replace(every, kind=kinds.get(found.format.read, ""))
+        kind = kinds.get(found.format.read, "")
+        is_glove = kind == "vec" and not word2vec_text.has_header(found.file)
+        return replace(every, kind="glove" if is_glove else kind)
     is_npz = files[0].head.startswith(b"PK") and npy.recognises(found.file)
     if is_npz and found.names and found.names not in files:
         copy = partial(npy.copy_npz, files[0], found.file.name, found.names.name)

@@ -228,6 +228,11 @@ def names_in(file: File, options: Options, rows: int, matrix: str) -> Names:
     if file.head.startswith(npy.MAGIC):
         return WordList(file, options).naming(rows, matrix)
     table = open_table(file, options.readings.get(KEY, Reading()))
+    if len(table.columns) == 1 and table.header and table.chosen.header is None:
+        # A word above numerals looks like a header, but the count of lines knows better.
+        whole = WordList(file, options, table.headed(0))
+        if len(whole.words) == rows:
+            return whole.naming(rows, matrix)
     is_split = table.grid.parts.get("delimiter", "none") not in ("tab", "none")
     is_headed = table.header or (WORD_HEADINGS | TEXT_HEADINGS) & {
         cell.lower() for cell in table.grid.sample[0][1]

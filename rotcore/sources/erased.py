@@ -255,14 +255,17 @@ class Sealed(Erased):
 
 
 def _alone(cleaned: Embedding) -> Embedding:
-    """Return the model without the erased columns, and without the notes that quote its lists."""
-    quoting, each = set[str](), cleaned
+    """Return the model without its erased columns, and with no note but what was erased.
+
+    The others may quote the lists, or rows and cells of the original that the model lacks.
+    """
+    notes, each = list[str](), cleaned
     while isinstance(each, Cleaned):
-        quoting.update(each.erasure.notes[1:])
+        notes.insert(0, each.erasure.notes[0])
         each = each.erasure.model
     erased = {eraser.column for eraser in cleaned.erasers}
     assert isinstance(cleaned, Cleaned)
     return cleaned.still_cleaned(
         columns={name: values for name, values in cleaned.columns.items() if name not in erased},
-        remarks=[note for note in cleaned.remarks if note not in quoting],
+        remarks=notes,
     )

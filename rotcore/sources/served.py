@@ -23,7 +23,7 @@ def metadata(model: Embedding) -> dict[bytes, bytes]:
     """Return what a Parquet file needs, besides its rows, to open as this very model."""
     if not (model.encoder or model.erasers):
         return {}
-    space = {"encoder": model.encoder, **bundles.of_erasers(model)}
+    space = {"encoder": model.encoder, "notes": model.remarks, **bundles.of_erasers(model)}
     return {KEY: json.dumps(space, default=_packed).encode()}
 
 
@@ -43,7 +43,8 @@ def restored(store: Store, model: Embedding, file: File) -> Embedding:
             lengths = lengths[rows]
         # A file from elsewhere must not be able to start a download of its own choosing.
         encoder = space["encoder"] if encoders.is_known(store, str(space["encoder"])) else None
-        return model.changed(encoder=encoder, erasers=erasers, first_lengths=lengths)
+        notes = list(map(str, space["notes"]))
+        return model.changed(encoder=encoder, erasers=erasers, first_lengths=lengths, remarks=notes)
 
 
 def _packed(array: Any) -> dict[str, Any]:

@@ -139,7 +139,7 @@ def of_model(source: Source, model: Embedding) -> None:
         if is_drop_in
         else f"These files hold the {counted(len(model), model.noun)} that are open here."
     )
-    if left_out and st.checkbox("Keep the erased column"):
+    if left_out and not original.is_private and st.checkbox("Keep the erased column"):
         left_out = []
     loaded = contents.loaded_rows(model, model.vectors, original, left_out)
 
@@ -205,7 +205,8 @@ def of_rotation(
         held = "this component" if count == 1 else f"{held} components"
         markup.caption(f"These hold {held}, with your names and notes.")
         offer(report, stem, [kind for kind, each in EXPORTS.items() if not each.is_vectors])
-        markup.caption(f"These hold every {rotation.model.noun}'s coordinates.")
+        rows = counted(len(rotation.model), rotation.model.noun)
+        markup.caption(f"These hold the coordinates of the {rows} here.")
         offer(report, stem, [kind for kind, each in EXPORTS.items() if each.is_vectors])
         markup.caption(spreadsheet.CSV_GUARD)
         if isinstance(view.source, Erased):

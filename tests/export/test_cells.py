@@ -99,6 +99,14 @@ def test_the_types_of_json_and_excel_are_kept(save):
         assert [repr(first[name]) for name in ("zip", "seats", "ok")] == ["'94110'", "3", "True"]
 
 
+@pytest.mark.parametrize("first_hour", [0, 7])
+def test_excels_midnight_does_not_cost_a_column_its_times(save, first_hour):
+    times = pd.date_range(f"2026-01-01 {first_hour}:00", periods=80, freq="7h").to_pydatetime()
+    rows = zip(TEXTS, times, map(str, VECTORS.tolist()), strict=True)
+    book = save(made.workbook({"s": [["text", "sent", "vector"], *rows]}))
+    assert pq.read_table(export(book, "parquet"))["sent"].to_pylist() == list(times)
+
+
 @pytest.mark.parametrize(
     "text", ["=1+2", "+A1", "-2+3", "@SUM(1)", "\t=1", " =1", "-x", "＝1", "=\n1"]
 )

@@ -75,6 +75,7 @@ def test_nothing_writes_less_over_its_own_source(long, save, tmp_path):
     parquet = save(made.parquet(made.tickets_table(rows=80, dimensions=8)), "t.parquet")
     spaced = save(made.text(["New York", *MODEL.words[1:]], MODEL.vectors), "spaced.vec")
     text_named_bin = save(made.text(MODEL.words, MODEL.vectors), "text.bin")
+    glove = save(made.text(MODEL.words, MODEL.vectors, header=False), "glove.vec")
     pairs = save("".join(f"{word},{word}\n" for word in MODEL.words), "pairs.csv")
     tickets = rotcore.load(table)
     for result, target in (
@@ -85,6 +86,7 @@ def test_nothing_writes_less_over_its_own_source(long, save, tmp_path):
         (rotcore.erase(rotcore.load(parquet), "category"), parquet),
         (rotcore.erase(rotcore.load(spaced), LISTS), spaced),
         (rotcore.erase(rotcore.load(text_named_bin), LISTS), text_named_bin),
+        (rotcore.erase(rotcore.load(glove), LISTS), glove),
         (rotcore.place(rotcore.rotate(tickets), TEXTS[:3], 1), table),
         (rotcore.compare(tickets, tickets), table),
         (rotcore.compare(MODEL, MODEL, dictionary=pairs), pairs),
@@ -267,6 +269,7 @@ def test_pandas_gets_its_frame_back(save, tmp_path):
         rotcore.erase(rotcore.load(tmp_path / "t.parquet"), "category"), tmp_path / "o.parquet"
     )
     before, after = (pd.read_parquet(tmp_path / name) for name in ("t.parquet", "o.parquet"))
+    assert b"category" not in pq.read_schema(tmp_path / "o.parquet").metadata[b"pandas"]
     pd.testing.assert_frame_equal(
         after.drop(columns="vector"), before.drop(columns=["vector", "category"])
     )

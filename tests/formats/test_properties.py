@@ -51,7 +51,7 @@ WRITERS = {
     "Projector": lambda words, vectors: made.zipped(
         {
             "metadata": "\n".join(words),
-            "vectors": "\n".join("\t".join(map(str, row)) for row in vectors),
+            "vectors": "".join("\t".join(map(str, row)) + "\n" for row in vectors),
         }
     ),
     "safetensors": as_transformer,
@@ -67,6 +67,13 @@ def test_what_is_written_is_read_back(save, name, words, dimensions, seed):
     model = rotcore.load(save(WRITERS[name](words, vectors)))
     assert model.words == words
     assert np.array_equal(model.vectors, vectors)
+
+
+@pytest.mark.parametrize("count", [1, 40])
+def test_words_above_numerals_are_no_header(save, count):
+    words = [*(f"w{i}" for i in range(count)), *map(str, range(1900, 2000))]
+    vectors = np.random.default_rng(0).normal(size=(len(words), 3)).astype(np.float32)
+    assert rotcore.load(save(WRITERS["Projector"](words, vectors))).words == words
 
 
 @pytest.fixture(scope="module")

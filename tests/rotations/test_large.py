@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import rotcore
 from rotcore import mapped, parallel
 from rotcore.export import vectors
+from rotcore.export.contents import loaded_rows
 from rotcore.formats.plain_rows import plain_rows
 from rotcore.rotations.polar import quick_polar
 from tests import made
@@ -110,7 +111,7 @@ def test_a_mapped_model_gives_the_same_results(save, request, method):
     rotation, out = rotcore.rotate(model, method, None), io.BytesIO()
     assert is_mapped(model.vectors)
     assert rotation.component(3).positive.words == held.component(3).positive.words
-    vectors.npz(out, model, vectors.Coordinates(rotation))
+    vectors.npz(out, loaded_rows(model, vectors.Coordinates(rotation), model.original))
     assert rotation.held is None and "coordinates" not in vars(rotation)
     out.seek(0)
     for found in (np.load(out)["vectors"], rotation.coordinates):

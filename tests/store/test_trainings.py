@@ -67,7 +67,7 @@ def test_a_model_that_had_finished_is_stored(corpus, monkeypatch, stop, kept):
         if first:
             first[0].join(30)
             assert all(map(store.trainings.is_under_way, store.trainings.every()))
-            raise stop
+            raise stop("Stopped.")
 
     monkeypatch.setattr(retraining, "_train", train)
     with pytest.raises(stop):

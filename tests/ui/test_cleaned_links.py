@@ -4,6 +4,7 @@ import io
 
 import pyarrow.parquet as pq
 import pytest
+from streamlit.util import calc_hash
 
 import rotcore
 from rotcore import launch, sources
@@ -100,6 +101,22 @@ def test_the_sender_keeps_the_way_back_and_their_notes(shared, full_id):
     assert theirs.annotations_key == strangers.annotations_key == whole.annotations_key
     further = sources.by_id(shared, Recipe(column="rating").applied_to(sealed), "6" * 32).pinned()
     assert (further.about.name[:8], further.shows_parent) == ("cleaned:", False)
+
+
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_the_senders_own_downloads_leave_the_erased_column_out(request, downloads, is_shared):
+    store = request.getfixturevalue("shared" if is_shared else "store")
+    app = screen("choose")
+    owner = store.mode.visitor or app.session_state["browser"].visitor
+    upload = send(store, made.parquet(TABLE), owner=owner)
+    for name in ("erase", "components"):
+        app._page_hash = calc_hash(name)
+        app.query_params = {"model": Recipe(column="gender").applied_to(upload), "dims": "4"}
+        with_its_menu(app)
+        assert len(app.checkbox) == (name == "erase")
+    for title in ("Drop-in model, Parquet", "Rows with coordinates, Parquet"):
+        headings = pq.read_table(io.BytesIO(downloads[title]())).column_names
+        assert ("rating" in headings, "gender" in headings) == (True, False)
 
 
 def test_a_seal_goes_with_its_upload(shared, full_id, upload, home):

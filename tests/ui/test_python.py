@@ -33,8 +33,13 @@ def test_components():
 
 
 def test_rotation(capsys):
-    variables = python(screen("rotation", **ROWS, dims=4, stability="on"))
+    variables = python(screen("rotation", **ROWS, dims=4))
     assert (len(variables["source"]), variables["rotation"].method) == (4, "varimax")
+    assert str(variables["rotation"].coherence) in capsys.readouterr().out
+
+
+def test_stability(capsys):
+    variables = python(screen("components", **ROWS, dims=4, stability="on"))
     assert str(variables["rotation"].stability) in capsys.readouterr().out
 
 

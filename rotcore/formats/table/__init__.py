@@ -100,7 +100,7 @@ class Table:
         self.notes, self.doubts = list(grid.notes), dict(grid.doubts)
         self.header, self.first, headings = 0, 1, grid.headings
         if headings is None:
-            self.header, self.first = self._top(header or chosen.header)
+            self.header, self.first = self._top(chosen.header if header is None else header)
             headings = dict(grid.sample).get(self.header, [])
         body = [cells for place, cells in grid.sample if place >= self.first]
         width = Counter(map(extent, body)).most_common(1)[0][0] if body else 0
@@ -115,7 +115,7 @@ class Table:
         self.decimal = chosen.decimal or self._decimal()
 
     def headed(self, line: int) -> "Table":
-        """The same table with its header on this line."""
+        """Return the same table with its header on this line, or with none for 0."""
         return Table(self.file, self.grid, self.chosen, line)
 
     def of_kind(self, *kinds: Kind) -> list[Column]:
@@ -139,7 +139,8 @@ class Table:
         usual = sorted(filled)[len(rows) // 2]
         top = next(index for index, size in enumerate(filled) if 2 * size >= usual)
         while (
-            top + 2 < len(rows)
+            width > 1  # in a single column, a title cannot be told from a word
+            and top + 2 < len(rows)
             and _has_headings(rows[top + 1][1], columns)
             and (filled[top + 1] > filled[top] or _has_headings(rows[top][1], columns))
         ):
