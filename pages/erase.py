@@ -25,6 +25,7 @@ from rotcore.ui.opening import View, open_model, settle
 from rotcore.ui.waiting import result
 
 LEANINGS, LISTED_ROWS = 30, 8
+COLUMNS_OFFERED = 3
 
 
 def render() -> None:
@@ -68,7 +69,10 @@ def extent(model: Embedding) -> str:
 def reach(source: Erased) -> str:
     """Return what the link gives away, where that is a person's own upload."""
     if isinstance(source, Sealed) and source.shows_parent:
-        return "Anyone else who opens its link gets the cleaned model alone."
+        return (
+            "Anyone else who opens its link gets the cleaned model alone, but a link to its "
+            "comparison with the original opens both."
+        )
     return ""
 
 
@@ -91,6 +95,7 @@ def choices(view: View) -> None:
         "This one is not changed.",
         level=1,
     )
+    usable = sorted(columns.usable(view), key=lambda name: name != link["by"])
     lists = "" if not model.columns else asking.BLANK_LISTS
     ways = [
         tags.way(
@@ -105,8 +110,11 @@ def choices(view: View) -> None:
             "See what carries it, and erase it there.",
             link.to("explain", by=name),
         )
-        for name in columns.usable(view)[:3]
+        for name in usable[:COLUMNS_OFFERED]
     ]
+    if others := usable[COLUMNS_OFFERED:]:
+        about = f"Choose among {counted(len(others), 'other')} on Explain."
+        ways.append(tags.way("Another column", about, link.to("explain", by=others[0])))
     st.html(tag("div.cards.ways", *ways))
     following.tell()
     descriptions, chosen = result(view.overview, st.empty()).descriptions, picked(view)

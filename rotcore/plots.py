@@ -26,7 +26,8 @@ def interpretability(rotation: Rotation, normalized: bool = True) -> Figure:
     require_type(rotation, Rotation, "rotcore.rotate")
     if not (normalized or rotation.coder.keeps_cosines):
         raise RotcoreError(
-            f"{METHODS[rotation.method].title} changes cosines, so only the normalized score compares."
+            f"{METHODS[rotation.method].title} changes cosines, "
+            "so only the normalized score compares."
         )
     score = "normalized_interpretability" if normalized else "interpretability"
     source = source_scores(rotation.model, rotation.source_dims)[score]

@@ -171,7 +171,7 @@ class Rotation(Displayed):
         return scores.coherence(self.model, self.coordinates)
 
     def component(self, k: int, top: int = TOP, threshold: float | None = None) -> Component:
-        """Return component `k`. Without a `threshold`, its clusters use one that suits the model."""
+        """Return component `k`. Without a `threshold`, one is chosen to suit the model."""
         require_count("k", k, least=0)
         require_count("top", top)
         if k >= len(self):

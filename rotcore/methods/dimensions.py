@@ -68,7 +68,7 @@ REPRODUCIBLE = Reproducible("reproducible dimensions", after=(SPECTRUM,))
 
 
 def _far_past(peak: int) -> float:
-    """Return the size beyond which the search gives up, since no second peak has been seen there."""
+    """Return the size at which the search gives up. No second peak has been seen beyond it."""
     return 2.5 * peak + 50
 
 

@@ -92,7 +92,8 @@ def target_of(model: Embedding, name: str, kind: str | None = None) -> Target:
         firsts = {(model.words[row], column[row]): row for row in rows[::-1].tolist()}
         if copies := len(rows) - len(firsts):
             notes.append(
-                f"Left out {counted(copies, 'row')} with the same {model.noun} and value as another."
+                f"Left out {counted(copies, 'row')} with the same {model.noun} "
+                "and value as another."
             )
             rows = np.array(sorted(firsts.values()))
     if len(rows) < FEWEST_ROWS:

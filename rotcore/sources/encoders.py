@@ -253,7 +253,7 @@ def _check_language(store: Store, name: str, texts: Sequence[str]) -> list[str]:
 def read(
     store: Store, name: str, files: Sequence[File], options: Options, kept_with: str = ""
 ) -> Embedding:
-    """Return the model of a table of texts. `kept_with` is the upload whose cache gets the vectors."""
+    """Return the model of a table of texts. The vectors are cached with upload `kept_with`."""
     name, progress = pinned(store, name), options.progress
     table = read_texts(files, replace(options, progress=part(progress, 0, 0.01)))
     most = options.limits.encoded_texts

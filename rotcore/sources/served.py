@@ -24,7 +24,8 @@ def metadata(model: Embedding) -> dict[bytes, bytes]:
     """Return what a Parquet file needs, besides its rows, to open as this very model."""
     if model.kind in (WORDS, TEXTS) and not (model.encoder or model.erasers):
         return {}
-    space = {"kind": model.kind.name, "encoder": model.encoder, **bundles.of_erasers(model)}
+    space = {"kind": model.kind.name, "encoder": model.encoder, "notes": model.remarks}
+    space |= bundles.of_erasers(model)
     return {KEY: json.dumps(space, default=_packed).encode()}
 
 
@@ -44,7 +45,11 @@ def restored(store: Store, model: Embedding, file: File) -> Embedding:
         # A file from elsewhere must not be able to start a download of its own choosing.
         encoder = space["encoder"] if encoders.is_known(store, str(space["encoder"])) else None
         return model.changed(
-            kind=KINDS[space["kind"]], encoder=encoder, erasers=erasers, first_lengths=lengths
+            kind=KINDS[space["kind"]],
+            encoder=encoder,
+            erasers=erasers,
+            first_lengths=lengths,
+            remarks=list(map(str, space["notes"])),
         )
 
 

@@ -154,7 +154,7 @@ class Model:
         )
 
     def _result(self, rotation: Rotation, result: Result[T], title: str, seconds: float) -> Task[T]:
-        """Return the task that gives a rotation one of its slow results, from the disk if it can."""
+        """Return the task that gives a rotation a slow result, from the disk if it is there."""
         stored: Task[T] = self.cached(
             result,
             title,

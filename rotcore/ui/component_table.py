@@ -88,7 +88,7 @@ class ComponentTable:
         return chosen if scores is None else sorted(chosen, key=lambda k: -scores[k])
 
     def _found(self) -> list[int]:
-        """Return those found in a person's notes, then by meaning, then by a word that they show."""
+        """Return the components found in notes, then by meaning, then by a word shown."""
         view, finder = self.view, finder_of(self.view.model.embedding)
         rows = set(finder.search(self.query)) if finder.entry_is_one_row else set()
         showing = [

@@ -14,6 +14,7 @@ from rotcore.base import mapped, parallel
 from rotcore.formats.plain_rows import plain_rows
 from rotcore.methods.polar import quick_polar
 from rotcore.present.files import vectors
+from rotcore.present.files.contents import loaded_rows
 from tests import made
 
 MODEL = made.random_model(3000, 12)
@@ -110,7 +111,7 @@ def test_a_mapped_model_gives_the_same_results(save, request, method):
     rotation, out = rotcore.rotate(model, method, None), io.BytesIO()
     assert is_mapped(model.vectors)
     assert rotation.component(3).positive.words == held.component(3).positive.words
-    vectors.npz(out, model, vectors.Coordinates(rotation))
+    vectors.npz(out, loaded_rows(model, vectors.Coordinates(rotation), model.original))
     assert rotation.held is None and "coordinates" not in vars(rotation)
     out.seek(0)
     for found in (np.load(out)["vectors"], rotation.coordinates):

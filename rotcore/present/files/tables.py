@@ -12,7 +12,7 @@ import numpy as np
 from rotcore.base.arrays import blocks
 from rotcore.formats.original import distinct
 from rotcore.present.files import spreadsheet
-from rotcore.present.files.contents import table_of
+from rotcore.present.files.contents import erased_columns, table_of
 from rotcore.present.files.spreadsheet import Row, guard
 from rotcore.present.report import Report
 from rotcore.questions.contrast import Contrast
@@ -32,7 +32,8 @@ def rows(report: Report, typed: bool = True) -> Iterator[ArrowTable]:
     import pyarrow as pa
 
     rotation, model = report.rotation, report.rotation.model
-    given = table_of(model, report.original or model.original).with_only(model.columns)
+    given = table_of(model, report.original or model.original)
+    given = given.with_only(model.columns).without(erased_columns(model))
     cells = (given.typed() if typed else given).cells
     if model.ids is not model.words:
         [heading] = distinct(["row_id"], cells.column_names)

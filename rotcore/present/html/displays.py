@@ -52,7 +52,7 @@ class Display:
         self.model = model
 
     def folded(self, rows: Sequence[int], count: int) -> list[list[int]]:
-        """Return the first `count` of these rows, each with any others that are not worth a line."""
+        """Return the first `count` of these rows, each with those too like it to be listed."""
         return [[row] for row in rows[:count]]
 
     def pole(
