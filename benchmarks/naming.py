@@ -1,14 +1,13 @@
 """Noise, names and the overview: their time, their share and their nulls."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
 
 import numpy as np
 
 import rotcore
 from benchmarks.measure import in_new_process, report
 from rotcore.naming import english
-from rotcore.naming.descriptions import describe
+from rotcore.naming.namers import namer_of
 
 SAMPLES = {"spacy-en-10k": 75, "navec-news-10k": 50}
 
@@ -31,14 +30,12 @@ def run(held_out, tagged):
 
 def speed(name):
     """In new processes, so that loading the lexicon counts."""
-    setup = (
-        f"import rotcore; from rotcore.naming.overview import survey; m = rotcore.load({name!r})"
-    )
+    setup = f"import rotcore; m = rotcore.load({name!r})"
     rotating = "rotation = rotcore.rotate(m, 'ica')"
     turns = [
         (
             in_new_process(rotating, setup)[0],
-            in_new_process("survey(rotation)", f"{setup}; {rotating}")[0],
+            in_new_process("rotation.overview", f"{setup}; {rotating}")[0],
         )
         for _ in range(3)
     ]
@@ -58,7 +55,7 @@ def names(model, least=None):
     real = f"{np.sum(~rotation.is_noise)} real of {len(rotation)}"
     report("% of real ICA components named", share(rotation.descriptions), real, at_least=least)
     shuffled = rotcore.Embedding(np.random.default_rng(1).permutation(model.words), model.vectors)
-    null = describe(replace(rotation, model=shuffled), rotation.noisy_poles)
+    null = namer_of(shuffled).describe_all(rotation.coordinates, rotation.noisy_poles)
     report("the same, with the words shuffled", share(null), at_most=2)
 
 

@@ -23,7 +23,7 @@ from benchmarks.measure import in_new_process, report
 MAKERS = "sentence-transformers/all-MiniLM-L6-v2"
 TO_OVERVIEW = """
 model = rotcore.load({path!r}, encoder="minilm")
-survey(rotcore.rotate(model, "ica"))
+rotcore.rotate(model, "ica").overview
 """
 ENCODING = """
 texts = [row["text"] for row in csv.DictReader(open({path!r}, newline=""))]
@@ -31,7 +31,6 @@ encoders.opened(Store(OWN), "minilm").run().encode(texts)
 """
 IMPORTS = """
 import csv, rotcore, streamlit
-from rotcore.naming.overview import survey
 from rotcore.sources import encoders
 from rotcore.store import Store
 from rotcore.store.modes import OWN

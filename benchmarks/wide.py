@@ -84,9 +84,9 @@ def stand_in(path):
 def language_model():
     program = f"""
         rotation = rotcore.rotate(rotcore.load({str(kept("wide.npz", stand_in))!r}, None), "ica")
-        print(" ", survey(rotation).summary, file=sys.stderr)
+        print(" ", rotation.overview.summary, file=sys.stderr)
     """
-    setup = "import sys, rotcore; from rotcore.naming.overview import survey"
+    setup = "import sys, rotcore"
     seconds, peak = in_new_process(program, setup)
     rows = np.ones((32_000, 4096), np.float32)
     peer, _ = timed(lambda: np.linalg.eigh(rows.T @ rows + np.diag(np.arange(4096.0))))

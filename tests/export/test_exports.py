@@ -17,7 +17,6 @@ from hypothesis import strategies as st
 import rotcore
 from rotcore.components.annotations import Annotation
 from rotcore.formats import File, npy
-from rotcore.naming.overview import survey
 from rotcore.present.files import EXPORTS, listings, spreadsheet
 from rotcore.present.files.annotation_csv import annotations_csv, read_annotations
 from rotcore.present.report import Report
@@ -45,9 +44,7 @@ WORDS = [
 def report():
     rotation = rotcore.rotate(random_model(len(WORDS), 3, names=WORDS))
     note = Annotation("svd", 1, ["x"], "@name & <i>", "two\n\nlines, 100%")
-    return Report(
-        About("m", "</title>my_model"), rotation, lambda: survey(rotation), 30, 0.6, {1: note}
-    )
+    return Report(About("m", "</title>my_model"), rotation, 30, 0.6, {1: note})
 
 
 @pytest.mark.parametrize("decimal_comma", [False, True])
@@ -143,8 +140,7 @@ def test_latex_compiles(report, tmp_path, engine, picked):
 
 @pytest.fixture(scope="module")
 def named(english_ica):
-    overview = survey(english_ica)
-    return Report(About("m", "English"), english_ica, lambda: overview, 15, 0.6)
+    return Report(About("m", "English"), english_ica, 15, 0.6)
 
 
 def drawn(report):
@@ -244,8 +240,7 @@ def test_every_export_has_the_notes_that_the_menu_promises(report, kind, shown, 
 
 @pytest.fixture(scope="module")
 def russian_report(russian_ica):
-    overview = survey(russian_ica)
-    return Report(About("m", "Russian"), russian_ica, lambda: overview, 15, 0.6)
+    return Report(About("m", "Russian"), russian_ica, 15, 0.6)
 
 
 @pytest.mark.parametrize("kind", ["svg", "tex", "html", "csv"])

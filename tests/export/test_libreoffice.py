@@ -7,7 +7,6 @@ import openpyxl
 import pytest
 
 import rotcore
-from rotcore.naming.overview import survey
 from rotcore.present.files import listings, spreadsheet, tables
 from rotcore.present.report import Report
 from rotcore.sources.source import About
@@ -26,7 +25,7 @@ def sheets(tmp_path_factory):
     if not shutil.which("soffice"):
         pytest.skip("needs LibreOffice on the path")
     folder = tmp_path_factory.mktemp("sheets")
-    report = Report(About("m", "m"), ROTATION, lambda: survey(ROTATION), 60, 0.6)
+    report = Report(About("m", "m"), ROTATION, 60, 0.6)
     contrast = [tables.contrast(rotcore.explain(ROTATION, LISTS), report.titles)]
     pair, places = rotcore.compare(MODEL, MODEL), rotcore.place(ROTATION, LISTS, 1)
     for kind in ("csv", "xlsx"):

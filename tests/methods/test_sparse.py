@@ -6,8 +6,8 @@ from sklearn.decomposition import FastICA
 from sklearn.decomposition._factor_analysis import _ortho_rotation
 
 import rotcore
-from rotcore.components.rotation import chance
 from rotcore.methods import ascent
+from rotcore.methods.chance import chance
 from tests.made import orthogonal, random_model, unit
 
 

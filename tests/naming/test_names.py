@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,8 +7,7 @@ import pytest
 import rotcore
 from rotcore.naming import lexicon
 from rotcore.naming.concepts import DATA, THEMES, TOPICS, concepts
-from rotcore.naming.descriptions import describe
-from rotcore.naming.overview import survey
+from rotcore.naming.namers import namer_of
 from rotcore.naming.vocabulary import Vocabulary
 from tests.made import planted_topics
 
@@ -57,7 +55,8 @@ def test_most_are_named_and_shuffled_words_are_not(request, rotation, least):
     assert share_named(rotation.descriptions) >= least
     model = rotation.model
     shuffled = rotcore.Embedding(np.random.default_rng(0).permutation(model.words), model.vectors)
-    assert share_named(describe(replace(rotation, model=shuffled), rotation.noisy_poles)) <= 0.02
+    null = namer_of(shuffled).describe_all(rotation.coordinates, rotation.noisy_poles)
+    assert share_named(null) <= 0.02
 
 
 def test_noise_gets_no_name_or_label(russian_ica):
@@ -172,7 +171,7 @@ def test_search_takes_the_models_own_language_and_any_text(russian_ica):
 
 
 def test_the_overview(english_ica):
-    overview = survey(english_ica)
+    overview = english_ica.overview
     themes = overview.themes({})
     assert list(themes) == [*(theme for theme in THEMES if theme in themes), "Unnamed"]
     listed = [entry.k for entries in themes.values() for entry in entries]
@@ -198,6 +197,6 @@ def test_untrained_rows_are_found():
     vectors = np.random.default_rng(0).standard_normal((2000, 200)) + 0.4
     vectors[100:110] = 0.4 + 0.01 * vectors[100:110]
     model = rotcore.Embedding(map(str, range(2000)), vectors)
-    [outliers] = survey(rotcore.rotate(model, dims=5)).outliers
+    [outliers] = rotcore.rotate(model, dims=5).overview.outliers
     assert outliers.count == 10
     assert set(outliers.examples) <= set(map(str, range(100, 110)))

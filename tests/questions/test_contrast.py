@@ -8,7 +8,8 @@ import rotcore
 from rotcore.base.errors import MissingError
 from rotcore.formats import File, named_lists
 from rotcore.questions.examples import EXAMPLES, examples_for, split
-from rotcore.sources.asking import typed_items, typed_lists
+from rotcore.questions.finders import finder_of
+from rotcore.sources.asking import typed_lists
 from tests import made
 
 GENDER = split(EXAMPLES[0].lists)
@@ -229,7 +230,9 @@ def test_an_entry_among_texts_keeps_its_colon():
 def test_a_contrast_needs_names_and_a_plot_does_not():
     with pytest.raises(rotcore.RotcoreError, match="name and a colon"):
         typed_lists(MODEL, "she, her\nhe")
-    assert typed_items(MODEL, "she, police officer, he - she + her\n1990s: w9 w8") == {
+    assert finder_of(MODEL).points_to_place(
+        "she, police officer, he - she + her\n1990s: w9 w8"
+    ) == {
         "": ["she", "police officer", "he - she + her"],
         "1990s": ["w9", "w8"],
     }

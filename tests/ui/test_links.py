@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rotcore.ui.links import CARRIED, BadSettingError, Link, navigation
+from rotcore.ui.links import CARRIED, BadSettingError, Link, Trail
 
 NAMES = [*CARRIED, "k", "title", "word"]
 
@@ -71,15 +71,42 @@ def test_a_bad_setting_is_named(query):
     assert caught.value.name == query.partition("=")[0]
 
 
+def trail_of(*addresses):
+    trail = Trail()
+    for address in addresses:
+        screen, _, query = address.partition("?")
+        trail.visit(screen, parse_qs(query))
+    return trail
+
+
 def test_a_screen_is_found_as_it_was_left_only_on_the_same_rotation():
-    visited = {"component": {"model": ["m"], "k": ["7"]}, "compare": {"k": ["3"]}}
-    assert navigation("component", visited, {"model": ["m"]}) == "component?model=m&k=7"
-    assert navigation("component", visited, {"model": ["n"]}) == "component?model=n"
-    assert navigation("compare", visited, {"model": ["n"]}) == "compare?k=3"
+    left = "component?model=m&k=7"
+    assert trail_of(left, "word?model=m").address("component") == left
+    assert trail_of(left, "word?model=n").address("component") == "component?model=n"
 
 
 def test_the_overview_is_of_ica_unless_a_sparse_method_is_open():
-    carried = {"model": ["m"], "method": ["svd"], "dims": ["all"]}
-    assert navigation("overview", {}, carried) == "overview?model=m&method=ica"
-    carried["method"] = ["varimax"]
-    assert navigation("overview", {}, carried) == "overview?model=m&method=varimax&dims=all"
+    svd, varimax = "model=m&method=svd&dims=all", "model=m&method=varimax&dims=all"
+    assert trail_of(f"component?{svd}").address("overview") == "overview?model=m&method=ica"
+    assert trail_of(f"component?{varimax}").address("overview") == f"overview?{varimax}"
+
+
+def test_the_way_back_from_the_overview_has_the_same_method_and_component():
+    left = "component?model=m&method=svd&dims=9&k=7"
+    trail = trail_of(left, "overview?model=m&method=ica")
+    assert parse_qs(trail.address("component")) == parse_qs(left)
+
+
+def test_a_card_or_a_method_that_is_chosen_on_the_overview_is_kept():
+    start = "component?model=m&method=svd&k=7", "overview?model=m&method=ica"
+    assert "method=ica" in trail_of(*start, "component?model=m&method=ica&k=2").address("word")
+    assert "method=varimax" in trail_of(*start, "overview?model=m&method=varimax").address("word")
+
+
+def test_a_comparison_starts_from_the_open_model():
+    assert trail_of("component?model=m", "component?model=n").address("compare") == (
+        "compare?a=n&b=m"
+    )
+    last = "compare?a=m&b=n&k=3"
+    assert trail_of(last, "component?model=n").address("compare") == last
+    assert trail_of(last, "component?model=o").address("compare").startswith("compare?a=o&")

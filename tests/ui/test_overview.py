@@ -6,7 +6,6 @@ import pytest
 import rotcore
 from rotcore.components.annotations import Annotation, Edit
 from rotcore.sources import by_id
-from rotcore.store import results
 from rotcore.store.modes import OWNER
 from tests import made
 from tests.screens import add, address, markup, screen, text, words
@@ -39,7 +38,7 @@ def test_names_by_theme_with_the_noise_folded(model):
 def test_it_is_worked_out_once(model, store, monkeypatch):
     before = markup(screen("overview", model=model))
     store.cache.memory.release()
-    monkeypatch.setattr(results, "survey", None)
+    monkeypatch.setattr("rotcore.components.rotation.survey", None)
     assert markup(screen("overview", model=model)) == before
 
 

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 import rotcore
-from rotcore.naming.overview import survey
 from rotcore.present.report import Report
 from rotcore.sources.catalogue import CATALOGUE
 from rotcore.sources.source import About
@@ -98,7 +97,7 @@ def test_exports_have_the_keywords(save, kind):
     rotation = rotcore.rotate(rotcore.load(save(PARQUET)), "varimax")
     [k] = rotation.find("courier")
     for shown in (None, [k], [k, 0]):
-        report = Report(About("t", "t"), rotation, lambda: survey(rotation), 15, 0.6, shown=shown)
+        report = Report(About("t", "t"), rotation, 15, 0.6, shown=shown)
         written = exported(kind, report).decode()
         assert rotation.component(k).positive.keywords[0] in written
         assert kind in ("csv", "tex") or "<script>alert" not in written
