@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from rotcore.base.arrays import Floats, Mask
-from rotcore.base.progress import Progress
+from rotcore.base.progress import Progress, silent
 from rotcore.methods.scores import COHERENCE_WORDS, mean_cosine
 from rotcore.models.embedding import Embedding
 from rotcore.naming.descriptions import KEYWORDS, Description, PoleDescription
@@ -38,7 +38,7 @@ class Namer:
         self.model = model
 
     def describe_all(
-        self, coordinates: Floats, noisy_poles: Mask, progress: Progress
+        self, coordinates: Floats, noisy_poles: Mask, progress: Progress = silent
     ) -> list[Description]:
         """Return a description of every component, given which of its poles are noise."""
         descriptions = []
