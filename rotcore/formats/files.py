@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import hashlib
 import io
 import lzma
 import mmap
@@ -13,15 +14,18 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any
 
 from rotcore.base.errors import FormatError, LimitError, RotcoreError
 from rotcore.base.limits import MB
+from rotcore.formats.choices import Choices
 
 HEAD_BYTES = MB // 2
+FINGERPRINT_BYTES = MB // 16
+"""Enough to tell one upload's files apart. Stored choices are found by it, so it cannot change."""
 # Real vectors and text shrink by less than 20 to 1.
 MOST_EXPANSION = 200
 EXPANSION_GRACE = 32 * MB
@@ -73,6 +77,10 @@ class File:
     """Of its text, if the person named it."""
     packed: int | None = None
     """Its size inside a zip."""
+    earlier: Choices | None = None
+    """What was chosen when it was first read. That is followed in place of the rules."""
+    choices: Choices = field(default_factory=Choices)
+    """Reading it, or any file inside it, writes down here what is chosen."""
 
     def __post_init__(self) -> None:
         try:
@@ -109,6 +117,12 @@ class File:
     def head(self) -> bytes:
         with Stream(self) as stream:
             return stream.take(HEAD_BYTES)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Return a key for its content, since the same file may be sent under any name."""
+        start = hashlib.sha256(self.head[:FINGERPRINT_BYTES]).hexdigest()[:32]
+        return f"{self.size}-{start}"
 
 
 class Stream(io.RawIOBase):

@@ -48,19 +48,24 @@ def is_utf8(raw: bytes) -> bool:
 
 
 def encoding_of(file: File) -> str:
-    """The one that the person named, or else the one that chardet names from its words."""
+    """Return the encoding that the person named, or that was guessed when it was first read."""
     if file not in _encodings:
-        words = _words_beyond_ascii(file) if file.encoding is None else []
-        # word2vec cuts long words inside a letter, and one such word makes chardet rule out UTF-8.
-        if 2 * sum(map(is_utf8, words)) >= len(words):
-            _encodings[file] = codecs.lookup(file.encoding or "utf-8").name
-        else:
-            from chardet import EncodingEra, detect
-
-            eras = EncodingEra.ALL & ~EncodingEra.MAINFRAME
-            named = detect(b" ".join(words), encoding_era=eras, prefer_superset=True)["encoding"]
-            _encodings[file] = codecs.lookup(named or "utf-8").name
+        earlier = file.earlier and file.earlier.encodings.get(file.fingerprint)
+        name = codecs.lookup(file.encoding or earlier or _guess_encoding(file)).name
+        _encodings[file] = file.choices.encodings[file.fingerprint] = name
     return _encodings[file]
+
+
+def _guess_encoding(file: File) -> str:
+    """Return UTF-8 if most of the file's words are that, and otherwise what chardet names."""
+    words = _words_beyond_ascii(file)
+    # word2vec cuts long words inside a letter, and one such word makes chardet rule out UTF-8.
+    if 2 * sum(map(is_utf8, words)) >= len(words):
+        return "utf-8"
+    from chardet import EncodingEra, detect
+
+    eras = EncodingEra.ALL & ~EncodingEra.MAINFRAME
+    return detect(b" ".join(words), encoding_era=eras, prefer_superset=True)["encoding"] or "utf-8"
 
 
 def _words_beyond_ascii(file: File) -> list[bytes]:

@@ -10,9 +10,11 @@ from rotcore.base.errors import LimitError, MemberError, RotcoreError, WordOrder
 from rotcore.base.limits import MB
 from rotcore.base.progress import Progress, silent
 from rotcore.base.wording import quoted
-from rotcore.formats import File, Options, rereading, safetensors
+from rotcore.formats import File, Options, rereading
+from rotcore.formats.choices import Choices
 from rotcore.formats.original import Original, stamp
 from rotcore.formats.reading import Readings
+from rotcore.formats.table import CHECK_THE_READING
 from rotcore.models.embedding import Embedding
 from rotcore.sources import anonymity, encoders
 from rotcore.sources.from_files import read_files
@@ -89,7 +91,6 @@ class Sent:
             hashes,
             self.member,
             self.encoding,
-            any(map(safetensors.recognises, self.files)),
             places,
             stamps,
             reading_suffix(self.readings, self.encoder and encoders.pinned(store, self.encoder)),
@@ -144,11 +145,12 @@ class Files:
         return replace(options, member=upload.member, readings=readings, asks=upload.format > 1)
 
     def opened(self) -> list[File]:
-        """Return the files, within the limit on their size and in the sender's encoding."""
+        """Return the files, within the limit on their size, to be read as they first were."""
         upload, store = self.upload, self.store
         most_mb = None if upload.paths else store.limits.upload_mb
+        earlier, made = store.uploads.choices(upload.id), Choices()
         return [
-            replace(file, most_mb=most_mb, encoding=upload.encoding)
+            replace(file, most_mb=most_mb, encoding=upload.encoding, earlier=earlier, choices=made)
             for file in self.at_hand or store.uploads.files(upload)
         ]
 
@@ -160,20 +162,27 @@ class Files:
         restore: Callable[[Bundle], T],
         size: Callable[[T], int],
     ) -> Task[T]:
+        """Return the task that parses the files, and keeps with the upload what the rules chose."""
         upload, store, options = self.upload, self.store, self.with_choices(options)
 
         def compute(progress: Progress) -> Bundle:
-            bundle = self._parsed_for_all(parse, self.opened(), replace(options, progress=progress))
-            folder = store.uploads.folder(upload.id)
-            changes = migration.what_changed(upload, bundle, store.cache.root, folder)
-            return {**bundle, "notes": [*changes, *bundle["notes"]]}
+            files = self.opened()
+            bundle = self._parsed_for_all(parse, files, replace(options, progress=progress))
+            notices = migration.notices(upload, bundle, store.uploads.folder(upload.id))
+            choices = files[0].choices.as_json()  # which the files share
+            return {**bundle, "notes": [*notices, *bundle["notes"]], "choices": choices}
+
+        def restored(bundle: Bundle) -> T:
+            # Not in `compute`, since a cached result can outlast an upload that is then sent again.
+            store.uploads.keep_choices(upload.id, Choices.from_json(bundle["choices"]))
+            return restore(bundle)
 
         paths = [] if self.at_hand else store.uploads.paths(upload)
         encoder = encoder_in(upload.reading)
         seconds = _seconds(sum(path.stat().st_size for path in paths if path.exists()), encoder)
         title = f"{'Encoding' if encoder else 'Reading'} {self.about.title}"
         return store.cached(
-            title, self.origin, [*settings, options.asks], compute, restore, seconds, size
+            title, self.origin, [*settings, options.asks], compute, restored, seconds, size
         )
 
     def _parsed_for_all(
@@ -188,9 +197,10 @@ class Files:
             if not self.at_hand:  # once it is stored, anyone with the link can share the job
                 error.reword(lambda text: anonymity.without_members(text, files))
             raise
-        notes = bundle["notes"]
-        if not options.asks:  # a doubt is then a note, and only a doubt names its file
-            notes = [anonymity.without_members(note, files) for note in notes]
+        notes = [  # only a doubt names its file
+            anonymity.without_members(note, files) if note.endswith(CHECK_THE_READING) else note
+            for note in bundle["notes"]
+        ]
         return {**bundle, "notes": list(map(anonymity.without_sheets, notes))}
 
     @property

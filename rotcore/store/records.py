@@ -18,7 +18,7 @@ from rotcore.store import disk
 T = TypeVar("T")
 
 FORMAT = 3
-"""Each format only adds fields and files to the last, so formats 1 and 2 read as they are."""
+"""No format changes the meaning of a field or a file, so formats 1 and 2 read as they are."""
 
 
 class DamagedError(RotcoreError):

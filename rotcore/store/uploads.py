@@ -1,5 +1,6 @@
 """Files as people sent them, and who sent them."""
 
+import codecs
 import hashlib
 import re
 import shutil
@@ -13,17 +14,19 @@ from pathlib import Path
 from rotcore.base.errors import GoneError, RotcoreError
 from rotcore.base.limits import MB, Limits
 from rotcore.formats import File
+from rotcore.formats.choices import Choices
 from rotcore.formats.original import stamp
 from rotcore.formats.reading import Reading, Readings, written
 from rotcore.store import disk, records
 from rotcore.store.cache import Cache
 from rotcore.store.disk import digest
 from rotcore.store.modes import Mode
-from rotcore.store.records import DamagedError
+from rotcore.store.records import DamagedError, NewerError
 
 UPLOAD_ID = re.compile(r"([0-9a-f]{32})((?:~[a-z-]+\.[a-z0-9_-]+)*)")
 """A hash, and then the parts of a reading that the sender set, as in ~names.2~vector.3-12."""
 PREFIXES = {"reading": "", "list_reading": "list-"}
+CHOICES_FILE = "reading.json"
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,6 @@ class Upload:
     hashes: list[str]
     member: str | None
     encoding: str | None
-    is_transformer: bool = False
     paths: list[str] = field(default_factory=list)
     """Where files named on the command line lie. They are not copied."""
     stamps: list[str] = field(default_factory=list)
@@ -108,6 +110,8 @@ class Uploads:
         self._root, self._mode, self._limits, self._cache = root, mode, limits, cache
         self._unsaved: dict[str, Upload] = {}
         """Files named on the command line need no record to open."""
+        self._unwritten: dict[str, Choices] = {}
+        """The choices for uploads that are not stored yet, or whose folder cannot be written."""
 
     def folder(self, upload_id: str) -> Path:
         match = UPLOAD_ID.fullmatch(upload_id)
@@ -124,6 +128,7 @@ class Uploads:
             if not upload.paths:
                 raise
             self._unsaved[upload.id] = upload
+        self.keep_choices(upload.id, self._unwritten.get(upload.id, Choices()))
 
     def _write(self, upload: Upload, files: Sequence[File], owner: str) -> None:
         folder, size = self.folder(upload.id), sum(file.size or 0 for file in files)
@@ -137,13 +142,46 @@ class Uploads:
                     for index, file in enumerate(files):
                         with file.open() as source, (unfinished / str(index)).open("wb") as copy:
                             shutil.copyfileobj(source, copy, MB)
-                    for kept in [*folder.glob("owner-*"), *folder.glob("cleaned-*")]:
-                        shutil.copy(kept, unfinished)
+                    for pattern in ("owner-*", "cleaned-*", CHOICES_FILE):
+                        for kept in folder.glob(pattern):
+                            shutil.copy(kept, unfinished)
             taken = {claim.title for each, claim in self.of(owner).items() if each != upload.id}
             titles = (f"{upload.title} ({n})" if n > 1 else upload.title for n in count(1))
             title = next(each for each in titles if each not in taken)
             record = asdict(Claim(title, upload.names, time.time()))
             records.write(self._claim_path(upload.id, owner), record)
+
+    def choices(self, upload_id: str) -> Choices:
+        """Return what the rules chose when the upload's files were first read."""
+        return self._written_choices(upload_id).with_more(self._unwritten.get(upload_id, Choices()))
+
+    def keep_choices(self, upload_id: str, made: Choices) -> None:
+        """Add the choices for any file that has none yet. One that is kept never changes.
+
+        They wait in memory while the upload is not stored, or the store cannot be written.
+        """
+        folder, choices = self.folder(upload_id), self.choices(upload_id).with_more(made)
+        if choices == self._written_choices(upload_id):
+            return
+        self._unwritten[upload_id] = choices
+        if not folder.exists():
+            return
+        with suppress(RotcoreError), records.changing(self._root):
+            if folder.exists():  # it may have been removed before the lock was free
+                records.write(folder / CHOICES_FILE, self.choices(upload_id).as_json())
+            self._unwritten.pop(upload_id, None)
+
+    def _written_choices(self, upload_id: str) -> Choices:
+        """Return the choices in the upload's folder. If they are damaged, the rules choose anew."""
+        try:
+            choices = Choices.from_json(records.read(self.folder(upload_id) / CHOICES_FILE))
+            for encoding in choices.encodings.values():
+                codecs.lookup(encoding)
+        except NewerError:
+            raise
+        except (RotcoreError, AttributeError, LookupError, TypeError, ValueError):
+            return Choices()
+        return choices
 
     def _is_intact(self, upload_id: str) -> bool:
         with suppress(GoneError):
@@ -160,7 +198,9 @@ class Uploads:
                 "This link is to an upload that is not stored here any more.", upload_id
             )
         with suppress(DamagedError):
-            upload = records.build(Upload, records.read(folder / "upload.json"))
+            record = records.read(folder / "upload.json")
+            record.pop("is_transformer", None)  # formats 1 and 2 have it, and nothing needs it
+            upload = records.build(Upload, record)
             if self.folder(upload.id) == folder and len(upload.names) == len(upload.hashes):
                 return upload
         raise GoneError("The record of this upload is damaged.", upload_id)

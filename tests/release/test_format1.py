@@ -63,21 +63,21 @@ def test_notes_are_kept(store, model_id):
         assert note["name"] in words(screen("component", **link, dims="all"))
 
 
-def test_what_was_misread_opens_rightly_and_says_what_changed(store, home):
+def test_what_was_misread_opens_rightly_and_says_that_it_may_differ(store, home):
     assert np.array_equal(model("misread column").vectors, model("CSV").vectors)
     assert model("misread index").words == model("two files").words
     assert np.array_equal(model("misread index").vectors, model("two files").vectors)
     counts = CountsSource.named(store, IDS["misread counts"], 1000, OWNER).open().run()
     assert (counts.rows[:2], counts.columns[0]) == (["0", "1"], "acid")
-    assert "it had 5 columns, and now has 6" in counts.notes[0]
+    assert "may differ from what you saw then" in counts.notes[0]
     shutil.rmtree(home / "own/cache")
-    assert "it had 7 dimensions, and now has 6" in text(screen("word", model=IDS["misread column"]))
-    assert "words had another vector" in model("misread index").notes[0]
+    assert "may differ from what you saw then" in text(screen("word", model=IDS["misread column"]))
+    assert "may differ from what you saw then" in model("misread index").notes[0]
 
 
 def test_with_no_cache_a_change_is_only_said_to_be_possible(home):
     shutil.rmtree(home / "own/cache")
-    assert "may have read this upload otherwise" in model("misread column").notes[0]
+    assert "may differ from what you saw then" in model("misread column").notes[0]
     assert "earlier" not in " ".join(model("CSV").notes)
 
 

@@ -120,3 +120,7 @@ def test_a_doubt_about_an_upload_of_the_first_format(store, received):
     upload = replace(sent.described(store, "ann"), format=1)
     store.uploads.add(upload, sent.files, "ann")
     assert "several sheets" in screen("choose", model=upload.id).info[0].value
+    # Mending it makes it an upload of today's format, whose stored reading still has the doubt.
+    (store.uploads.folder(upload.id) / "0").unlink()
+    store.uploads.add(sent.described(store, "ann"), sent.files, "ann")
+    assert "several sheets" in screen("choose", model=upload.id).info[0].value

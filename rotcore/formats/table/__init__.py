@@ -6,12 +6,14 @@ Vectors, lists of words, counts and notes each give those columns their roles.
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 from rotcore.base.errors import FormatError, ReadingError
 from rotcore.base.wording import counted, quoted, shortened
+from rotcore.formats.choices import TableChoices
 from rotcore.formats.files import File, Stream
 from rotcore.formats.numbers import GROUPED, WHOLE, is_fraction, proven_mark
 from rotcore.formats.plain import are_texts
@@ -39,6 +41,8 @@ TOTAL = re.compile(
     re.IGNORECASE,
 )
 PREVIEW_ROWS = 4
+CHECK_THE_READING = "Check how the table is read."
+"""It ends the remark on a doubt that no one could be asked about."""
 
 
 def is_table(file: File) -> bool:
@@ -46,11 +50,20 @@ def is_table(file: File) -> bool:
 
 
 def open_table(file: File, chosen: Reading) -> "Table":
+    """Return the table as it was first read, or else by the rules for what is not `chosen`."""
+    if earlier := _earlier_choices(file):
+        # A decimal mark that a person sets also holds for counts, unlike one that a rule found.
+        chosen = replace(earlier.reading, decimal=chosen.decimal)
     kinds = (each for each in (parquet, workbook, records) if each.recognises(file))
     grid = next(kinds, delimited).grid(file, chosen)
     if not grid.sample:
         raise FormatError(f"{file.name} has no rows. Download or save it again.")
     return Table(file, grid, chosen)
+
+
+def _earlier_choices(file: File) -> TableChoices | None:
+    """Return what was chosen when this table was first read, if that has been kept."""
+    return file.earlier.tables.get(file.fingerprint) if file.earlier else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,9 +111,15 @@ class Table:
         self.file, self.grid, self.chosen = file, grid, chosen
         self.unit = "line" if "delimiter" in grid.parts else "row"
         self.notes, self.doubts = list(grid.notes), dict(grid.doubts)
+        earlier = _earlier_choices(file)
+        self._remarks = list(earlier.remarks) if earlier else []
+        """What the rules have said of their own choices."""
         self.header, self.first, headings = 0, 1, grid.headings
         if headings is None:
-            self.header, self.first = self._top(header or chosen.header)
+            if earlier:
+                self.header, self.first = earlier.reading.header or 0, earlier.first
+            else:
+                self.header, self.first = self._top(header or chosen.header)
             headings = dict(grid.sample).get(self.header, [])
         body = [cells for place, cells in grid.sample if place >= self.first]
         width = Counter(map(extent, body)).most_common(1)[0][0] if body else 0
@@ -112,7 +131,7 @@ class Table:
             _column(index, [*headings[index : index + 1], ""][0] if headings else None, body, grid)
             for index in range(max(width, extent(headings)))
         ]
-        self.decimal = chosen.decimal or self._decimal()
+        self.decimal = (earlier.reading if earlier else chosen).decimal or self._decimal()
 
     def headed(self, line: int) -> "Table":
         """The same table with its header on this line."""
@@ -148,7 +167,7 @@ class Table:
                 lines = f"{self.unit}s {rows[top - 1][0]} and {rows[top][0]}"
                 self.doubts["header"] = f"Both {lines} of {self.file.name} look like a header."
         if titles := [place for place, cells in rows[:top] if any(map(is_fraction, cells))]:
-            self.notes.append(f"Skipped {self.unit} {titles[0]}, taking it for a title.")
+            self._remarks.append(f"Skipped {self.unit} {titles[0]}, taking it for a title.")
         place, cells = rows[top]
         is_header = line is None and top + 1 < len(rows) and _is_header(cells, columns)
         return (place, place + 1) if is_header else (0, place)
@@ -206,23 +225,35 @@ class Table:
             if getattr(self.chosen, part) is None:
                 if options.asks:
                     raise ReadingError(question, key, part, written(reading.parts[part]))
-                self.notes.append(f"{question} Check how the table is read.")
-        self.notes += encoding_notes(self.file)
+                self._remarks.append(f"{question} {CHECK_THE_READING}")
+        self.notes += self._remarks + encoding_notes(self.file)
+        self.write_down(**roles)
 
-    def _reading(self, roles: dict[str, Sequence[Column]], beside: Mapping[str, Column]) -> Reading:
+    def write_down(self, **roles: Sequence[Column]) -> None:
+        """Add the table's reading to its file's choices. Any other role has no column."""
+        parts = dict.fromkeys(ROLES, "none") | self._parts(roles) | {"decimal": self.decimal}
+        whole = TableChoices(Reading.of(parts), self.first, list(self._remarks))
+        self.file.choices.tables[self.file.fingerprint] = whole
+
+    def _parts(self, roles: dict[str, Sequence[Column]]) -> dict[str, Any]:
+        """Return the parts of the reading that this kind of table has."""
         parts = dict(self.grid.parts)
         if self.grid.headings is None:
             parts |= {"header": self.header, "decimal": self.decimal}
-        parts |= {role: [each.index + 1 for each in columns] for role, columns in roles.items()}
+        return parts | {role: [each.index + 1 for each in used] for role, used in roles.items()}
+
+    def _reading(self, roles: dict[str, Sequence[Column]], beside: Mapping[str, Column]) -> Reading:
         above = [row for row in self.grid.sample if row[0] < self.first][-PREVIEW_ROWS:]
         below = [row for row in self.grid.sample if row[0] >= self.first][:PREVIEW_ROWS]
         rows = [(place, [shortened(cell, 40) for cell in cells]) for place, cells in above + below]
         headings = [column.heading or "" for column in self.columns]
         kept = [column.index for column in beside.values()]
-        return Reading(**parts, preview=Preview(list(roles), headings, rows, self.first, kept))
+        preview = Preview(list(roles), headings, rows, self.first, kept)
+        return Reading(**self._parts(roles), preview=preview)
 
     def rows(self) -> Iterator[list[str]]:
         """Every row as text, with any title or header, for tables that hold only words."""
+        self.write_down()
         width = max(len(cells) for _, cells in self.grid.sample)
         yield from [self.grid.headings] if self.grid.headings else []
         with Stream(self.file) as stream:
