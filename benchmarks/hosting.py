@@ -12,11 +12,17 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.inputs import binary_file
+import rotcore
+from benchmarks.inputs import kept, navec
 from benchmarks.measure import report
+from rotcore.base.limits import SHARED_SERVER
 from tools.browser import ROOT, chromium, settle, shared_server, upload, visitor
 
 VISITORS, VIEWS = 20, 1000
+UPLOAD_BYTES = SHARED_SERVER.upload_mb * 10**6
+"""The browser counts the limit in millions of bytes."""
+WORD_BYTES = 30
+"""More than a Russian word takes on average, with the separators of its row."""
 BROWSE = """async (steps) => {
     const text = () => document.querySelector(".poles")?.textContent;
     for (let step = 0; step < steps; step++) {
@@ -27,6 +33,11 @@ BROWSE = """async (steps) => {
         await new Promise((wake) => setTimeout(wake, 1000 * Math.random()));
     }
 }"""
+
+
+def rows_within_the_upload_limit(dimensions):
+    """Return about the most rows of a binary word2vec file that a shared server takes."""
+    return UPLOAD_BYTES // (4 * dimensions + WORD_BYTES)
 
 
 def deploy(folder):
@@ -81,15 +92,17 @@ def crowd(browser, server):
     def views():
         return sum(page.evaluate("window.views ?? 0") for page in pages)
 
+    rows = rows_within_the_upload_limit(300)
+    path = kept(f"navec-first-{rows}.bin", lambda path: rotcore.save(navec().first(rows), path))
     sender = visitor(browser)
     sender.context.set_default_timeout(300_000)
     sender.goto(server.url)
     settle(sender)
     start_browsing(25)
-    model = upload(sender, binary_file())
-    sender.goto(f"{server.url}/component?model={model}&words=100000")
+    model = upload(sender, path)
+    sender.goto(f"{server.url}/component?model={model}&words=all")
     settle(sender)
-    report("page views by 20 others during a 100,000 × 300 upload", views(), at_least=VISITORS)
+    report(f"page views by 20 others during a {rows:,} × 300 upload", views(), at_least=VISITORS)
     before, counted = finish_browsing(), views()
     start_browsing(VIEWS // VISITORS)
     growth = finish_browsing() - before

@@ -1,10 +1,13 @@
 """A shared server's private memory under the largest inputs of each kind that it allows (Linux).
 
-One server takes them all in turn, with the lexicon and the encoder already loaded.
+One server takes them all in turn, with the lexicon and the encoder already loaded. The largest
+models can be sent only packed, so their values are coarse enough to pack well.
 """
 
+import gzip
 import json
 import os
+import shutil
 import tempfile
 import time
 from pathlib import Path
@@ -16,6 +19,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import rotcore
+from benchmarks.hosting import UPLOAD_BYTES, rows_within_the_upload_limit
 from benchmarks.inputs import kept, navec
 from benchmarks.measure import private_peak, report
 from rotcore.base.limits import MB
@@ -23,6 +27,7 @@ from rotcore.base.limits import SHARED_SERVER as LIMITS
 from tools.browser import chromium, query, settle, shared_server, upload, visitor
 
 MOST_MB = 690
+AT_ONCE, CLOSED_TABS = 3, 20
 TOPICS = "&words=all&method=ica"
 
 
@@ -33,16 +38,37 @@ def words(count):
 def vectors(rows, dimensions, seed=0):
     mixing = np.random.default_rng(seed).standard_normal((300, dimensions), np.float32)
     noise = np.random.default_rng(seed).standard_normal((rows, dimensions), np.float32)
-    return navec().vectors[np.arange(rows) % 100_000] @ mixing + 2 * noise
+    exact = navec().vectors[np.arange(rows) % 100_000] @ mixing + 2 * noise
+    step = exact.std() / 2  # so coarse that a value packs into less than a byte
+    return np.round(exact / step) + np.float32(0)  # which makes -0 plain 0
 
 
-def model_file(name, dimensions, seed=0):
-    rows = LIMITS.most_words(dimensions)
+def sendable(name, write):
+    """Return the file that `write` makes, packed by gzip if it is past the limit on uploads."""
+    path = plain = kept(f"coarse-{name}", write)
+
+    def pack(target):
+        with plain.open("rb") as source, gzip.open(target, "wb", 6) as out:
+            shutil.copyfileobj(source, out)
+
+    if plain.stat().st_size > UPLOAD_BYTES:
+        path = kept(f"{plain.name}.gz", pack)
+    assert path.stat().st_size <= UPLOAD_BYTES, f"{path.name} is too large to send"
+    return path
+
+
+def model_file(name, dimensions, seed=0, rows=None):
+    rows = rows or LIMITS.most_words(dimensions)
 
     def write(path):
         rotcore.save(rotcore.Embedding(words(rows), vectors(rows, dimensions, seed)), path)
 
-    return kept(f"limit-{rows}-{name}", write)
+    return sendable(f"{rows}-{name}", write)
+
+
+def largest_upload(seed):
+    """Return a model that is not packed, with nearly as many bytes as may be sent."""
+    return model_file(f"{seed}.bin", 300, seed, rows_within_the_upload_limit(300))
 
 
 def texts(count):
@@ -60,7 +86,8 @@ def texts_with_vectors(path):
     rows = LIMITS.most_words(384)
     lists = pa.FixedSizeListArray.from_arrays(vectors(rows, 384).ravel(), 384)
     groups = [f"group {row % 200}" for row in range(rows)]
-    pq.write_table(pa.table({"text": texts(rows), "category": groups, "vector": lists}), path)
+    table = pa.table({"text": texts(rows), "category": groups, "vector": lists})
+    pq.write_table(table, path, compression="zstd")
 
 
 def texts_alone(path):
@@ -153,6 +180,27 @@ def run():
             first.open(f"compare?a={a}&b={b}{TOPICS}&dims=all")
             settle(second.page)
 
+        def crowd_of_uploads():
+            sent = {Visit(browser, server): largest_upload(seed) for seed in range(AT_ONCE)}
+            for visit in sent:
+                visit.open("")
+            for visit, path in sent.items():
+                visit.page.set_input_files("input[type=file]", path)
+            for visit in sent:
+                visit.page.wait_for_url(lambda address: "spacy" not in address)
+                settle(visit.page)
+                visit.page.context.close()
+
+        def closed_tabs():
+            model = first.send(largest_upload(0))
+            most = rows_within_the_upload_limit(300)
+            for fewer in range(CLOSED_TABS):  # so that each tab has a model of its own
+                visit = Visit(browser, server)
+                visit.open(f"component?model={model}&words={most - fewer}")
+                visit.page.get_by_role("button", name="Export").click()
+                settle(visit.page)
+                visit.page.context.close()
+
         def cocluster():
             first.open("coclusters")
             first.page.get_by_text("Use your own text or table").click()
@@ -186,15 +234,17 @@ def run():
                 model_file("long.bin", LIMITS.values // LIMITS.words)
             ),
             "texts with vectors": lambda: first.everything(
-                kept("limit.parquet", texts_with_vectors)
+                sendable("limit.parquet", texts_with_vectors)
             ),
-            "CSV": whole(lambda: kept("limit.csv", wide_csv)),
-            "a matrix by columns": whole(lambda: kept("limit-columns.npz", by_columns)),
+            "CSV": whole(lambda: sendable("limit.csv", wide_csv)),
+            "a matrix by columns": whole(lambda: sendable("limit-columns.npz", by_columns)),
             "a workbook": whole(lambda: kept(f"limit-{LIMITS.sheet_cells}.xlsx", workbook)),
             "JSON by columns": whole(lambda: kept("limit-columns.json", json_by_column)),
             "counts": cocluster,
             "every export": exports,
             "two uploads at once, compared": two_at_once,
+            "the largest uploads at once": crowd_of_uploads,
+            "closed tabs": closed_tabs,
         }
         for name, case in cases.items():
             if name in os.environ.get("CASES", name).split(";"):

@@ -16,6 +16,8 @@ from rotcore.store import Store
 
 ADDRESS = "127.0.0.1"
 PORTS = range(8501, 8601)
+RECONNECT_SECONDS = 120
+"""How long a disconnected tab keeps its state. config.toml has less, to spare a shared server."""
 TRAINING_IS_KEPT = "The training is kept. Run `rotcore`, and it is offered again."
 
 
@@ -71,6 +73,7 @@ def serve(launched: Launched, port: int | None, browser: bool, view: str = "") -
         f"--server.address={ADDRESS}",
         f"--server.port={free}",
         f"--server.maxUploadSize={launched.store.limits.upload_mb}",
+        f"--server.disconnectedSessionTTL={RECONNECT_SECONDS}",
         # A web page elsewhere must not reach the app by pointing its own name at loopback.
         f"--server.allowedHosts={ADDRESS}",
         "--server.allowedHosts=localhost",

@@ -12,6 +12,9 @@ MB = 1 << 20
 @dataclass(frozen=True)
 class Limits:
     upload_mb: int
+    """A model's files as they are sent. Streamlit holds each whole in memory as it arrives."""
+    unpacked_mb: int
+    """One of those files after decompression, if that is more. It is read a piece at a time."""
     values: int
     """Words times dimensions."""
     words: int
@@ -87,6 +90,7 @@ class Limits:
 
 OWN_MACHINE = Limits(
     upload_mb=2048,
+    unpacked_mb=2048,
     values=1_000_000_000,
     words=10_000_000,
     dimensions=8192,
@@ -110,7 +114,8 @@ OWN_MACHINE = Limits(
 )
 SHARED_SERVER = replace(
     OWN_MACHINE,
-    upload_mb=200,
+    upload_mb=50,  # two that arrive beside the largest job still fit in 690 MB
+    unpacked_mb=200,
     values=40_000_000,
     words=200_000,
     dimensions=1024,

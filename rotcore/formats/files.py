@@ -13,7 +13,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -26,6 +26,8 @@ from rotcore.formats.choices import Choices
 HEAD_BYTES = MB // 2
 FINGERPRINT_BYTES = MB // 16
 """Enough to tell one upload's files apart. Stored choices are found by it, so it cannot change."""
+MOST_HELD = MB // 4
+"""Bytes of a file that wait in memory. Each larger one holds a file open, and those are few."""
 # Real vectors and text shrink by less than 20 to 1.
 MOST_EXPANSION = 200
 EXPANSION_GRACE = 32 * MB
@@ -101,6 +103,19 @@ class File:
     @classmethod
     def of(cls, name: str, content: bytes | mmap.mmap) -> "File":
         return cls(name, lambda: _Reader(content), len(content))
+
+    @classmethod
+    def set_aside(cls, name: str, content: bytes) -> "File":
+        """Return a file whose content waits on disk, in a temporary file with no name.
+
+        Content that is small, or for which the disk has no room, stays in memory.
+        """
+        if len(content) > MOST_HELD:
+            with suppress(OSError), tempfile.TemporaryFile() as spool:
+                spool.write(content)
+                spool.flush()
+                return cls.of(name, mmap.mmap(spool.fileno(), 0, access=mmap.ACCESS_READ))
+        return cls.of(name, content)
 
     def member(self, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> "File":
         def unzip() -> IO[bytes]:

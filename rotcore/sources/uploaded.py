@@ -67,6 +67,8 @@ class Sent:
     paths: Sequence[Path] = ()
     """If they were named on the command line."""
     encoder: str | None = None
+    is_stored: bool = False
+    """They are an upload's files, to be read another way. The limit may have been higher then."""
 
     @property
     def title(self) -> str:
@@ -78,7 +80,8 @@ class Sent:
 
     def described(self, store: Store, owner: str) -> Upload:
         most_mb = store.limits.upload_mb if self.kind == "model" else store.limits.corpus_mb
-        if not self.paths and sum(file.size or 0 for file in self.files) > most_mb * MB:
+        is_new = not (self.paths or self.is_stored)
+        if is_new and sum(file.size or 0 for file in self.files) > most_mb * MB:
             raise LimitError(f"The upload is larger than the limit of {most_mb:,} MB.")
         places, stamps = [str(path.resolve()) for path in self.paths], list(map(stamp, self.paths))
         # A file on the person's own disk may take a minute to hash again.
@@ -134,9 +137,8 @@ class Files:
         names = (self.claim and self.claim.names) or upload.names
         files = [replace(file, name=name) for file, name in zip(files, names, strict=True)]
         choices = upload.member, upload.encoding, readings_in(upload.reading)
-        return Sent(
-            upload.kind, files, *choices, list(map(Path, upload.paths)), encoder_in(upload.reading)
-        )
+        paths, encoder = list(map(Path, upload.paths)), encoder_in(upload.reading)
+        return Sent(upload.kind, files, *choices, paths, encoder, is_stored=True)
 
     def with_choices(self, options: Options) -> Options:
         """Return the options with what the sender chose."""
@@ -147,7 +149,7 @@ class Files:
     def opened(self) -> list[File]:
         """Return the files, within the limit on their size, to be read as they first were."""
         upload, store = self.upload, self.store
-        most_mb = None if upload.paths else store.limits.upload_mb
+        most_mb = None if upload.paths else max(store.limits.upload_mb, store.limits.unpacked_mb)
         earlier, made = store.uploads.choices(upload.id), Choices()
         return [
             replace(file, most_mb=most_mb, encoding=upload.encoding, earlier=earlier, choices=made)

@@ -1,7 +1,6 @@
 """All that is kept: the user's data, results that can be computed again, and the work on them."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -25,14 +24,7 @@ TIDY_SHARE = 0.85
 class Store:
     """Nothing is written until something is kept."""
 
-    def __init__(
-        self,
-        mode: Mode,
-        trust_pickle: bool = False,
-        drop_departed: Callable[[], None] = lambda: None,
-    ) -> None:
-        self._drop_departed = drop_departed
-        """Frees what the server holds for visitors who have left."""
+    def __init__(self, mode: Mode, trust_pickle: bool = False) -> None:
         home = Path(os.environ.get("ROTCORE_HOME") or user_data_path("rotcore")).expanduser()
         self.root = root = home.absolute() / mode.folder
         self.mode, self.trust_pickle = mode, trust_pickle
@@ -54,7 +46,6 @@ class Store:
         """Whether a job may start. What is dropped here comes back from the disk."""
         most = self.limits.start_mb
         if most and allocator.private_mb() > TIDY_SHARE * most:
-            self._drop_departed()
             for analyse in (english.analyse, russian.analyse, keywords.stem):
                 analyse.cache_clear()
             self.cache.memory.shrink()

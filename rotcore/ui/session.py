@@ -18,7 +18,7 @@ from rotcore.ui.browser import Browser
 def _shared() -> launch.Launched:
     limits.process_defaults = SHARED.limits
     allocator.be_frugal()
-    store = Store(SHARED, drop_departed=adapter.drop_departed)
+    store = Store(SHARED)
     adapter.when_stopped(store.jobs.close)
     return launch.Launched(store)
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
+from streamlit.typing import UploadedFile
 
 from rotcore.base.errors import GoneError, RotcoreError
 from rotcore.formats import File
@@ -22,6 +22,10 @@ from rotcore.ui.address import Address
 from rotcore.ui.attempts import Attempt
 
 HALVES_KEPT = 3
+FOR_A_LARGE_FILE = (
+    "An upload needs as much free memory as its size. For a larger file, run `rotcore FILE` on "
+    "your own machine, which reads it where it lies."
+)
 GUESS = "Guess it"
 ENCODINGS = [
     *(GUESS, "utf-8"),
@@ -30,20 +34,48 @@ ENCODINGS = [
 ]
 
 
+def _files_in(value: object) -> list[UploadedFile]:
+    """Return the files in a file input's value, which may be one file, a list or None."""
+    values = value if isinstance(value, list) else [value]
+    return [each for each in values if isinstance(each, UploadedFile)]
+
+
 class Uploader:
     """A file input that is empty again once its files are taken."""
 
-    def __init__(self, place: str, label: str, most_mb: int, several: bool = False) -> None:
+    def __init__(
+        self,
+        place: str,
+        label: str,
+        most_mb: int,
+        several: bool = False,
+        hint: str | None = None,
+        at_once: bool = False,
+    ) -> None:
+        """Draw the input. `at_once` promises that any files are taken now, and the page rerun."""
         self._round = f"uploads to {place}"
         self.key = f"upload-{place}-{st.session_state.get(self._round, 0)}"
-        chosen: Any = st.file_uploader(
-            label, accept_multiple_files=several, key=self.key, max_upload_size=most_mb
-        )
-        self.chosen = (chosen or []) if several else [chosen] if chosen else []
+        # Drawing an input copies its files, which would double the memory that an upload takes.
+        self.chosen = _files_in(st.session_state.get(self.key)) if at_once else []
+        if not self.chosen:
+            value = st.file_uploader(
+                label,
+                accept_multiple_files=several,
+                key=self.key,
+                max_upload_size=most_mb,
+                help=hint,
+            )
+            self.chosen = _files_in(value)
 
     def take(self) -> list[File]:
+        """Return the chosen files, moved out of memory, since they may wait long for an answer."""
         st.session_state[self._round] = st.session_state.get(self._round, 0) + 1
-        return [File.of(sent.name, adapter.take(sent)) for sent in self.chosen]
+        files = []
+        for sent in self.chosen:
+            files.append(File.set_aside(sent.name, sent.getvalue()))
+            adapter.forget_upload(sent)
+            sent.close()
+        return files
 
     def encoding(self) -> str | None:
         with st.expander("Text encoding", type="compact"):
@@ -93,8 +125,12 @@ def upload(
     place: str, kind: str, label: str, words: Words = Default.WORDS
 ) -> tuple[str, Words] | None:
     limits = session.store().limits
-    is_model = kind == "model"
-    uploader = Uploader(place, label, limits.upload_mb if is_model else limits.corpus_mb, is_model)
+    if kind == "model":
+        uploader = Uploader(
+            place, label, limits.upload_mb, several=True, hint=FOR_A_LARGE_FILE, at_once=True
+        )
+    else:
+        uploader = Uploader(place, label, limits.corpus_mb, at_once=True)
     status, code_page = st.container(), uploader.encoding()
     if uploader.chosen:
         begin(place, Sent(kind, uploader.take(), encoding=code_page), words)
@@ -131,7 +167,9 @@ def ask_again(error: GoneError, link: Address) -> None:
     """An upload's id is a hash of its content, so the same files make its link work again."""
     store, place = session.store(), f"again-{error.upload_id}"
     markup.error(f"{error} Upload the same file, and the link will work again.")
-    uploader = Uploader("again", "The same file or files", store.limits.upload_mb, several=True)
+    uploader = Uploader(
+        "again", "The same file or files", store.limits.upload_mb, several=True, at_once=True
+    )
     markup.caption("It will be read as it was then, in the same encoding, with no questions.")
     if uploader.chosen:
         files, halves = uploader.take(), st.session_state.setdefault(f"half of {place}", [])

@@ -3,35 +3,40 @@ from playwright.sync_api import expect
 from tools.browser import shared_server
 
 HOLDER = """
-import weakref
+import gc
+import tracemalloc
 
 import streamlit as st
+from starlette.datastructures import UploadFile
 
-from rotcore.ui import session
-
-
-class Result:
-    pass
+from rotcore.ui.uploading import Uploader
 
 
-results = st.cache_resource(lambda: weakref.WeakValueDictionary())()
-name = st.query_params["name"]
-results[name] = st.session_state.setdefault("result", Result())
-st.download_button("Export", lambda held=results[name]: b"")
-if st.button("Make room"):
-    session.store().make_room()
-st.text(f"held for {' and '.join(sorted(results))}")
+def copies():
+    return sum(trace.size > 4_000_000 for trace in tracemalloc.take_snapshot().traces)
+
+
+tracemalloc.start()
+uploader = Uploader("here", "A file", 50, at_once=True)
+if uploader.chosen:
+    st.session_state["copies"] = copies()
+    st.session_state["waiting"] = uploader.take()
+    st.rerun()
+st.button("Count")
+gc.collect()
+sizes = [len(file.open().read()) for file in st.session_state.get("waiting", [])]
+st.text(f"{sizes} waiting; copies: {st.session_state.get('copies')}, then {copies()}")
+st.caption(UploadFile.read.__module__)
 """
 
 
-def test_making_room_frees_what_a_closed_tab_held(visit, home, save, monkeypatch):
-    monkeypatch.setenv("ROTCORE_MAX_START_MB", "1")
+def test_an_upload_is_in_memory_once_and_then_waits_on_disk(visit, home, save):
     with shared_server(home, save(HOLDER, "holder.py")) as server:
-        leaving = visit(f"{server.url}/?name=leaving", wait=False)
-        expect(leaving.get_by_test_id("stText")).to_have_text("held for leaving", timeout=60_000)
-        leaving.close()
-        staying = visit(f"{server.url}/?name=staying", wait=False)
-        held = staying.get_by_test_id("stText")
-        expect(held).to_have_text("held for leaving and staying", timeout=60_000)
-        staying.get_by_role("button", name="Make room").click()
-        expect(held).to_have_text("held for staying")
+        page = visit(server.url, wait=False)
+        said = page.get_by_test_id("stText")
+        expect(said).to_contain_text("[] waiting", timeout=60_000)
+        page.set_input_files("input[type=file]", save(b"x" * 5_000_000, "large.bin"))
+        expect(said).to_contain_text("[5000000] waiting", timeout=60_000)
+        page.get_by_role("button", name="Count").click()
+        expect(said).to_have_text("[5000000] waiting; copies: 1, then 0")
+        expect(page.get_by_text("starlette.datastructures")).to_be_visible()

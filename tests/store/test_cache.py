@@ -181,10 +181,9 @@ def test_with_memory_short_a_job_waits_for_the_others_or_is_refused():
 def test_room_is_made_before_memory_is_short(monkeypatch, used, is_tidied, has_room):
     monkeypatch.setenv("ROTCORE_MAX_START_MB", "500")
     monkeypatch.setattr("rotcore.store.allocator.private_mb", lambda: used)
-    departed, on_screen = ["a closed tab"], made.random_model(5, 2)
-    store = Store(OWN, drop_departed=departed.clear)
+    store, on_screen = Store(OWN), made.random_model(5, 2)
     store.cache.memory.put("idle", made.random_model(5, 2), 1)
     store.cache.memory.put("on screen", on_screen, 1)
     assert store.make_room() == has_room
-    assert (store.cache.memory.get("idle") is None, not departed) == (is_tidied, is_tidied)
+    assert (store.cache.memory.get("idle") is None) == is_tidied
     assert store.cache.memory.get("on screen") is on_screen

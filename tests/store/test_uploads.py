@@ -3,7 +3,9 @@ import gzip
 import signal
 import subprocess
 import sys
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -119,12 +121,31 @@ def test_a_link_cannot_name_a_path_or_an_address(model_id):
 
 def test_a_file_that_cannot_be_read_is_not_stored(home, monkeypatch):
     monkeypatch.setenv("ROTCORE_MAX_UPLOAD_MB", "1")
+    monkeypatch.setenv("ROTCORE_MAX_UNPACKED_MB", "1")
     with pytest.raises(LimitError, match="after decompression"):
         send(
             Store(SHARED),
             content=gzip.compress(made.text(MODEL.words, MODEL.vectors).encode()),
         )
     assert disk.size_of(home) == 0
+
+
+def test_what_is_stored_outlasts_a_lower_limit_on_uploads(monkeypatch):
+    rows = "".join(f"w{row},{'x' * 500},0.5,{row}.5\n" for row in range(3000))
+    model_id = send(Store(SHARED), content=rows)
+    monkeypatch.setenv("ROTCORE_MAX_UPLOAD_MB", "1")
+    store = Store(SHARED)
+    source = sources.by_id(store, model_id, "ann")
+    assert len(source.open(2999).run()) == 2999
+    changed = replace(source.files.as_sent(), readings={"reading": rotcore.Reading(header=1)})
+    assert intake.add(store, changed, "ann").endswith("~header.1")
+    with pytest.raises(LimitError, match="larger than the limit of 1 MB"):
+        send(store, content=rows + "\n")
+
+
+def test_streamlit_takes_just_the_uploads_that_a_shared_server_allows():
+    config = tomllib.loads((screens.ROOT / ".streamlit/config.toml").read_text())
+    assert config["server"]["maxUploadSize"] == SHARED.limits.upload_mb
 
 
 def test_quotas_drop_the_least_recently_used(monkeypatch, home):

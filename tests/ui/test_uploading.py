@@ -94,7 +94,7 @@ def test_a_file_on_disk_keeps_its_answers_until_it_changes(monkeypatch, save, mi
     app = start(monkeypatch, path)
     press(app, "Encode the texts")
     press(app, "Load a sample of 300 texts")
-    monkeypatch.setattr("rotcore.encoder.Encoder.encode", None)
+    monkeypatch.setattr("rotcore.models.encoder.Encoder.encode", None)
     again = start(monkeypatch, path)
     assert address(again)["model"] == address(app)["model"]
     assert "300 texts" in text(again)

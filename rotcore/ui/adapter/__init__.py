@@ -4,18 +4,14 @@ The browser tests cover them, so run those before allowing another version in re
 """
 
 import json
-import mmap
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from starlette.datastructures import UploadFile
 from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
-
-from rotcore.base.limits import MB
+from streamlit.typing import UploadedFile
 
 HERE = Path(__file__).parent
 KEY = "rotcore-frame"
@@ -50,43 +46,14 @@ def is_browsers_rerun() -> bool:
     return bool(st.session_state.get(KEY, {}).get("told"))
 
 
-def drop_departed() -> None:
-    """Streamlit holds a closed tab's results for two minutes, and then until another tab closes."""
-    sessions: Any = get_instance()._session_mgr
-    with sessions._storage_lock:
-        sessions._session_storage._cache.clear()
-
-
 def when_stopped(tidy: Callable[[], object]) -> None:
     """Have `tidy` called once the server has stopped, before Python waits for its threads."""
     stopped: Any = get_instance().stopped
     stopped.add_done_callback(lambda _: tidy())
 
 
-class _OnDisk(bytes):
-    """Empty, in place of an upload's bytes."""
-
-    content: mmap.mmap
-
-
-async def _leave_on_disk(upload: UploadFile, size: int = -1) -> bytes:
-    """Starlette has a large upload in a temporary file, which Streamlit would read into memory."""
-    if size >= 0 or (upload.size or 0) <= MB:
-        return await _read(upload, size)
-    upload.file.flush()
-    stand_in = _OnDisk()
-    stand_in.content = mmap.mmap(upload.file.fileno(), 0, access=mmap.ACCESS_READ)
-    return stand_in
-
-
-_read, UploadFile.read = UploadFile.read, _leave_on_disk  # type: ignore[method-assign, assignment]
-
-
-def take(sent: UploadedFile) -> bytes | mmap.mmap:
-    """An upload's content. Streamlit would hold on to it until the visitor leaves."""
+def forget_upload(sent: UploadedFile) -> None:
+    """Free an upload's bytes, which Streamlit would hold for as long as the session lasts."""
     context = get_script_run_ctx()
     assert context
-    records = context.uploaded_file_mgr.get_files(context.session_id, [sent.file_id])
     context.uploaded_file_mgr.remove_file(context.session_id, sent.file_id)  # type: ignore[attr-defined]
-    on_disk = (each.data.content for each in records if isinstance(each.data, _OnDisk))
-    return next(on_disk, None) or sent.getvalue()
