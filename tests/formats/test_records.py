@@ -147,3 +147,11 @@ def test_a_fault_in_a_workbook_has_the_row_and_column_that_excel_shows(save):
 def test_one_far_cell_does_not_exhaust_memory(save):
     with pytest.raises(rotcore.RotcoreError, match="span 4,000,000,000 cells"):
         rotcore.load(save(made.workbook({"S": SHEET}, far=(1_000_000, 4000))))
+
+
+def test_a_doubtful_decimal_mark_in_json_is_asked_about(save):
+    path = save(json.dumps([{"word": word, "a": "1,234", "b": "2,345"} for word in "abcde"]))
+    with pytest.raises(rotcore.RotcoreError, match="decimal mark or a thousands separator"):
+        rotcore.load_counts(path)
+    counts = rotcore.load_counts(path, reading=rotcore.Reading(decimal="point"))
+    assert counts.matrix[0, 0] == 1234

@@ -240,6 +240,8 @@ class Table:
         parts = dict(self.grid.parts)
         if self.grid.headings is None:
             parts |= {"header": self.header, "decimal": self.decimal}
+        elif self.chosen.decimal or "decimal" in self.doubts:  # its numbers are written as text
+            parts["decimal"] = self.decimal
         return parts | {role: [each.index + 1 for each in used] for role, used in roles.items()}
 
     def _reading(self, roles: dict[str, Sequence[Column]], beside: Mapping[str, Column]) -> Reading:
