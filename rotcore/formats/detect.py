@@ -58,6 +58,8 @@ def detect(file: File) -> Format | None:
         table = VectorTable(open_table(file, Reading())) if is_table(file) else None
     if table and table.vector and not table.is_glove:
         return as_format(table)
+    if table and table.vector:  # so that no later rule for tables can take it for one
+        table.table.write_down(names=table.names, vector=table.vector)
     if table and table.table.header:
         return None
     if word2vec_text.recognises(file) and not records.recognises(file):

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import hashlib
 import io
 import lzma
 import mmap
@@ -12,16 +13,21 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any
 
 from rotcore.base.errors import FormatError, LimitError, RotcoreError
 from rotcore.base.limits import MB
+from rotcore.formats.choices import Choices
 
 HEAD_BYTES = MB // 2
+FINGERPRINT_BYTES = MB // 16
+"""Enough to tell one upload's files apart. Stored choices are found by it, so it cannot change."""
+MOST_HELD = MB // 4
+"""Bytes of a file that wait in memory. Each larger one holds a file open, and those are few."""
 # Real vectors and text shrink by less than 20 to 1.
 MOST_EXPANSION = 200
 EXPANSION_GRACE = 32 * MB
@@ -73,6 +79,10 @@ class File:
     """Of its text, if the person named it."""
     packed: int | None = None
     """Its size inside a zip."""
+    earlier: Choices | None = None
+    """What was chosen when it was first read. That is followed in place of the rules."""
+    choices: Choices = field(default_factory=Choices)
+    """Reading it, or any file inside it, writes down here what is chosen."""
 
     def __post_init__(self) -> None:
         try:
@@ -94,6 +104,19 @@ class File:
     def of(cls, name: str, content: bytes | mmap.mmap) -> "File":
         return cls(name, lambda: _Reader(content), len(content))
 
+    @classmethod
+    def set_aside(cls, name: str, content: bytes) -> "File":
+        """Return a file whose content waits on disk, in a temporary file with no name.
+
+        Content that is small, or for which the disk has no room, stays in memory.
+        """
+        if len(content) > MOST_HELD:
+            with suppress(OSError), tempfile.TemporaryFile() as spool:
+                spool.write(content)
+                spool.flush()
+                return cls.of(name, mmap.mmap(spool.fileno(), 0, access=mmap.ACCESS_READ))
+        return cls.of(name, content)
+
     def member(self, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> "File":
         def unzip() -> IO[bytes]:
             with blaming(self, "an archive"):
@@ -109,6 +132,12 @@ class File:
     def head(self) -> bytes:
         with Stream(self) as stream:
             return stream.take(HEAD_BYTES)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Return a key for its content, since the same file may be sent under any name."""
+        start = hashlib.sha256(self.head[:FINGERPRINT_BYTES]).hexdigest()[:32]
+        return f"{self.size}-{start}"
 
 
 class Stream(io.RawIOBase):

@@ -11,9 +11,11 @@ from rotcore.base.errors import LimitError, MemberError, RotcoreError, WordOrder
 from rotcore.base.limits import MB
 from rotcore.base.progress import Progress, silent
 from rotcore.base.wording import quoted
-from rotcore.formats import READING, File, Options, rereading, safetensors
+from rotcore.formats import READING, File, Options, rereading
+from rotcore.formats.choices import Choices
 from rotcore.formats.original import Original, stamp
 from rotcore.formats.reading import Readings
+from rotcore.formats.table import CHECK_THE_READING
 from rotcore.models.embedding import Embedding
 from rotcore.sources import anonymity, encoders
 from rotcore.sources.from_files import read_files
@@ -66,6 +68,8 @@ class Sent:
     paths: Sequence[Path] = ()
     """If they were named on the command line."""
     encoder: str | None = None
+    is_stored: bool = False
+    """They are an upload's files, to be read another way. The limit may have been higher then."""
 
     @property
     def title(self) -> str:
@@ -77,7 +81,8 @@ class Sent:
 
     def described(self, store: Store, owner: str) -> Upload:
         most_mb = store.limits.upload_mb if self.kind == "model" else store.limits.corpus_mb
-        if not self.paths and sum(file.size or 0 for file in self.files) > most_mb * MB:
+        is_new = not (self.paths or self.is_stored)
+        if is_new and sum(file.size or 0 for file in self.files) > most_mb * MB:
             raise LimitError(f"The upload is larger than the limit of {most_mb:,} MB.")
         places, stamps = [str(path.resolve()) for path in self.paths], list(map(stamp, self.paths))
         # A file on the person's own disk may take a minute to hash again.
@@ -90,7 +95,6 @@ class Sent:
             hashes,
             self.member,
             self.encoding,
-            any(map(safetensors.recognises, self.files)),
             places,
             stamps,
             reading_suffix(self.readings, self.encoder and encoders.pinned(store, self.encoder)),
@@ -134,9 +138,8 @@ class Files:
         names = (self.claim and self.claim.names) or upload.names
         files = [replace(file, name=name) for file, name in zip(files, names, strict=True)]
         choices = upload.member, upload.encoding, readings_in(upload.reading)
-        return Sent(
-            upload.kind, files, *choices, list(map(Path, upload.paths)), encoder_in(upload.reading)
-        )
+        paths, encoder = list(map(Path, upload.paths)), encoder_in(upload.reading)
+        return Sent(upload.kind, files, *choices, paths, encoder, is_stored=True)
 
     def with_choices(self, options: Options) -> Options:
         """Return the options with what the sender chose."""
@@ -145,11 +148,12 @@ class Files:
         return replace(options, member=upload.member, readings=readings, asks=upload.format > 1)
 
     def opened(self) -> list[File]:
-        """Return the files, within the limit on their size and in the sender's encoding."""
+        """Return the files, within the limit on their size, to be read as they first were."""
         upload, store = self.upload, self.store
-        most_mb = None if upload.paths else store.limits.upload_mb
+        most_mb = None if upload.paths else max(store.limits.upload_mb, store.limits.unpacked_mb)
+        earlier, made = store.uploads.choices(upload.id), Choices()
         return [
-            replace(file, most_mb=most_mb, encoding=upload.encoding)
+            replace(file, most_mb=most_mb, encoding=upload.encoding, earlier=earlier, choices=made)
             for file in self.at_hand or store.uploads.files(upload)
         ]
 
@@ -161,20 +165,27 @@ class Files:
         restore: Callable[[Bundle], T],
         size: Callable[[T], int],
     ) -> Task[T]:
+        """Return the task that parses the files, and keeps with the upload what the rules chose."""
         upload, store, options = self.upload, self.store, self.with_choices(options)
 
         def compute(progress: Progress) -> Bundle:
-            bundle = self._parsed_for_all(parse, self.opened(), replace(options, progress=progress))
-            folder = store.uploads.folder(upload.id)
-            changes = migration.what_changed(upload, bundle, store.cache.root, folder)
-            return {**bundle, "notes": [*changes, *bundle["notes"]]}
+            files = self.opened()
+            bundle = self._parsed_for_all(parse, files, replace(options, progress=progress))
+            notices = migration.notices(upload, bundle, store.uploads.folder(upload.id))
+            choices = files[0].choices.as_json()  # which the files share
+            return {**bundle, "notes": [*notices, *bundle["notes"]], "choices": choices}
+
+        def restored(bundle: Bundle) -> T:
+            # Not in `compute`, since a cached result can outlast an upload that is then sent again.
+            store.uploads.keep_choices(upload.id, Choices.from_json(bundle["choices"]))
+            return restore(bundle)
 
         paths = [] if self.at_hand else store.uploads.paths(upload)
         encoder = encoder_in(upload.reading)
         seconds = _seconds(sum(path.stat().st_size for path in paths if path.exists()), encoder)
         title = f"{'Encoding' if encoder else 'Reading'} {self.about.title}"
         return store.cached(
-            READING, title, self.origin, [*settings, options.asks], compute, restore, seconds, size
+            READING, title, self.origin, [*settings, options.asks], compute, restored, seconds, size
         )
 
     def _parsed_for_all(
@@ -189,9 +200,10 @@ class Files:
             if not self.at_hand:  # once it is stored, anyone with the link can share the job
                 error.reword(lambda text: anonymity.without_members(text, files))
             raise
-        notes = bundle["notes"]
-        if not options.asks:  # a doubt is then a note, and only a doubt names its file
-            notes = [anonymity.without_members(note, files) for note in notes]
+        notes = [  # only a doubt names its file
+            anonymity.without_members(note, files) if note.endswith(CHECK_THE_READING) else note
+            for note in bundle["notes"]
+        ]
         return {**bundle, "notes": list(map(anonymity.without_sheets, notes))}
 
     @property

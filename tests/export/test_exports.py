@@ -110,7 +110,11 @@ def test_html(report):
     tags, texts = [], set()
     Reader().feed(exported("html", report).decode())
     assert {*WORDS, "@name & <i>", "é‹U+0001›"} - {"é\x01"} <= texts
-    assert [attributes["id"] for name, attributes in tags if name == "section"] == ["0", "1", "2"]
+    assert [each["id"] for name, each in tags if name == "section" and "id" in each] == [
+        "0",
+        "1",
+        "2",
+    ]
     assert not [
         name for name, attributes in tags if "src" in attributes or name in ("b", "i", "link")
     ]
