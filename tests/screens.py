@@ -44,7 +44,11 @@ def markup(app):
 
 
 def text(app):
-    return html.unescape(re.sub("<[^>]*>", "", markup(app)))
+    return text_of(markup(app))
+
+
+def text_of(page):
+    return html.unescape(re.sub("(?s)<(style|script).*?</\\1>|<[^>]*>", "", page))
 
 
 def words(app, within="(?s).*"):

@@ -80,7 +80,7 @@ def show(view: View, lists: Lists, found: Contrast, titles: list[list[str]]) -> 
     erase = asking.erase_link(link, view.source, recipe, "a.button", "Erase this contrast")
     place = tag(
         "a.button",
-        "Place words along it",
+        f"Place {view.model.embedding.noun}s along it",
         href=link.to("place", x=named_lists.written(lists)),
         data_redrawn="place",
     )

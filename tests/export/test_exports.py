@@ -110,7 +110,7 @@ def test_html(report):
     tags, texts = [], set()
     Reader().feed(exported("html", report).decode())
     assert {*WORDS, "@name & <i>", "é‹U+0001›"} - {"é\x01"} <= texts
-    assert [each["id"] for name, each in tags if name == "section" and "id" in each] == [
+    assert [each["id"] for name, each in tags if name == "article"] == [
         "0",
         "1",
         "2",

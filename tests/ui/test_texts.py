@@ -112,3 +112,28 @@ def test_the_published_texts_take_one_more_click(minilm, monkeypatch):
     assert ("87 MB" in app.info[0].value, minilm.requests) == (True, [])
     assert "What Banking77 is about" in text(app.button[0].click().run())
     assert address(app)["words"] == "all"
+
+
+def test_a_component_has_one_stepper_and_no_control_that_is_for_words(tickets):
+    of_texts, of_words = screen("component", model=tickets, dims=8), screen("component", k=3)
+    for app in (of_texts, of_words):
+        assert markup(app).count('aria-label="Next"') == 1
+        assert [box.label for box in app.number_input].count("Component") == 1
+    labels = [
+        {
+            each.label
+            for kind in ("slider", "number_input", "toggle", "selectbox")
+            for each in app.get(kind)
+        }
+        for app in (of_texts, of_words)
+    ]
+    assert (labels[0] - labels[1], labels[1] - labels[0]) == (
+        {"Texts", "Column"},
+        {"Words", "Threshold"},
+    )
+    assert "its top 15 texts" in text(of_texts)
+
+
+def test_the_findings_of_a_column_come_before_the_offer_to_erase_it(tickets):
+    shown = markup(screen("explain", model=tickets, dims=8, by="category", method="varimax"))
+    assert shown.index('class="findings') < shown.index("Erase its trace")

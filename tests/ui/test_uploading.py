@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from rotcore import launch
+from rotcore.formats import READING
 from rotcore.sources import by_id
 from rotcore.store import Store
 from rotcore.store.modes import OWN, OWNER
 from tests import made
-from tests.screens import address, markup, screen, text
+from tests.screens import address, markup, screen, send, text
 
 pytestmark = pytest.mark.usefixtures("store")
 MODEL = made.random_model(24, 4)
@@ -100,3 +101,15 @@ def test_a_file_on_disk_keeps_its_answers_until_it_changes(monkeypatch, save, mi
     assert "300 texts" in text(again)
     path.write_bytes(FILES["texts.csv"])
     assert "Encode the texts" in [each.label for each in start(monkeypatch, path).button]
+
+
+def test_encoded_texts_outlast_a_new_version_of_the_readers(store, monkeypatch, minilm):
+    model = send(
+        store, "text\n" + "\n".join(f"It is order number {n}." for n in range(40)), encoder="minilm"
+    )
+    before = text(screen("component", model=model))
+    store.cache.memory.release()
+    monkeypatch.setitem(vars(READING), "version", READING.version + 1)
+    monkeypatch.setattr("rotcore.models.encoder.Encoder.encode", None)
+    assert text(screen("component", model=model)) == before
+    assert "order number" in before

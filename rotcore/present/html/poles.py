@@ -39,7 +39,7 @@ def panel(pole: Pole, options: PoleOptions, owner: str = "", own_name: str = "")
 def _evidence(description: PoleDescription) -> Iterator[Markup]:
     if description.is_noise:
         yield tag("li", "Random vectors, or a few stray rows, give poles like this one.")
-    if description.name:
+    if description.name and description.evidence:
         yield tag("li", tag("b", tag("bdi", description.name)), f": {description.evidence}")
     for label in description.labels[:4]:
         if label.name != description.name:

@@ -11,6 +11,8 @@ from rotcore.present.html import tags
 from rotcore.present.html.displays import display_of
 from rotcore.present.html.tags import Lead, bar, number, tag
 
+LISTED_ROWS = 6
+
 
 def ranking(
     rotation: Rotation,
@@ -21,20 +23,22 @@ def ranking(
     sides: Sequence[float] = (),
     owners: Sequence[str] = (),
 ) -> Markup:
-    """Each with its title, the top of the pole in question, and whose it is."""
+    """Return a table of the components, each with the top of the pole in question."""
     longest = max(abs(value) for _, value in ranked) or 1
     lines = []
     for at, (k, value) in enumerate(ranked):
         side = sides[at] if sides else value
-        pole = rotation.component(k, top=6).poles[side > 0]
+        component, is_signed = rotation.component(k, top=LISTED_ROWS), rotation.coder.signed
+        pole = component.negative if is_signed and side <= 0 else component.positive
+        which = f"{pole.name} pole: " if is_signed else ""
         name = own_names.get(k, "")
         number_cell = tag("th", tag("a.row", str(k), href=to("component", k=k)))
         about = tag(
             "td",
             tag("span.tag", tags.word(owners[at])) if owners else "",
-            tag("b", tag("bdi", pole.component.description.towards(pole.sign))),
+            tag("b", tag("bdi", component.description.towards(1 if side > 0 else -1))),
             tag("span.muted", " · in your ", tag("bdi", quoted(name))) if name else "",
-            tag("div.muted.brief", f"{pole.name} pole: ", display_of(pole.model).line(pole)),
+            tag("div.muted.brief", which, display_of(pole.model).line(pole)),
         )
         score = tag(
             "td.score",
