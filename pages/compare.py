@@ -2,15 +2,16 @@
 
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from rotcore import plots
 from rotcore.base.errors import PairingError, RotcoreError
 from rotcore.comparison.pair import Pair
 from rotcore.comparison.summary import Summary
 from rotcore.present.figures import charts, matches
+from rotcore.present.figures.kinds import Picture
 from rotcore.present.html import matches as by_name
 from rotcore.present.html.tags import number
 from rotcore.sources.catalogue import CATALOGUE
@@ -224,8 +225,8 @@ def paper_plots(link: Address, pair: Pair, source: Pair) -> None:
         for name, each in (("First", pair.a), ("Second", pair.b))
     }
     figures = [
-        plots.overlap(source, pair),
-        plots.shift(source, pair),
+        charts.overlap(source, pair),
+        charts.shift(source, pair),
         charts.curves("Singular values", spectra, log=True, height=260),
     ]
     leads = controls.components_by_method(link, link.screen)
@@ -239,17 +240,18 @@ def heat_maps(found: Compared) -> None:
     if maps := matches.heat_maps(found.pair, found.descriptions, found.titles, found.own_names):
         markup.heading("The same components, row by row", matches.caption(found.pair))
         for side, (heat, column) in enumerate(zip(maps, st.columns(2, gap="large"), strict=True)):
-            figure = matches.plot(heat, maps[0].components)
+            figure = replace(heat, components=maps[0].components)  # a click opens the pair
+            leads = {heat.title: found.link.to(k="{x}")}
             with column:
-                controls.plot(figure, f"heat-{side}", {figure.data[0].name: found.link.to(k="{x}")})
+                controls.plot(figure, f"heat-{side}", leads, exported=False)
+        both = Picture(maps, f"{matches.caption(found.pair)} {credit(found)}")
+        exports.picture("Heat maps", both, "comparison")
 
 
 def export(found: Compared) -> None:
     link, pair, (k, j) = found.link, found.pair, shown.opened(found)
     rows = partial(matches.listing, pair, found.descriptions, found.own_names)
     exports.listing("Matches", rows, "comparison")
-    if maps := matches.heat_maps(pair, found.descriptions, found.titles, found.own_names):
-        exports.picture(matches.svg(maps, f"{matches.caption(pair)} {credit(found)}"), "comparison")
     own = pairs.own_dictionary(link)
     compare = call(
         "rotcore.compare",

@@ -125,7 +125,7 @@ def by_trend(view: View, found: Explanation, titles: list[list[str]]) -> None:
     }
     shapes = [shape for shape in SHAPES if by_shape[shape]]
     for shape, place in zip(shapes, st.columns(len(shapes), gap="medium"), strict=True):
-        shown = {k: titles[k][1] for k in by_shape[shape][: len(column_charts.LINES)]}
+        shown = {k: titles[k][1] for k in by_shape[shape][: column_charts.MOST_CURVES]}
         leads = {
             column_charts.curve_name(k, name): view.link.to("component", k=k)
             for k, name in shown.items()

@@ -11,7 +11,7 @@ from rotcore.components.annotations import mentioning, own_names
 from rotcore.components.clusters import USUAL_MEAN_COSINE
 from rotcore.methods.table import METHODS
 from rotcore.naming.overview import Entry, Overview
-from rotcore.present.figures.charts import ACCENT, GREY
+from rotcore.present.figures.palette import ACCENT, GREY
 from rotcore.present.html import poles, tags
 from rotcore.present.html.tags import listed, number, tag
 from rotcore.present.html.themes import themes

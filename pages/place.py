@@ -6,7 +6,7 @@ import streamlit as st
 
 from rotcore.base.errors import RotcoreError
 from rotcore.present.figures import placed as figure
-from rotcore.present.html.placed import figure as on_screen
+from rotcore.present.figures.kinds import Picture
 from rotcore.questions.examples import Example
 from rotcore.questions.placing import Along, Placement, placement
 from rotcore.sources.asking import encode, typed_items, typed_lists
@@ -63,7 +63,8 @@ def render() -> None:
             asking.cannot(link, model, error)
             return
         asking.missing(link, model, placed.missing)
-        st.html(on_screen(placed, partial(address_of, view)))
+        links = [address_of(view, label) for label in placed.labels]
+        controls.labelled_points(figure.points(placed), links)
         markup.caption(*(f"{note} " for note in placed.notes), "Click one to look it up.")
     if menu.open:
         with menu:
@@ -143,11 +144,9 @@ def address_of(view: View, label: str) -> str | None:
 
 def export(view: View, placed: Placement, code: Code) -> None:
     about = view.source.about
-    stem, picture = (
-        f"{about.title}-placed".lower(),
-        figure.svg(placed, about.title, about.acknowledgement),
-    )
-    exports.picture(picture, stem)
+    stem = f"{about.title}-placed".lower()
+    picture = Picture([figure.points(placed, about.title)], about.acknowledgement)
+    exports.picture("Picture", picture, stem)
     exports.listing("Places", partial(figure.listing, placed), stem)
     exports.python(
         *exports.rotation_code(view),

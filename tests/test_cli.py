@@ -58,7 +58,7 @@ def test_show_reports_the_cut_and_sends_the_terminal_only_text(capsys, path):
         (["show", "nothing"], "no file or model called nothing"),
         (["show", "{}", "-k", "9"], "no component 9"),
         (["show", "{}", "--reading", "colour=red"], "A reading has no “colour”"),
-        (["export", "{}", "-o", "x.pdf"], "must end in .svg, .html"),
+        (["export", "{}", "-o", "x.gif"], "must end in .svg, .pdf, .png, .html"),
         (["export", "{}", "-o", "{}"], "would lose the model itself"),
         (["nothing"], "no file or model called nothing"),
         (["retrain", "{}"], "needs at least 50,000"),

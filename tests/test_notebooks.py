@@ -49,7 +49,7 @@ def test_every_result_displays_and_keeps_words_as_text():
     for result in results():
         style, _, body = result._repr_html_().partition("</style>")
         assert style.startswith("<style>.rotcore {")
-        assert "<bdi>" in body or "<h1>" in body
+        assert "<bdi>" in body or "<h1>" in body or "<img" in body
         assert "<script" not in body
         assert "href=" not in body
 

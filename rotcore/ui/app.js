@@ -1,4 +1,4 @@
-// Links that keep the session, arrow keys, "Copy link", pictures as PNG, and plots that can be clicked.
+// Links that keep the session, arrow keys, "Copy link", and plots that can be clicked.
 
 // The mark is on the document, because any redraw replaces the link.
 const COPIED_FOR = 1500;
@@ -74,19 +74,6 @@ document.addEventListener("click", (event) => {
   if (!(pressed && event.detail)) open(link, link.href);
 });
 
-document.addEventListener("click", async ({ target }) => {
-  const button = target.closest("[data-png]");
-  if (!button) return;
-  const picture = new Image();
-  picture.src = `data:image/svg+xml;base64,${button.dataset.svg}`;
-  await picture.decode();
-  const canvas = new OffscreenCanvas(2 * picture.width, 2 * picture.height);
-  canvas.getContext("2d").drawImage(picture, 0, 0, canvas.width, canvas.height);
-  const href = URL.createObjectURL(await canvas.convertToBlob());
-  Object.assign(document.createElement("a"), { href, download: button.dataset.png }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-});
-
 // Counted from the address, which is ahead of the page when steps come quickly.
 function step(by) {
   const stepper = one("[data-steps]");
@@ -130,10 +117,25 @@ function reveal() {
 
 // Each curve has its own address, and the one nearest the pointer is meant.
 function follow(plot, { points, event }) {
+  const ownLink = plot.layout.meta.links?.[points[0].customdata]; // a labelled point has one
+  if (ownLink) return go(ownLink);
   const down = event.clientY - plot.getBoundingClientRect().top;
   const distance = ({ yaxis, y }) => Math.abs(yaxis._offset + yaxis.d2p(y) - down);
   const [point] = points.filter(({ data }) => data.meta).sort((a, b) => distance(a) - distance(b));
   if (point) go(point.data.meta.replaceAll("%7Bx%7D", point.customdata ?? point.x).replace("%7By%7D", point.y));
+}
+
+// Plotly spoils the escapes in an address, so a label comes with only the number of its link.
+function linkLabels(plot) {
+  for (const label of plot.querySelectorAll("text a:not([href])")) {
+    label.setAttribute("href", plot.layout.meta.links[label.href.baseVal.slice(1)]);
+    label.addEventListener("click", (event) => {
+      if (event.metaKey || event.ctrlKey || event.shiftKey) return;
+      event.preventDefault();
+      event.stopPropagation();
+      go(label.getAttribute("href"));
+    });
+  }
 }
 
 function mark(plot, k) {
@@ -148,11 +150,12 @@ function tendPlots() {
   const k = one("[data-steps]")?.dataset.k;
   for (const plot of document.querySelectorAll(".js-plotly-plot")) {
     if (!plot.on || !plot.layout?.meta) continue;
-    const { marked, narrow } = plot.layout.meta;
+    const { marked, narrow, links } = plot.layout.meta;
     plot.follow ??= (event) => follow(plot, event);
     plot.removeListener("plotly_click", plot.follow);
     plot.on("plotly_click", plot.follow);
     plot.classList.toggle("leads", plot.data.some((trace) => trace.meta));
+    if (links) linkLabels(plot);
     if (marked && k) mark(plot, Number(k));
     const isNarrowed = plot.layout.xaxis.tickangle === narrow?.["xaxis.tickangle"];
     if (narrow && !isNarrowed && plot.clientWidth < 520) relayout(plot, narrow);

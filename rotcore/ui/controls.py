@@ -6,14 +6,16 @@ from typing import Any
 import streamlit as st
 from markupsafe import Markup
 
-from rotcore.base.wording import counted
+from rotcore.base.wording import counted, some_of
 from rotcore.methods.dimensions import AUTO
 from rotcore.methods.table import METHODS
 from rotcore.models.embedding import Embedding
-from rotcore.present.figures import charts
+from rotcore.present.figures import charts, screen_points
+from rotcore.present.figures import screen as to_screen
+from rotcore.present.figures.kinds import Curves, HeatMap, LabelledPoints, Picture
 from rotcore.present.html.tags import tag
 from rotcore.store.results import Model
-from rotcore.ui import session
+from rotcore.ui import exports, session
 from rotcore.ui.address import Address
 from rotcore.ui.links import LONGEST_TITLE, MOST_TOP
 from rotcore.ui.opening import View
@@ -169,17 +171,35 @@ def components_by_method(link: Address, screen: str = "component") -> dict[str, 
 
 
 def plot(
-    figure: charts.Figure, key: str, leads: Mapping[str, str] | None = None, marked: bool = False
+    figure: Curves | HeatMap,
+    key: str,
+    leads: Mapping[str, str] | None = None,
+    marked: bool = False,
+    exported: bool = True,
 ) -> None:
-    """A click on a curve leads to the address under its name, with {x} and {y} filled in.
+    """Draw a plot, and offer it in the screen's Export menu, which must have been drawn before.
 
+    A click on a curve leads to the address under its name in `leads`, with {x} and {y} filled in.
     A marked plot gets its line at the open component from app.js, since a changed figure takes
     several times as long as the rest of a step.
     """
-    for trace in figure.data:
-        trace.meta = (leads or {}).get(trace.name)
-    figure.layout.meta = {**(figure.layout.meta or {}), "marked": marked}
-    st.plotly_chart(figure, key=key, config=charts.config(figure), alt=figure.layout.title.text)
+    drawn = to_screen.drawn(figure, leads)
+    drawn.layout.meta = {**(drawn.layout.meta or {}), "marked": marked}
+    st.plotly_chart(drawn, key=key, config=to_screen.config(figure), alt=figure.title)
+    if exported:
+        exports.picture(figure.title, Picture([figure]), figure.title.lower())
+
+
+def labelled_points(figure: LabelledPoints, links: Sequence[str | None]) -> None:
+    """Draw points whose labels are links, at two widths. The styles show the one that fits."""
+    with st.container(key="points"):
+        for name, width in (("wide", screen_points.WIDE), ("narrow", screen_points.NARROW)):
+            st.plotly_chart(
+                screen_points.drawn(figure, width, links),
+                key=f"{name}-points",
+                config={"displayModeBar": False},
+                alt=f"Places of {some_of(figure.labels)}",
+            )
 
 
 def stepper(link: Address, k: int, count: int, *more: str) -> Markup:

@@ -1,6 +1,5 @@
 """Downloads of a view, and the Python that reproduces it."""
 
-import base64
 import io
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -14,6 +13,8 @@ from platformdirs import user_downloads_path
 from rotcore.base.errors import LimitError, RotcoreError
 from rotcore.base.wording import counted
 from rotcore.models.embedding import Embedding
+from rotcore.present.figures import printing
+from rotcore.present.figures.kinds import Picture
 from rotcore.present.files import EXPORTS, Export, contents, listings, spreadsheet, tables, vectors
 from rotcore.present.files.replacing import Write, save_new
 from rotcore.present.files.spreadsheet import Row
@@ -29,6 +30,8 @@ from rotcore.ui.opening import View
 FEW_VALUES = 200_000
 """A download of no more takes a few megabytes, so it need not wait for any other."""
 NOTHING_YET = "There is nothing to export until this screen shows a result."
+PICTURES = "pictures in the export menu"
+"""The session's name for the open menu's place for pictures, which each plot adds itself to."""
 KINDS = {
     "xlsx": ("Excel", spreadsheet.XLSX),
     "csv": ("CSV", "text/csv"),
@@ -45,6 +48,7 @@ class Menu:
         # A screen that has no answer to show never gets as far as filling the menu.
         self._nothing = self._popover.empty()
         self._nothing.html(tag("p.muted", NOTHING_YET))
+        st.session_state[PICTURES] = self._popover.container(gap="xsmall") if self.open else None
 
     def __enter__(self) -> None:
         self._nothing.empty()
@@ -58,8 +62,17 @@ def menu() -> Menu:
     return Menu()
 
 
-def download(title: str, make: Callable[[], bytes], name: str, mime: str) -> None:
-    st.download_button(title, make, _file_name(name), mime, on_click="ignore", width="stretch")
+def download(title: str, make: Callable[[], bytes], name: str, mime: str, label: str = "") -> None:
+    """Draw a button that makes its file when it is clicked. It shows `label`, or else its title."""
+    st.download_button(
+        label or title,
+        make,
+        _file_name(name),
+        mime,
+        key=f"download {title}" if label else None,
+        on_click="ignore",
+        width="content" if label else "stretch",
+    )
 
 
 def _one_at_a_time(make: Callable[[], bytes]) -> Callable[[], bytes]:
@@ -204,7 +217,9 @@ def of_rotation(
         held = f"{count:,} picked" if is_picked else f"{count:,}"
         held = "this component" if count == 1 else f"{held} components"
         markup.caption(f"These hold {held}, with your names and notes.")
-        offer(report, stem, [kind for kind, each in EXPORTS.items() if not each.is_vectors])
+        _in_each_format("Picture", lambda kind: _held(EXPORTS[kind].write, report)(), stem)
+        listed = [kind for kind, each in EXPORTS.items() if not each.is_vectors]
+        offer(report, stem, [kind for kind in listed if kind not in printing.FORMATS])
         markup.caption(f"These hold every {rotation.model.noun}'s coordinates.")
         offer(report, stem, [kind for kind, each in EXPORTS.items() if each.is_vectors])
         markup.caption(spreadsheet.CSV_GUARD)
@@ -223,7 +238,6 @@ def of_plots(view: View, *code: str) -> None:
         return
     report, stem = report_of(view), f"{view.source.about.title}-{view.link['method']}".lower()
     with popover:
-        markup.caption("A plot saves as SVG from the camera in its own toolbar.")
         listing("The plots' numbers", partial(listings.scores, report), f"{stem}-scores")
         offer(report, stem, ["html", *(kind for kind, each in EXPORTS.items() if each.is_vectors)])
         python(*rotation_code(view), *code)
@@ -236,15 +250,8 @@ def offer(report: Report, stem: str, extensions: Iterable[str]) -> None:
         name = f"{stem}-coordinates.{extension}" if export.is_vectors else f"{stem}.{extension}"
         try:
             caveats += export.caveats(report)
-            if extension == "svg":
-                picture(_held(export.write, report)(), stem)
-            else:
-                values = (
-                    len(report.rotation.model) * len(report.rotation) if export.is_vectors else 0
-                )
-                _vectors(
-                    export.title, partial(_of_report, export, report), name, export.mime, values
-                )
+            values = len(report.rotation.model) * len(report.rotation) if export.is_vectors else 0
+            _vectors(export.title, partial(_of_report, export, report), name, export.mime, values)
         except RotcoreError as error:
             caveats.append(error.cause)
         if extension == "csv":
@@ -256,11 +263,20 @@ def offer(report: Report, stem: str, extensions: Iterable[str]) -> None:
         markup.caption(caveat)
 
 
-def picture(svg: bytes, stem: str) -> None:
-    """app.js paints the PNG, since the browser has the fonts for the visitor's scripts."""
-    name, drawing = _file_name(f"{stem}.png"), base64.b64encode(svg).decode()
-    st.html(tag("button.button.wide", "Picture, PNG", data_png=name, data_svg=drawing))
-    download("Picture, SVG", lambda: svg, f"{stem}.svg", "image/svg+xml")
+def picture(title: str, shown: Picture, stem: str) -> None:
+    """Offer a picture at the top of the screen's menu, if that is open."""
+    _in_each_format(title, partial(printing.printed, shown), stem)
+
+
+def _in_each_format(title: str, make: Callable[[str], bytes], stem: str) -> None:
+    """Add one line to the menu's pictures, with a title and a small button for each format."""
+    if (place := st.session_state.get(PICTURES)) is None:
+        return
+    with place.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.html(tag("p.picture", title), width="stretch")
+        for ending, mime in printing.FORMATS.items():
+            name, label = f"{stem}.{ending}", ending.upper()
+            download(f"{title}, {label}", partial(make, ending), name, mime, label)
 
 
 def _file_name(name: str) -> str:

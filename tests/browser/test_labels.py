@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import rotcore
-from rotcore.present.figures.canvas import INK
-from rotcore.present.figures.placed import svg
-from rotcore.present.html.placed import figure
+from rotcore.present.figures import printing, screen_points
+from rotcore.present.figures.kinds import Picture
+from rotcore.present.figures.placed import points
 from tests import made
-from tests.browser.acts import expect
-from tools.browser import DESKTOP, PHONE
+from tests.browser.acts import TEXT, expect
+from tools.browser import PHONE, query, settle, upload
 
 SCRIPTS = {
     "Latin": "nurse engineer homemade unbound Œuvre æther NASA GOOD 2000 100% a+b=c #### lift",
@@ -61,28 +61,42 @@ def faults(whole, labels, count):
 
 @pytest.fixture(scope="module")
 def placed():
-    return list(placements())
+    return list(map(points, placements()))
 
 
-def test_on_screen_no_label_overlaps_another_or_leaves_the_figure(visit, own, placed):
+@pytest.mark.parametrize("width", [screen_points.NARROW, screen_points.WIDE])
+def test_on_screen_no_label_overlaps_another_or_leaves_the_figure(visit, own, placed, width):
     page, found = visit(f"{own}/place?model=wordnet-seed-1&words=500&method=svd&dims=10"), []
-    figures = [figure(each, lambda label: "word") for each in placed]
-    for viewport, shown in ((DESKTOP, ".placed .wide"), (PHONE, ".placed .narrow")):
-        page.set_viewport_size(viewport)
-        expect(page.locator(shown)).to_be_visible()
-        for each, drawn in zip(placed, figures, strict=True):
-            page.locator(".placed").evaluate("(old, drawn) => { old.outerHTML = drawn }", drawn)
-            found += faults(page.locator(shown), page.locator(f"{shown} a"), len(each.labels))
+    page.evaluate("document.body.append(Object.assign(document.createElement('div'), {id: 'p'}))")
+    for each in placed:
+        figure = screen_points.drawn(each, width, ["word"] * len(each.labels))
+        figure.update_layout(width=width, meta=None, font_family="DejaVu Sans")
+        page.evaluate("json => { Plotly.newPlot('p', JSON.parse(json)) }", figure.to_json())
+        labels = page.locator("#p text:has(a)")
+        expect(labels).to_have_count(len(each.labels))
+        found += faults(page.locator("#p .main-svg").first, labels, len(each.labels))
     assert found == []
+
+
+def test_on_a_phone_a_label_opens_its_word(visit, own, save):
+    page = visit(own, viewport=PHONE)
+    model = upload(page, save(TEXT))
+    page.goto(f"{own}/place?model={model}&method=svd&dims=4&x=1&y=2&list=50%25_a%26b,w20")
+    settle(page)
+    expect(page.locator(".st-key-wide-points")).to_be_hidden()
+    assert page.locator(".st-key-narrow-points").bounding_box()["width"] < PHONE["width"]
+    page.evaluate("window.isSameSession = true")
+    page.locator(".st-key-narrow-points text a", has_text="50%_a&b").click()
+    page.wait_for_url("**/word?*")
+    assert query(page)["word"] == "50%_a&b"
+    assert page.evaluate("window.isSameSession")
 
 
 def test_in_a_picture_no_label_overlaps_another_or_leaves_the_figure(visit, placed):
     page, found = visit("about:blank", wait=False), []
     for each in placed:
-        page.set_content(svg(each).decode())
-        found += faults(
-            page.locator("svg"),
-            page.locator(f'text[fill="{INK}"][font-size="14"]'),
-            len(each.labels),
-        )
+        page.set_content(printing.printed(Picture([each]), "svg").decode())
+        # The scales' titles and ends are in the labels' size, and must keep clear of them too.
+        labels = page.locator('text[style*="font-size: 8px"]')
+        found += faults(page.locator("svg"), labels, len(each.labels) + (6 if each.up else 3))
     assert found == []

@@ -20,7 +20,7 @@ def test_from_the_first_screen_to_a_picture(visit, own):
     assert readable >= 100
     page.get_by_role("button", name="Export").click()
     with page.expect_download() as download:
-        page.get_by_text("Picture, PNG").click()
+        page.get_by_role("button", name="PNG").click()
     png = download.value.path().read_bytes()
     assert png.startswith(b"\x89PNG")
     assert min(struct.unpack(">II", png[16:24])) > 1500

@@ -67,7 +67,8 @@ def test_a_typed_text_is_looked_up_and_comes_back_but_is_in_no_address(visit, ow
     page = visit(own)
     model = upload(page, save(pd.DataFrame(made.tickets_table()).to_parquet(), "tickets.parquet"))
     page.goto(f"{own}/place?model={model}&method=svd&dims=5&list=my+courier+got+lost")
-    page.locator(".placed .wide a").click()
+    settle(page)
+    page.locator(".st-key-wide-points text a").click()
     box, nearest = page.get_by_label("A new text"), page.locator("ol.texts a").first
     expect(box).to_have_value("my courier got lost")
     expect(page.locator("ol.texts li").first).to_contain_text("delivery")

@@ -149,14 +149,8 @@ def named(english_ica):
 
 def drawn(report):
     picture = ElementTree.fromstring(exported("svg", report))
-    assert {each.tag.rpartition("}")[2] for each in picture.iter()} <= {
-        "svg",
-        "title",
-        "rect",
-        "text",
-        "tspan",
-    }
-    return [each.text for each in picture.findall("{*}text")]
+    assert not any(len(each) for each in picture.findall(".//{*}text"))
+    return [each.text for each in picture.findall(".//{*}text")]
 
 
 @pytest.mark.parametrize("kind", ["csv", "html", "tex", "svg"])

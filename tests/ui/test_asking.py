@@ -1,3 +1,5 @@
+import html
+import json
 import re
 from dataclasses import replace
 
@@ -63,7 +65,10 @@ def test_the_examples_come_with_a_check_of_their_own():
 def test_place(model):
     app = screen("place", model=model, dims=4, list="<b>, =1+2, w30 - w31, nope", x=LISTS[3:], y=2)
     placed = python(app)["placed"]
-    assert words(app, '<div class="wide".*?</div>') == placed.labels == ["<b>", "=1+2", "w30 − w31"]
+    assert placed.labels == ["<b>", "=1+2", "w30 − w31"]
+    for chart in app.get("plotly_chart"):
+        labels = json.loads(chart.proto.spec)["data"][-1]["text"]
+        assert [html.unescape(re.sub("<[^>]*>", "", each)) for each in labels] == placed.labels
     assert "y is “9”" in screen("place", model=model, dims=4, y=9).error[0].value
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import rotcore
+from rotcore.present.figures import printing
 from tests import made
 from tests.screens import add, screen, text
 
@@ -79,3 +80,21 @@ def test_the_heat_map_shows_the_observed_shares(store):
     app = screen("coclusters", vocabulary=60, rows=4, columns=3)
     [cells] = plots(app)["From row class (down) to column class (across)"].values()
     np.testing.assert_allclose(values(cells, "z") ** 2, result.observed.ravel(), atol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["rotation", "component", "compare", "coclusters"])
+def test_the_menu_has_every_plot_and_prints_it_only_when_asked(model, monkeypatch, name):
+    offered, printed = {}, []
+    monkeypatch.setattr(printing, "printed", lambda picture, ending: printed.append(picture))
+    monkeypatch.setattr(
+        "rotcore.ui.exports.download", lambda title, make, *_: offered.update({title: make})
+    )
+    app = screen(name, model=model, a=model, b=model, dims=5, vocabulary=60, rows=4, columns=3)
+    app.session_state["export"] = True
+    titles = list(plots(app.run()))
+    assert titles
+    assert not printed
+    for title in titles:
+        for ending in ("SVG", "PDF", "PNG"):
+            offered[f"{title}, {ending}"]()
+            assert printed.pop().figures[0].title == title

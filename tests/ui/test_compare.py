@@ -64,7 +64,7 @@ def test_your_own_names_show_for_both_models(store, monkeypatch):
     give_name(store, link["b"], pair.b, j, "theirs")
     files = {}
     monkeypatch.setattr(
-        "rotcore.ui.exports.download", lambda title, make, *_: files.update({title: make()})
+        "rotcore.ui.exports.download", lambda title, make, *_: files.update({title: make})
     )
     app = screen("compare", **link, k=k)
     python(app)
@@ -73,9 +73,9 @@ def test_your_own_names_show_for_both_models(store, monkeypatch):
     ours, theirs = (chart.proto.spec for chart in app.get("plotly_chart"))
     assert f"{k} &lt;b&gt;ours" in ours
     assert f"{j} theirs" in theirs
-    assert b",<b>ours,theirs" in files["Matches, CSV"]
-    assert f"{k} &lt;b&gt;ours".encode() in files["Picture, SVG"]
-    assert f"{j} theirs".encode() in files["Picture, SVG"]
+    assert b",<b>ours,theirs" in files["Matches, CSV"]()
+    assert f"{k} &lt;b&gt;ours".encode() in files["Heat maps, SVG"]()
+    assert f"{j} theirs".encode() in files["Heat maps, SVG"]()
 
 
 def test_your_own_name_is_found_among_the_common_words(store):

@@ -45,7 +45,9 @@ def received(monkeypatch):
         enqueue(queue, message)
 
     def offering(title, make, name, *more):
-        found.extend([name.encode(), content := make()])
+        # A picture says the same in each format, and only the SVG can be searched.
+        content = b"" if name.endswith((".pdf", ".png")) else make()
+        found.extend([name.encode(), content])
         if zipfile.is_zipfile(io.BytesIO(content)):
             archive = zipfile.ZipFile(io.BytesIO(content))
             found.extend(map(archive.read, archive.namelist()))

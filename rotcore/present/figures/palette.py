@@ -1,18 +1,23 @@
-"""A colour for each theme, the same on the screen and in a picture."""
+"""The colours of poles, methods and themes, which are the same on the screen and in print."""
 
 import colorsys
 import zlib
 
 from rotcore.naming.concepts import THEMES
 from rotcore.naming.overview import OWN, UNNAMED
-from rotcore.present.figures.charts import GREY
 
+# Blue and orange stay apart for colour-blind readers, so the poles have them.
+NEGATIVE, POSITIVE = "#3583c9", "#dd7a1c"
+GREY, ACCENT, GREEN, PINK = "#8d929b", "#7565d8", "#1b9e77", "#d1477a"
+INK, FAINT = "#22232a", "#666a73"
+SERIES = (ACCENT, GREEN, PINK, POSITIVE, NEGATIVE, GREY)
+"""The colours of curves or lists that have none of their own, in the order of their use."""
 TURNS = 2
 """Round the colour wheel, so that neighbouring themes are akin but can be told apart."""
 
 
 def theme_colour(theme: str, lightness: float = 0.5) -> str:
-    """A group of texts takes one by its name."""
+    """Return a theme's colour. A theme that is not built in takes one by its name."""
     if theme in ("", OWN, UNNAMED):
         return GREY
     place = THEMES.index(theme) if theme in THEMES else zlib.crc32(theme.encode(errors="replace"))

@@ -1,34 +1,58 @@
-"""A component, or a whole overview, as an SVG picture to post or print."""
+"""A component, a few components or a whole overview, as a picture to post or print."""
 
 import math
-import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from rotcore.base.wording import counted, quoted, visible
 from rotcore.components.component import Pole
 from rotcore.methods.table import METHODS
 from rotcore.naming.descriptions import PoleDescription
 from rotcore.naming.overview import UNNAMED, Entry, fold_away
-from rotcore.present.figures.canvas import (
-    FAINT,
-    GAP,
-    INK,
-    MARGIN,
-    Canvas,
-    fitted,
-    width_of,
-    wrapped,
-)
-from rotcore.present.figures.charts import GREY, NEGATIVE, POSITIVE
-from rotcore.present.figures.palette import theme_colour
+from rotcore.present.figures.fonts import width_of
+from rotcore.present.figures.kinds import Box, Picture, Sheet, Text
+from rotcore.present.figures.palette import FAINT, GREY, INK, NEGATIVE, POSITIVE, theme_colour
+from rotcore.present.figures.typesetting import fitted, paragraph, wrapped
 from rotcore.present.report import Report
 
-PADDING = 10
+WIDTH, GAP, PADDING = 920, 10, 10
 COLUMN, LINE, NAME_SIZE = 222, 19, 14
-MOST_UNNAMED, FEW = 30, 20
+FEW = 20
+"""Up to this many components get a row each. More are drawn as an overview."""
+MOST_UNNAMED = 30
+"""An overview with more named poles than this leaves out the unnamed ones."""
 
 
-def picture(report: Report) -> bytes:
+@dataclass(frozen=True)
+class Groups:
+    """A pole's rows as lists of items. A line may break between any two items."""
+
+    boxes: list[list[str]]
+    brief: list[str]
+    """What stands for the pole where it has only a few lines."""
+    is_prose: bool
+    """Whether the rows are sentences, which take smaller type and are not clustered."""
+
+
+def groups_of(report: Report, pole: Pole, is_noise: bool) -> Groups:
+    """Return a pole as groups of items to draw: its clusters of words, or its texts."""
+    if pole.model.holds_texts:
+        texts = [quoted(" ".join(text[:400].split()), 150) for text in dict.fromkeys(pole.words)]
+        boxes = [text.split() for text in texts[: 4 if is_noise else 10]]
+        return Groups(boxes, " ".join(texts[:2]).split(), is_prose=True)
+    glossed = report.glossed(pole)
+
+    def listed(cluster: list[str]) -> list[str]:
+        items = [glossed[word] for word in pole.words if word in cluster]
+        return [f"{item}," for item in items[:-1]] + items[-1:]
+
+    # Noise has no clusters worth a box each.
+    clusters = [pole.words] if is_noise and pole.words else pole.clusters
+    return Groups(list(map(listed, clusters)), listed(pole.words), is_prose=False)
+
+
+def picture(report: Report) -> Picture:
+    """Return the picture that suits the number of components in a report."""
     if report.shown and len(report.shown) == 1:
         return _component(report)
     is_few = report.shown and (
@@ -37,134 +61,98 @@ def picture(report: Report) -> bytes:
     return _few(report) if is_few else _overview(report)
 
 
-def _few(report: Report) -> bytes:
-    """A row for each component: its name, and the words of its leading pole."""
-    canvas, left, y = Canvas(1000), 340, 84.0
-    room = 1000 - MARGIN - PADDING - left
-    canvas.text(MARGIN, 62, fitted(visible(report.title), 30, 1000 - 2 * MARGIN), 30, bold=True)
-    for component, description, annotation in report.entries():
-        about = description.leading
-        pole = component.poles[about is description.positive]
-        name = (
-            visible(annotation.name.strip())
-            or about.name
-            or (about.title if about.is_noise or pole.model.holds_texts else UNNAMED)
-        )
-        lines = list(
-            wrapped(
-                _with_commas(list(report.glossed(pole).values()))
-                if not pole.model.holds_texts
-                else _abridged(pole.words[:2]),
-                16,
-                room,
-            )
-        )
-        note = _note_lines(annotation.text, 14, room)
-        height = 22 * max(len(lines), 2) + 20 * len(note) + 18
-        canvas.box(MARGIN, y, 1000 - 2 * MARGIN, height, theme_colour(about.theme or ""), 0.13)
-        canvas.text(MARGIN + PADDING, y + 26, fitted(name, 18, left - MARGIN - 30), 18, bold=True)
-        place = " · ".join(filter(None, [str(component.k), about.theme]))
-        canvas.text(MARGIN + PADDING, y + 46, place, 13, FAINT)
-        for number, line in enumerate(lines):
-            canvas.text(left, y + 26 + 22 * number, line, 16)
-        for number, line in enumerate(note):
-            canvas.text(left, y + 26 + 22 * len(lines) + 20 * number, line, 14, FAINT)
-        y += height + 7
-    return canvas.svg(y, visible(report.title), report.about.acknowledgement)
+def _credited(sheet: Sheet, report: Report, key: str = "") -> Picture:
+    return Picture([sheet], f"{key} {report.about.acknowledgement} Drawn by rotcore.")
+
+
+def _heading(text: str, x: float, y: float, size: float, room: float, colour: str = INK) -> Text:
+    return Text(x, y, fitted(text, size, room, bold=True), size, colour, bold=True)
+
+
+def _write(
+    sheet: Sheet, x: float, y: float, lines: Iterable[str], size: float, colour: str = INK
+) -> float:
+    """Add lines below `y`, and return the baseline of the last."""
+    for line in lines:
+        y += 1.4 * size
+        sheet.texts.append(Text(x, y, line, size, colour))
+    return y
 
 
 def _note_lines(note: str, size: float, room: float) -> list[str]:
     """Return a person's note, whole, in lines that fit."""
-    lines: list[str] = []
-    for paragraph in note.splitlines():
-        # Scripts with no spaces would otherwise be one long word, and be cut off.
-        pieces = textwrap.wrap(visible(paragraph.strip()), int(room / size), break_on_hyphens=False)
-        lines += wrapped(" ".join(pieces).split(), size, room)
-    return lines
+    parts = (visible(part.strip()) for part in note.splitlines())
+    return [line for part in parts for line in paragraph(part, size, room)]
 
 
-def _notes(canvas: Canvas, y: float, notes: Iterable[str]) -> float:
-    """Draw notes across the picture, and return the height below them."""
-    for note in notes:
-        y += 8
-        for line in _note_lines(note, 15, canvas.width - 2 * MARGIN):
-            y += 21
-            canvas.text(MARGIN, y, line, 15)
-    return y
+def _few(report: Report) -> Picture:
+    """Return a row for each component, with its name and the words of its leading pole."""
+    sheet, left, y = Sheet(visible(report.title), WIDTH), 300, 50.0
+    room = WIDTH - PADDING - left
+    sheet.texts.append(_heading(sheet.title, 0, 28, 26, WIDTH))
+    for component, description, annotation in report.entries():
+        about = description.leading
+        [pole] = (pole for pole in component.poles if pole.sign == description.sign)
+        groups = groups_of(report, pole, about.is_noise)
+        unnamed = about.title if about.is_noise or groups.is_prose else UNNAMED
+        name = visible(annotation.name.strip()) or about.name or unnamed
+        sheet.texts.append(_heading(name, PADDING, y + 26, 17, left - 2 * PADDING))
+        place = " · ".join(filter(None, [str(component.k), about.theme]))
+        sheet.texts.append(Text(PADDING, y + 46, fitted(place, 13, left - 2 * PADDING), 13, FAINT))
+        bottom = _write(sheet, left, y + 4, wrapped(groups.brief, 16, room), 16)
+        bottom = _write(sheet, left, bottom, _note_lines(annotation.text, 14, room), 14, FAINT)
+        height = max(bottom - y, 48) + 14
+        sheet.boxes.append(Box(0, y, WIDTH, height, theme_colour(about.theme or "")))
+        y += height + 7
+    return _credited(sheet, report)
 
 
-def _abridged(texts: list[str]) -> list[str]:
-    """As words, for breaking into lines."""
-    return [word for text in texts for word in quoted(" ".join(text[:400].split()), 150).split()]
-
-
-def _with_commas(items: list[str]) -> list[str]:
-    return [f"{item}," for item in items[:-1]] + items[-1:]
-
-
-def _component(report: Report) -> bytes:
+def _component(report: Report) -> Picture:
+    """Return one component's poles side by side. A pole that is noise gets less of the width."""
     [(component, description, annotation)] = report.entries()
-    canvas, room = Canvas(1000), 1000 - 2 * MARGIN
+    sheet = Sheet(visible(annotation.name.strip() or description.title), WIDTH)
     method = METHODS[report.rotation.method].title
     place = [report.about.title, f"{method} component {component.k}", description.leading.theme]
-    canvas.text(MARGIN, 48, fitted(visible(" · ".join(filter(None, place))), 15, room), 15, FAINT)
-    title = visible(annotation.name.strip() or description.title)
-    canvas.text(MARGIN, 88, fitted(title, 30, room), 30, bold=True)
+    where = fitted(visible(" · ".join(filter(None, place))), 15, WIDTH)
+    sheet.texts.extend([Text(0, 16, where, 15, FAINT), _heading(sheet.title, 0, 54, 26, WIDTH)])
     weights = [1 if description.of(pole.sign).is_noise else 2.4 for pole in component.poles]
-    left, bottom = float(MARGIN), 0.0
+    left, bottom, between, key = 0.0, 0.0, 24, ""
     for pole, weight in zip(component.poles, weights, strict=True):
-        width = (room - 24) * weight / sum(weights)
+        width = (WIDTH - between * (len(weights) - 1)) * weight / sum(weights)
         about = description.of(pole.sign)
-        bottom = max(bottom, _pole(canvas, pole, about, report.glossed(pole), left, width))
-        left += width + 24
-    bottom = _notes(canvas, bottom, filter(str.strip, [annotation.text]))
-    clusters = f"A box is a cluster of words, at a cosine of {report.threshold:g}."
-    clusters = "" if report.rotation.model.holds_texts else clusters
-    return canvas.svg(bottom, title, f"{clusters} {report.about.acknowledgement}")
+        groups = groups_of(report, pole, about.is_noise)
+        bottom = max(bottom, _pole(sheet, pole, about, groups, left, width))
+        left += width + between
+        if not groups.is_prose:
+            key = f"A box is a cluster of words, at a cosine of {report.threshold:g}."
+    _write(sheet, 0, bottom + 8, _note_lines(annotation.text, 15, WIDTH), 15)
+    return _credited(sheet, report, key)
 
 
 def _pole(
-    canvas: Canvas,
-    pole: Pole,
-    about: PoleDescription,
-    glossed: Mapping[str, str],
-    left: float,
-    width: float,
+    sheet: Sheet, pole: Pole, about: PoleDescription, groups: Groups, left: float, width: float
 ) -> float:
+    """Add a pole's heading, boxes and evidence, and return the height below them."""
     colour = GREY if about.is_noise else POSITIVE if pole.sign > 0 else NEGATIVE
-    size, ink = (13, FAINT) if about.is_noise else (19, INK)
-    heading = " · ".join(
-        filter(None, [f"{pole.name.title()} pole", "noise" if about.is_noise else about.name])
-    )
-    canvas.box(left, 112, width, 3, colour, 1)
-    canvas.text(left, 140, fitted(heading, 17, width), 17, ink, bold=True)
-    x, y, row_height = left, 154.0, 0.0
-    # Noise has no clusters worth a box each.
-    clusters = [pole.words] if about.is_noise and pole.words else pole.clusters
-    if pole.model.holds_texts:
-        size, clusters = (
-            min(size, 15),
-            [[text] for text in dict.fromkeys(pole.words)][: 4 if about.is_noise else 10],
-        )
-    for cluster in clusters:
-        words = [word for word in pole.words if word in cluster]
-        items = [glossed[word] for word in words]
-        items = _abridged(cluster) if pole.model.holds_texts else _with_commas(items)
-        lines = list(wrapped(items, size, width - 2 * PADDING))
-        box = (
-            max(width_of(line, size) for line in lines) + 2 * PADDING,
-            1.5 * size * len(lines) + 10,
-        )
-        if x > left and x + box[0] > left + width:
+    size, ink = (13, FAINT) if about.is_noise else (15 if groups.is_prose else 19, INK)
+    heading = [f"{pole.name.title()} pole", "noise" if about.is_noise else about.name]
+    sheet.boxes.append(Box(left, 76, width, 3, colour, opacity=1))
+    sheet.texts.append(_heading(" · ".join(filter(None, heading)), left, 104, 16, width, ink))
+    x, y, row_height = left, 118.0, 0.0
+    for items in groups.boxes:
+        lines = wrapped(items, size, width - 2 * PADDING)
+        box_width = max(width_of(line, size) for line in lines) + 2 * PADDING
+        if x > left and x + box_width > left + width:
             x, y, row_height = left, y + row_height + 7, 0
-        canvas.box(x, y, *box, colour, 0.13)
-        for number, line in enumerate(lines):
-            canvas.text(x + PADDING, y + 5 + size * (1.08 + 1.5 * number), line, size, ink)
-        x, row_height = x + box[0] + 7, max(row_height, box[1])
-    return canvas.paragraph(left, y + row_height + 6, about.evidence or "", 13, width)
+        height = _write(sheet, x + PADDING, y, lines, size, ink) - y + 0.7 * size
+        sheet.boxes.append(Box(x, y, box_width, height, colour))
+        x, row_height = x + box_width + 7, max(row_height, height)
+    evidence = paragraph(about.evidence or "", 13, width)
+    return _write(sheet, left, y + row_height + 6, evidence, 13, FAINT)
 
 
-def _overview(report: Report) -> bytes:
+def _overview(report: Report) -> Picture:
+    """Return the names of the real poles in a box for each theme, and the person's notes."""
     overview, model = report.overview, report.rotation.model
     shown = set(range(len(report.rotation)) if report.shown is None else report.shown)
     themes = {
@@ -175,9 +163,9 @@ def _overview(report: Report) -> bytes:
         themes.pop(UNNAMED, None)
     crowds = fold_away(themes)
     columns = _columns({theme: entries for theme, entries in themes.items() if entries})
-    canvas = Canvas(2 * MARGIN + max(len(columns), 4) * (COLUMN + GAP) - GAP)
-    title, room = visible(overview.heading(report.about.title)), canvas.width - 2 * MARGIN
-    canvas.text(MARGIN, 62, fitted(title, 34, room), 34, bold=True)
+    width = max(len(columns), 4) * (COLUMN + GAP) - GAP
+    sheet = Sheet(visible(overview.heading(report.about.title)), width)
+    sheet.texts.append(_heading(sheet.title, 0, 30, 30, width))
     facts = (
         f"{counted(len(model), model.noun)} × {counted(model.dimensions, 'dimension')}, rotated by "
         f"{METHODS[report.rotation.method].title}. {overview.summary}"
@@ -186,22 +174,23 @@ def _overview(report: Report) -> bytes:
     facts += "".join(
         f" Not shown: {theme.lower()} ({len(each):,})." for theme, each in crowds.items()
     )
-    top = bottom = canvas.paragraph(MARGIN, 70, facts, 16, room) + 22
+    top = bottom = _write(sheet, 0, 38, paragraph(facts, 16, width), 16, FAINT) + 22
     for number, column in enumerate(columns):
         y = top
         for theme, entries in column:
-            y = _theme(canvas, MARGIN + number * (COLUMN + GAP), y, theme, entries) + GAP
+            y = _theme(sheet, number * (COLUMN + GAP), y, theme, entries) + GAP
         bottom = max(bottom, y)
-    notes = (
-        f"{annotation.name.strip() or description.title} ({component.k}): {annotation.text}"
-        for component, description, annotation in report.entries()
-        if annotation.text.strip()
-    )
-    return canvas.svg(_notes(canvas, bottom - GAP, notes), title, report.about.acknowledgement)
+    for k in sorted(shown & set(report.annotations)):
+        annotation = report.annotations[k]
+        if annotation.text.strip():
+            name = annotation.name.strip() or overview.descriptions[k].title
+            lines = _note_lines(f"{name} ({k}): {annotation.text}", 15, width)
+            bottom = _write(sheet, 0, bottom, lines, 15) + 8
+    return _credited(sheet, report)
 
 
 def _columns(themes: dict[str, list[Entry]]) -> list[list[tuple[str, list[Entry]]]]:
-    """In order, in columns that make the picture about 16 by 10. A long theme runs on."""
+    """Return the themes in columns that make the picture about 16 by 10. A long theme runs on."""
     heading = 2.4  # in lines, with the gaps
     total = sum(len(entries) + heading for entries in themes.values())
     count = max(round(math.sqrt(total / 6)), 1)
@@ -226,22 +215,17 @@ def _columns(themes: dict[str, list[Entry]]) -> list[list[tuple[str, list[Entry]
         height += 0.5
 
 
-def _theme(canvas: Canvas, x: float, y: float, theme: str, entries: list[Entry]) -> float:
-    height = LINE * len(entries) + 36
-    canvas.box(x, y, COLUMN, height, theme_colour(theme), 0.13)
-    canvas.text(
-        x + PADDING,
-        y + 22,
-        fitted(theme, 17, COLUMN - PADDING),
-        16,
-        theme_colour(theme, 0.3),
-        bold=True,
-    )
+def _theme(sheet: Sheet, x: float, y: float, theme: str, entries: list[Entry]) -> float:
+    """Add a theme's box, and return the height below it."""
+    height, left, room = LINE * len(entries) + 36, x + PADDING, COLUMN - PADDING - 4
+    sheet.boxes.append(Box(x, y, COLUMN, height, theme_colour(theme)))
+    sheet.texts.append(_heading(theme, left, y + 22, NAME_SIZE, room, theme_colour(theme, 0.3)))
     for number, entry in enumerate(entries):
-        name, hint = entry.text, entry.hint
-        room = COLUMN - PADDING
-        size = NAME_SIZE if width_of(name, NAME_SIZE) <= room else 12
-        name = fitted(name, size, room)
-        has_room = width_of(f"{name} ", size) + width_of(hint, 0.85 * size) <= room
-        canvas.text(x + PADDING, y + 42 + LINE * number, name, size, after=hint if has_room else "")
+        baseline = y + 42 + LINE * number
+        size = NAME_SIZE if width_of(entry.text, NAME_SIZE) <= room else 12
+        name = fitted(entry.text, size, room)
+        sheet.texts.append(Text(left, baseline, name, size))
+        indent, hint_size = width_of(name, size) + 0.4 * size, 0.85 * size
+        if entry.hint and indent + width_of(entry.hint, hint_size) <= room:
+            sheet.texts.append(Text(left + indent, baseline, entry.hint, hint_size, FAINT))
     return y + height

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import IO
 
-from rotcore.present.figures.pictures import picture
+from rotcore.present.figures import printing
 from rotcore.present.files import listings, spreadsheet, tables, vectors
 from rotcore.present.files.contents import Contents, loaded_rows
 from rotcore.present.files.latex import latex, latex_notes
@@ -23,6 +23,15 @@ class Export:
 
 def _whole(make: Callable[[Report], bytes]) -> Callable[[IO[bytes], Report], object]:
     return lambda out, report: out.write(make(report))
+
+
+def _picture(ending: str) -> Export:
+    def make(report: Report) -> bytes:
+        from rotcore.present.figures.pictures import picture  # it imports matplotlib
+
+        return printing.printed(picture(report), ending)
+
+    return Export(f"Picture, {ending.upper()}", printing.FORMATS[ending], _whole(make))
 
 
 def _coordinates(kind: str) -> Export:
@@ -45,7 +54,7 @@ def _coordinates(kind: str) -> Export:
 
 
 EXPORTS = {
-    "svg": Export("Picture, SVG", "image/svg+xml", _whole(picture)),
+    **{ending: _picture(ending) for ending in printing.FORMATS},
     "html": Export("Web page with plots", "text/html", _whole(html_page)),
     "xlsx": Export(
         "Poles and scores, Excel",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rotcore.base.wording import legible, visible
 from rotcore.components.rotation import chance, rotate
-from rotcore.present.figures import charts
+from rotcore.present.figures import charts, palette, screen
 from rotcore.present.report import Report
 
 PAGE = Path(__file__).with_name("page.html")
@@ -20,7 +20,7 @@ def html_page(report: Report) -> bytes:
         report=report,
         plots=_plots(report),
         chance=chance(report.rotation.model),
-        charts=charts,
+        charts=palette,
         legible=legible,
         visible=visible,
     )
@@ -38,10 +38,12 @@ def _plots(report: Report) -> str:
             charts.against_source(title, getattr(source, score), rotation.method, values, log=log)
         )
     return "".join(
-        figure.update_layout(template="plotly_white").to_html(
+        screen.drawn(figure)
+        .update_layout(template="plotly_white")
+        .to_html(
             full_html=False,
             include_plotlyjs=index == 0,
-            config=charts.config(figure),
+            config=screen.config(figure),
             div_id=f"plot-{index}",
             default_height=300,
         )

@@ -11,7 +11,8 @@ from rotcore.base.progress import Progress, checked
 from rotcore.base.wording import counted, quoted
 from rotcore.comparison.pair import Pair
 from rotcore.models.embedding import Embedding
-from rotcore.present.figures import matches, placed
+from rotcore.present.figures import matches, placed, printing
+from rotcore.present.figures.kinds import Picture
 from rotcore.present.files import contents, spreadsheet
 from rotcore.present.files.replacing import write_whole
 from rotcore.present.files.vectors import FORMATS, spaceless
@@ -37,7 +38,7 @@ def save(
     if isinstance(result, Embedding):
         _save_model(result, path, drop_in, keep_erased, progress)
     elif isinstance(result, Placement | Pair):
-        kind = kind_of(path, ["svg", *spreadsheet.WRITERS])
+        kind = kind_of(path, [*printing.FORMATS, *spreadsheet.WRITERS])
         refuse_to_replace(path, result.sources)
         write_whole(path, partial(_write, result, kind))
     else:
@@ -108,8 +109,8 @@ def _loss(model: Embedding, found: contents.Contents, kind: str, left_out: list[
 
 
 def _write(result: Placement | Pair, kind: str, out: IO[bytes]) -> None:
-    if kind == "svg":
-        out.write(placed.svg(result) if isinstance(result, Placement) else _heat_maps(result))
+    if kind in printing.FORMATS:
+        out.write(printing.printed(_picture(result), kind))
     elif isinstance(result, Placement):
         spreadsheet.WRITERS[kind](out, placed.listing(result))
     else:
@@ -117,8 +118,10 @@ def _write(result: Placement | Pair, kind: str, out: IO[bytes]) -> None:
         spreadsheet.WRITERS[kind](out, matches.listing(result, descriptions))
 
 
-def _heat_maps(pair: Pair) -> bytes:
-    descriptions = pair.a.descriptions, pair.b.descriptions
-    if not (maps := matches.heat_maps(pair, descriptions, matches.titles_of(pair))):
+def _picture(result: Placement | Pair) -> Picture:
+    if isinstance(result, Placement):
+        return Picture([placed.points(result)])
+    descriptions = result.a.descriptions, result.b.descriptions
+    if not (maps := matches.heat_maps(result, descriptions, matches.titles_of(result))):
         raise RotcoreError("No match is significant, so there is nothing to draw.")
-    return matches.svg(maps, matches.caption(pair))
+    return Picture(maps, matches.caption(result))

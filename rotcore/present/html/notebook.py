@@ -1,7 +1,10 @@
 """A result as the app shows it, with its styles and without its links."""
 
+import base64
+import json
 from functools import singledispatch
 from pathlib import Path
+from typing import Any
 
 from markupsafe import Markup
 
@@ -15,12 +18,13 @@ from rotcore.methods.table import METHODS
 from rotcore.models.embedding import Embedding
 from rotcore.naming.overview import arranged
 from rotcore.naming.vocabulary import vocabulary_of
+from rotcore.present.figures import placed, printing, screen_points
+from rotcore.present.figures.kinds import Picture
 from rotcore.present.figures.matches import titles_of
 from rotcore.present.html import (
     erasure,
     findings,
     matches,
-    placed,
     poles,
     ranking,
     tags,
@@ -44,6 +48,16 @@ def html(result: object) -> str:
     style = STYLE.read_text("utf-8").replace(":root", "&")
     body = tag("div.rotcore", tag("div.stHtml.stack.in-notebook", *_parts(result)))
     return f"<style>.rotcore {{ {style} }}</style>{body}"
+
+
+def plot(result: object) -> dict[str, Any]:
+    """Return a result's plotly figure by its media type, or nothing if HTML shows the result."""
+    if not isinstance(result, Placement):
+        return {}
+    missing = [f"Not found: {some_of(result.missing)}."] if result.missing else []
+    figure = screen_points.drawn(placed.points(result), caption=" ".join(missing + result.notes))
+    figure.update_layout(template="plotly_white")
+    return {"application/vnd.plotly.v1+json": json.loads(figure.to_json())}
 
 
 @singledispatch
@@ -145,8 +159,11 @@ def _point(point: Point) -> list[str]:
 
 @_parts.register
 def _placement(found: Placement) -> list[str]:
+    """Return a still picture, for the viewers that cannot run plotly."""
+    svg = printing.printed(Picture([placed.points(found)]), "svg")
+    source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
     return [
-        placed.figure(found, nowhere),
+        tag("p", tag("img", src=source, alt=f"Places of {some_of(found.labels)}")),
         _missing(found.missing),
         tag("p.muted", " ".join(found.notes)),
     ]

@@ -1,0 +1,154 @@
+"""The kinds of figure, as plain data. Every string is plain text, which a renderer must escape."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rotcore.base.arrays import Floats
+from rotcore.present.figures.palette import ACCENT, GREY, INK, SERIES
+
+MOST_MARKED = 30
+"""A longer curve has no dots on it, since they would run together."""
+SHARES = (0, 0.01, 0.1, 0.25, 0.5, 1)
+"""The shares that are marked on a heat map's key."""
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    name: str
+    x: Sequence[float]
+    y: Floats
+    colour: str
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """Curves on common axes."""
+
+    title: str
+    curves: Sequence[Curve]
+    x_title: str
+    y_title: str = ""
+    log: bool = False
+    dots: bool = False
+    """Whether the points are left unjoined."""
+    level: tuple[str, float] | None = None
+    """The name and height of a line to compare the curves with."""
+    steps: Sequence[str] = ()
+    """The stretch of a column that each x stands for, such as "3 to 5", if x is not a count."""
+    height: int = 300
+    """Its height on the screen, in pixels."""
+
+    @property
+    def step_starts(self) -> list[str]:
+        """Return the start of each stretch, which names it on the axis."""
+        return [step.partition(" to ")[0] for step in self.steps]
+
+
+@dataclass(frozen=True, eq=False)
+class HeatMap:
+    """A matrix of shaded cells, whose rows and columns have names."""
+
+    title: str
+    values: Floats
+    rows: Sequence[str]
+    columns: Sequence[str]
+    details: Sequence[Sequence[str]]
+    """The lines that the pointer brings up over each cell."""
+    reach: float | None = None
+    """The size at which a signed value has its pole's full colour, or None for shares."""
+    unit: str = ""
+    components: Sequence[int] = ()
+    """The component that each column stands for, if it does."""
+    chosen: tuple[int, int] | None = None
+    """The row and column of a cell to outline."""
+    names_on_top: bool = False
+    most_names: int = 80
+    """An axis with more names than this has no room for them, and shows none."""
+    height: int = 560
+    """Its height on the screen, in pixels."""
+
+    @property
+    def shades(self) -> Floats:
+        """Return what sets each cell's colour. Roots keep small shares visible."""
+        return np.sqrt(self.values) if self.reach is None else self.values
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    title: str
+    ends: tuple[str, str]
+    """What lies at the low end and at the high end. Either may be empty."""
+    values: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledPoints:
+    """Points on two scales, or on one scale with a row for each point."""
+
+    title: str
+    labels: Sequence[str]
+    groups: Sequence[str]
+    """The name of each point's group, or ""."""
+    across: Scale
+    up: Scale | None = None
+
+    @property
+    def colours(self) -> dict[str, str]:
+        """Return each group's colour."""
+        named = [name for name in dict.fromkeys(self.groups) if name]
+        colours = {name: SERIES[number % len(SERIES)] for number, name in enumerate(named)}
+        return colours | ({"": GREY if named else ACCENT} if "" in self.groups else {})
+
+    @property
+    def y(self) -> Floats:
+        """Return each point's height. On one scale it is a rank, with the largest on top."""
+        if self.up:
+            return self.up.values
+        return -np.argsort(-self.across.values, kind="stable").argsort().astype(np.float64)
+
+    def members(self, group: str) -> list[int]:
+        """Return the numbers of a group's points."""
+        return [number for number, name in enumerate(self.groups) if name == group]
+
+
+@dataclass(frozen=True)
+class Text:
+    x: float
+    baseline: float
+    text: str
+    size: float
+    colour: str = INK
+    bold: bool = False
+
+
+@dataclass(frozen=True)
+class Box:
+    x: float
+    y: float
+    width: float
+    height: float
+    colour: str
+    opacity: float = 0.13
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Words and shaded boxes, in pixels from the top left. A screen shows HTML in its place."""
+
+    title: str
+    width: float
+    texts: list[Text] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)
+
+
+Drawable = Curves | HeatMap | LabelledPoints | Sheet
+
+
+@dataclass(frozen=True)
+class Picture:
+    """What one file shows: figures side by side, and a caption under them."""
+
+    figures: Sequence[Drawable]
+    caption: str = ""

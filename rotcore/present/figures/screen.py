@@ -1,0 +1,207 @@
+"""Curves and heat maps as plotly draws them, for the app, the exported page and `rotcore.plots`."""
+
+import html
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from rotcore.base.wording import shortened, visible
+from rotcore.present.figures.kinds import MOST_MARKED, SHARES, Curves, HeatMap
+from rotcore.present.figures.palette import GREY, NEGATIVE, PINK, POSITIVE
+
+Figure = Any
+Json = dict[str, Any]
+
+SHARE_SHADES = [[0, "rgba(117,101,216,0.05)"], [1, "rgba(117,101,216,1)"]]
+SIGNED_SHADES = [[0, NEGATIVE], [0.5, "rgba(141,146,155,0.1)"], [1, POSITIVE]]
+LINE = 20
+"""The height of a line of a legend or of a list, in pixels."""
+PHONE_COLUMNS, PHONE_CHARACTERS = 20, 16
+"""A phone has room for the names of this many of a heat map's columns, and of this length."""
+
+
+def drawn(figure: Curves | HeatMap, leads: Mapping[str, str] | None = None) -> Figure:
+    """Return the plotly figure.
+
+    `leads` has the address that a click opens, by the name of a curve or the title of a heat map.
+    """
+    if isinstance(figure, Curves):
+        return _curves(figure, leads or {})
+    return _heat_map(figure, leads or {})
+
+
+def config(figure: Curves | HeatMap) -> Json:
+    """Return the settings of a plot's toolbar, whose camera saves the plot as it is zoomed."""
+    image = {
+        "format": "svg",
+        "filename": "-".join(re.findall(r"\w+", figure.title.lower())),
+        "width": 720,
+        "height": max(figure.height, 440),
+    }
+    return {
+        "displaylogo": False,
+        "modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]],
+        "toImageButtonOptions": image,
+    }
+
+
+def escaped(words: str) -> str:
+    """Return words that plotly will read neither as HTML nor as a formula."""
+    return html.escape(visible(words), quote=False).replace("$", "&#36;")
+
+
+def escaped_lines(words: str) -> str:
+    """Return escaped words that keep their line breaks."""
+    return "<br>".join(escaped(line) for line in words.split("\n"))
+
+
+def _figure(traces: list[Json], title: str, height: float, **layout: Any) -> Figure:
+    heading = {"text": escaped(title), "font": {"size": 14}, "pad": {"t": 6}}
+    base = {
+        "title": heading | {"x": 0, "xref": "container", "y": 1, "yanchor": "top"},
+        "height": height,
+        "dragmode": False,
+    }
+    return go.Figure({"data": traces, "layout": base | layout})
+
+
+def _curves(figure: Curves, leads: Mapping[str, str]) -> Figure:
+    traces = []
+    for curve in figure.curves:
+        joined = "lines+markers" if len(curve.y) <= MOST_MARKED else "lines"
+        trace = {
+            "type": "scatter",
+            "name": escaped(curve.name),
+            "meta": leads.get(curve.name),
+            "x": list(curve.x),
+            "y": curve.y,
+            "mode": "markers" if figure.dots else joined,
+            "marker": {"size": 5, "color": curve.colour, "opacity": 0.85},
+            "line": {"width": 1.6, "color": curve.colour},
+            "hovertemplate": f"{escaped(figure.x_title)} %{{x}}: %{{y:.4~g}}",
+        }
+        if figure.steps:
+            trace["text"] = list(map(escaped, figure.steps))
+            trace["hovertemplate"] = "%{fullData.name}<br>%{text}: %{y:.2f} σ<extra></extra>"
+        traces.append(trace)
+    shapes = []
+    if figure.level:
+        name, level = figure.level
+        ends = {"x0": 0, "x1": 1, "xref": "paper", "y0": level, "y1": level}
+        line = {"color": GREY, "width": 1.5, "dash": "dot"}
+        shapes.append({"type": "line", "line": line, "name": name, "showlegend": True, **ends})
+
+    # Curves over steps have long names, so each gets a line. A phone fits three short ones.
+    has_legend = bool(len(traces) > 1 or figure.level or figure.steps)
+    legend_lines = math.ceil(len(traces) / (1 if figure.steps else 3)) if has_legend else 0
+    legend = {"x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 12}}
+    # A curve that has ended would otherwise offer its last point everywhere.
+    is_aligned = len({len(curve.y) for curve in figure.curves}) == 1
+    return _figure(
+        traces,
+        figure.title,
+        figure.height,
+        shapes=shapes,
+        showlegend=has_legend,
+        legend=legend | {"orientation": "v" if figure.steps else "h"},
+        margin={"l": 44, "r": 8, "t": 32 + LINE * legend_lines, "b": 44},
+        hovermode="closest" if figure.dots or figure.steps else "x",
+        hoverdistance=-1 if figure.dots or is_aligned else 15,
+        xaxis=_x_axis(figure),
+        yaxis=_y_axis(figure),
+    )
+
+
+def _x_axis(figure: Curves) -> Json:
+    title = {"text": escaped(figure.x_title), "standoff": 4, "font": {"size": 12}}
+    axis: Json = {"title": title, "zeroline": False}
+    if figure.steps:
+        return axis | _ticks(figure.step_starts)
+    if max(max(curve.x, default=0) for curve in figure.curves) < 12:
+        axis["dtick"] = 1  # plotly would mark halves, and there is no component 2.5
+    return axis
+
+
+def _y_axis(figure: Curves) -> Json:
+    axis: Json = {"title": {"text": escaped(figure.y_title)}} if figure.y_title else {}
+    if not figure.log:
+        return axis | {"rangemode": "tozero"}
+    values = np.concatenate([curve.y for curve in figure.curves])
+    ratio = np.nanmax(values) / max(np.nanmin(values), 1e-12)
+    return axis | {
+        "type": "log",
+        "dtick": "D2" if ratio < 1000 else 1,  # 1, 2 and 5 while there is room, or powers of ten
+        "exponentformat": "SI",
+        "minorloglabels": "complete",
+    }
+
+
+def _ticks(names: Sequence[str], step: int = 1) -> Json:
+    places = list(range(0, len(names), step))
+    return {"tickvals": places, "ticktext": [escaped(names[place]) for place in places]}
+
+
+def _heat_map(figure: HeatMap, leads: Mapping[str, str]) -> Figure:
+    rows, columns = figure.rows, figure.columns
+    gap = int(len(rows) <= figure.most_names)
+    cells = {
+        "type": "heatmap",
+        "name": escaped(figure.title),
+        "meta": leads.get(figure.title),
+        "z": figure.shades,
+        "customdata": [list(figure.components)] * len(rows) if figure.components else None,
+        "hovertext": [list(map(escaped_lines, row)) for row in figure.details],
+        "hovertemplate": "%{hovertext}<extra></extra>",
+        "xgap": gap,
+        "ygap": gap,
+    }
+    shapes = []
+    if figure.chosen:
+        row, column = figure.chosen
+        corners = {"x0": column - 0.5, "x1": column + 0.5, "y0": row - 0.5, "y1": row + 0.5}
+        shapes.append({"type": "rect", "line": {"color": PINK, "width": 2.5}, **corners})
+
+    def axis(names: Sequence[str]) -> Json:
+        plain = {"showgrid": False, "zeroline": False, "automargin": True, "tickfont": {"size": 11}}
+        return plain | _ticks(names) | {"showticklabels": len(names) <= figure.most_names}
+
+    across = {"range": [-0.5, len(columns) - 0.5], "tickangle": -55}
+    if figure.components:  # a few would otherwise stretch into bars
+        across["domain"] = [0, min(len(columns) / 12, 1)]
+    return _figure(
+        [cells | _shading(figure)],
+        figure.title,
+        figure.height,
+        shapes=shapes,
+        showlegend=False,
+        meta={"narrow": _on_a_phone(figure)},
+        margin={"l": 0, "r": 0, "t": 32, "b": 0},
+        xaxis=axis(columns) | across | {"side": "top" if figure.names_on_top else "bottom"},
+        yaxis=axis(rows) | {"range": [len(rows) - 0.5, -0.5]},
+    )
+
+
+def _shading(figure: HeatMap) -> Json:
+    key: Json = {"thickness": 8, "outlinewidth": 0}
+    if figure.reach is None:
+        key |= {"tickvals": np.sqrt(SHARES), "ticktext": [f"{share:.0%}" for share in SHARES]}
+        return {"colorscale": SHARE_SHADES, "zmin": 0, "colorbar": key}
+    key |= {"title": {"text": figure.unit}, "lenmode": "pixels", "len": 130}
+    key |= {"y": 1, "yanchor": "top"}
+    reach = {"zmin": -figure.reach, "zmax": figure.reach}
+    return {"colorscale": SIGNED_SHADES, "colorbar": key, **reach}
+
+
+def _on_a_phone(figure: HeatMap) -> Json:
+    """Return the changes that app.js makes to a heat map's layout on a narrow screen."""
+    changes: Json = {"xaxis.tickangle": -90}
+    column_step = math.ceil(len(figure.columns) / PHONE_COLUMNS)
+    for side, names, step in (("xaxis", figure.columns, column_step), ("yaxis", figure.rows, 1)):
+        ticks = _ticks([shortened(name, PHONE_CHARACTERS) for name in names], step)
+        changes |= {f"{side}.{name}": value for name, value in ticks.items()}
+        changes[f"{side}.tickfont.size"] = 9
+    return changes
