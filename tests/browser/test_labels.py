@@ -1,6 +1,6 @@
 """The labels of placed words, as a browser really sets them."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -64,13 +64,12 @@ def placed():
     return list(map(points, placements()))
 
 
-@pytest.mark.parametrize("width", [screen_points.NARROW, screen_points.WIDE])
-def test_on_screen_no_label_overlaps_another_or_leaves_the_figure(visit, own, placed, width):
+def test_on_screen_no_label_overlaps_another_or_leaves_the_figure(visit, own, placed):
     page, found = visit(f"{own}/place?model=wordnet-seed-1&words=500&method=svd&dims=10"), []
     page.evaluate("document.body.append(Object.assign(document.createElement('div'), {id: 'p'}))")
-    for each in placed:
+    for each, width in product(placed, (screen_points.NARROW, screen_points.WIDE)):
         figure = screen_points.drawn(each, width, ["word"] * len(each.labels))
-        figure.update_layout(width=width, meta=None, font_family="DejaVu Sans")
+        figure.update_layout(width=width, meta=None, template="none", font_family="DejaVu Sans")
         page.evaluate("json => { Plotly.newPlot('p', JSON.parse(json)) }", figure.to_json())
         labels = page.locator("#p text:has(a)")
         expect(labels).to_have_count(len(each.labels))

@@ -39,7 +39,14 @@ def font_for(text: str, size: float, bold: bool = False) -> FontProperties:
         families.append(LAST_RESORT)
     is_bold = bold and all(_has(BOLD, 0, character) for character in set(text))
     weight = "bold" if is_bold else "normal"
-    return FontProperties(families, "normal", "normal", weight, "normal", size)
+    return FontProperties(
+        family=families,
+        style="normal",
+        variant="normal",
+        stretch="normal",
+        weight=weight,
+        size=size,
+    )
 
 
 def width_of(text: str, size: float, bold: bool = False) -> float:

@@ -24,7 +24,7 @@ NEAR = 0.8
 """A label further than this from its point is joined to it by a line."""
 SEARCHES = ((4, 60), (14, 400))
 """How far from its point a label is tried, and at how many places. Most fit in the quick first."""
-AIR, GROWTH = 2.2, 1.35
+AIR, GROWTH = 2.8, 1.35
 """The plot starts with this many times its labels' area, and grows by this factor if they fail."""
 PLAIN_SEARCH: dict[str, Any] = {
     **dict.fromkeys(["verbose", "draw_all", "draw_lines"], False),

@@ -73,7 +73,7 @@ def _curves(figure: Curves, leads: Mapping[str, str]) -> Figure:
     traces = []
     for curve in figure.curves:
         joined = "lines+markers" if len(curve.y) <= MOST_MARKED else "lines"
-        trace = {
+        trace: Json = {
             "type": "scatter",
             "name": escaped(curve.name),
             "meta": leads.get(curve.name),
@@ -170,7 +170,7 @@ def _heat_map(figure: HeatMap, leads: Mapping[str, str]) -> Figure:
         return plain | _ticks(names) | {"showticklabels": len(names) <= figure.most_names}
 
     across = {"range": [-0.5, len(columns) - 0.5], "tickangle": -55}
-    if figure.components:  # a few would otherwise stretch into bars
+    if figure.names_on_top:  # it has the whole width, where a few columns would become bars
         across["domain"] = [0, min(len(columns) / 12, 1)]
     return _figure(
         [cells | _shading(figure)],
