@@ -127,10 +127,7 @@ function follow(plot, { points, event }) {
 
 // Plotly spoils the escapes in an address, so a label comes with only the number of its link.
 function linkLabels(plot) {
-  const labels = plot.querySelectorAll("text a:not([href])");
-  // The layer that watches the pointer would cover them.
-  if (labels.length) plot.querySelector(".cartesianlayer").before(plot.querySelector(".draglayer"));
-  for (const label of labels) {
+  for (const label of plot.querySelectorAll("text a:not([href])")) {
     label.setAttribute("href", plot.layout.meta.links[label.href.baseVal.slice(1)]);
     label.addEventListener("click", (event) => {
       if (event.metaKey || event.ctrlKey || event.shiftKey) return;

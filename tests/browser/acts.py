@@ -45,6 +45,12 @@ def click_plot(page, index, x, y):
     page.mouse.click(*point_at(page, index, x, y))
 
 
+def click_label(page, words):
+    """Click a point's label with the mouse. Playwright's own check cannot see links in SVG text."""
+    settle(page)
+    page.locator(".st-key-points text a:visible", has_text=words).click(force=True)
+
+
 def unfold(page, title):
     """While a fold slides open, a press and its release can land on different things."""
     page.get_by_text(title).click()

@@ -10,7 +10,7 @@ from rotcore.present.figures import printing, screen_points
 from rotcore.present.figures.kinds import Picture
 from rotcore.present.figures.placed import points
 from tests import made
-from tests.browser.acts import TEXT, expect
+from tests.browser.acts import TEXT, click_label, expect
 from tools.browser import PHONE, query, settle, upload
 
 SCRIPTS = {
@@ -85,8 +85,8 @@ def test_on_a_phone_a_label_opens_its_word(visit, own, save):
     expect(page.locator(".st-key-wide-points")).to_be_hidden()
     assert page.locator(".st-key-narrow-points").bounding_box()["width"] < PHONE["width"]
     page.evaluate("window.isSameSession = true")
-    page.locator(".st-key-narrow-points text a", has_text="50%_a&b").click()
-    page.wait_for_url("**/word?*")
+    click_label(page, "50%_a&b")
+    page.wait_for_function("location.pathname === '/word'")
     assert query(page)["word"] == "50%_a&b"
     assert page.evaluate("window.isSameSession")
 

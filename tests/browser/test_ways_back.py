@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import TimeoutError as TimedOut
 
 from tests import made
-from tests.browser.acts import at_component, copied_link, expect
+from tests.browser.acts import at_component, click_label, copied_link, expect
 from tools.browser import query, settle, upload
 
 SMALL = "model=wordnet-seed-1&words=500"
@@ -67,8 +67,7 @@ def test_a_typed_text_is_looked_up_and_comes_back_but_is_in_no_address(visit, ow
     page = visit(own)
     model = upload(page, save(pd.DataFrame(made.tickets_table()).to_parquet(), "tickets.parquet"))
     page.goto(f"{own}/place?model={model}&method=svd&dims=5&list=my+courier+got+lost")
-    settle(page)
-    page.locator(".st-key-wide-points text a").click()
+    click_label(page, "my courier got lost")
     box, nearest = page.get_by_label("A new text"), page.locator("ol.texts a").first
     expect(box).to_have_value("my courier got lost")
     expect(page.locator("ol.texts li").first).to_contain_text("delivery")

@@ -56,7 +56,7 @@ def plot(result: object) -> dict[str, Any]:
         return {}
     missing = [f"Not found: {some_of(result.missing)}."] if result.missing else []
     figure = screen_points.drawn(placed.points(result), caption=" ".join(missing + result.notes))
-    figure.update_layout(template="plotly_white")
+    figure.update_layout(template="plotly_white", width=screen_points.WIDE)
     return {"application/vnd.plotly.v1+json": json.loads(figure.to_json())}
 
 
