@@ -1,3 +1,4 @@
+import html
 import json
 import re
 import shutil
@@ -65,9 +66,10 @@ def offers_each_component(app, rotation):
 
 
 def shows_a_components_ends(app, rotation):
-    assert f"{METHOD_TITLES[rotation.method]} component 1" in text(app)
+    figure = json.loads(app.get("plotly_chart")[0].proto.spec)
+    assert f"{METHOD_TITLES[rotation.method]} component 1" in str(figure["layout"]["annotations"])
     ends = [word for pole in rotation.component(1, top=6).poles for word in pole.words]
-    assert set(ends) <= set(words(app))
+    assert set(ends) <= set(map(html.unescape, figure["data"][-1]["hovertext"]))
 
 
 CHECKS = {
