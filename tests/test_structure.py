@@ -17,7 +17,8 @@ def test_few_modules_lie_outside_the_layers():
 
 
 def test_at_most_one_import_goes_against_the_flow():
-    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]
-    ignored = [each for rule in contracts["contracts"] for each in rule.get("ignore_imports", ())]
-    assert len(ignored) <= 1
-    assert "*" not in "".join(ignored)
+    rules = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"][
+        "contracts"
+    ]
+    [ignored] = {each for rule in rules for each in rule.get("ignored_imports", ())}
+    assert "*" not in ignored

@@ -27,6 +27,7 @@ from rotcore.methods.dimensions import AUTO
 from rotcore.methods.spectrum import spectrum
 from rotcore.methods.table import METHODS
 from rotcore.models.embedding import Embedding
+from rotcore.present.figures import printing
 from rotcore.present.files import EXPORTS, contents, listings, saving, tables
 from rotcore.present.files.replacing import Write, write_whole
 from rotcore.present.files.spreadsheet import write_csv
@@ -175,7 +176,9 @@ def export(arguments: argparse.Namespace) -> None:
     store = Store(OWN)
     source = _as_in_the_app(store, arguments)
     kind = _kind_of_output(arguments, EXPORTS, source)
-    rotation = _rotate(arguments, kind == "svg" and arguments.k is None and not arguments.pick)
+    rotation = _rotate(
+        arguments, kind in printing.FORMATS and arguments.k is None and not arguments.pick
+    )
     if kind not in FORMATS or kind == "parquet":  # bare vectors need no names
         rotation.result(OVERVIEW, _bar("Naming"))
     written, fault = store.annotations.read(source.annotations_key)

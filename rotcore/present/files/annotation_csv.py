@@ -13,7 +13,8 @@ from rotcore.formats.numbers import RowError
 from rotcore.formats.reading import Reading
 from rotcore.formats.table import is_table, open_table
 from rotcore.methods.table import METHODS
-from rotcore.present.files.spreadsheet import Row, write_csv
+from rotcore.present import Row
+from rotcore.present.files.spreadsheet import write_csv
 
 COLUMNS = ["method", "component", "name", "note"]
 NEEDED = {"method", "name", "note", "word_1"}

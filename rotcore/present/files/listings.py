@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from rotcore.base.wording import shortened
-from rotcore.present.files.spreadsheet import Row
+from rotcore.present import Row
 from rotcore.present.report import Report
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def poles(report: Report) -> Iterator[Row]:
     for component, description, annotation in report.entries():
         scores = report.scores(component.k).values()
         shared = [description.title, *scores, annotation.name, annotation.text]
-        for pole in component.poles:
+        for pole in component.shown_poles:
             about, glosses = description.of(pole.sign), report.glosses(pole)
             labels = ", ".join(label.name for label in about.labels)
             naming = [about.name or "", about.theme or "", "yes" if about.is_noise else "no"]

@@ -6,7 +6,7 @@ from rotcore.components.annotations import Annotation
 from rotcore.components.component import Component
 from rotcore.components.rotation import source_scores
 from rotcore.methods.chance import chance
-from rotcore.present.figures import charts
+from rotcore.present.figures import charts, screen
 from rotcore.present.html import poles
 from rotcore.present.html.displays import PoleOptions
 from rotcore.present.html.notebook import styled
@@ -69,10 +69,12 @@ def _plots(report: Report) -> str:
             charts.against_source(title, source[score], rotation.method, values, log=log)
         )
     return "".join(
-        figure.update_layout(template="plotly_white").to_html(
+        screen.drawn(figure)
+        .update_layout(template="plotly_white")
+        .to_html(
             full_html=False,
             include_plotlyjs=index == 0,
-            config=charts.config(figure),
+            config=screen.config(figure),
             div_id=f"plot-{index}",
             default_height=300,
         )

@@ -4,13 +4,12 @@ import csv
 import io
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from datetime import date, datetime
 from typing import IO, Any
 
 from rotcore.base.errors import LimitError
-
-Row = Sequence[Any]
+from rotcore.present import Row
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 CSV_GUARD = (

@@ -11,9 +11,10 @@ import numpy as np
 
 from rotcore.base.arrays import blocks
 from rotcore.formats.original import distinct
+from rotcore.present import Row
 from rotcore.present.files import spreadsheet
 from rotcore.present.files.contents import erased_columns, table_of
-from rotcore.present.files.spreadsheet import Row, guard
+from rotcore.present.files.spreadsheet import guard
 from rotcore.present.report import Report
 from rotcore.questions.contrast import Contrast
 from rotcore.questions.explanation import Explanation
