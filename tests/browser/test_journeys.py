@@ -170,7 +170,7 @@ def test_exports(visit, own, tmp_path):
     download.value.save_as(tmp_path / "page.html")
     exported = visit((tmp_path / "page.html").as_uri(), wait=False)
     expect(exported.locator(".js-plotly-plot")).to_have_count(3)
-    expect(exported.locator("section")).to_have_count(5)
+    expect(exported.locator("article")).to_have_count(5)
 
 
 def test_comparing(visit, own):

@@ -86,7 +86,8 @@ def test_two_tabs_back_reload_and_download_lose_nothing(visit, url):
     third.get_by_label("Next").click()
     at_component(third, 6)
     expect(third.locator("[data-editor]:not([aria-busy]) textarea")).to_have_value("")
-    with unanswered(third):  # so that the edit is sent while the page is on its way back
+    # The edit must be sent while the page is on its way back, and not by another tab before that.
+    with unanswered(first), unanswered(second), unanswered(third):
         note(third).fill("then Back")
         third.go_back()
         third.wait_for_function(
