@@ -36,6 +36,7 @@ def test_from_the_first_screen_to_a_picture(visit, own):
     assert page.locator(".pole.positive").bounding_box()["width"] > 0.8 * PHONE["width"]
     page.locator(".related").get_by_text("basketball").click()
     expect(page.locator("h1")).to_contain_text("basketball: ")
+    settle(page)
     for _ in range(3):
         page.go_back()
         settle(page)
