@@ -18,6 +18,8 @@ UNANNOTATED = Annotation("", 0, [])
 
 @dataclass(frozen=True)
 class Report:
+    """A rotation with a person's settings and annotations, from which every export is made."""
+
     about: About
     rotation: Rotation
     top: int
@@ -25,12 +27,12 @@ class Report:
     annotations: Mapping[int, Annotation] = field(default_factory=dict)
     with_stability: bool = False
     shown: Sequence[int] | None = None
-    """The components to include, in order; None for all."""
+    """The components to include, in order. None means all of them."""
     is_picked: bool = False
-    """Whether a person chose them one by one."""
+    """Whether a person picked the shown components one by one."""
     with_glosses: bool = True
     original: Original | None = None
-    """The way back to the rows' own cells, where the model does not carry it itself."""
+    """The source of the rows' own cells, for a model that does not carry it itself."""
 
     @property
     def overview(self) -> Overview:
@@ -61,7 +63,7 @@ class Report:
         return self.with_glosses and self.overview.has_glosses
 
     def glosses(self, pole: Pole) -> dict[str, str]:
-        """Return the English for each of a pole's words that has it on the screen."""
+        """Return the English for those of a pole's words that the screen shows with English."""
         if not self.has_glosses:
             return {}
         return {word: gloss for word, gloss in zip(pole.words, pole.glosses, strict=True) if gloss}
@@ -81,18 +83,23 @@ class Report:
 
     @cached_property
     def titles(self) -> list[list[str]]:
-        """Of each component's negative and positive pole. A person's name replaces the leading."""
+        """The titles of each component's negative and positive pole.
+
+        A person's name for a component replaces the title of its leading pole.
+        """
         return [
             [each.towards(sign, self.names.get(k, "")) for sign in (-1, 1)]
             for k, each in enumerate(self.overview.descriptions)
         ]
 
     def entries(self) -> Iterator[tuple[Component, Description, Annotation]]:
+        """Yield each shown component with its description and the person's annotation."""
         for k in range(len(self.rotation)) if self.shown is None else self.shown:
             component = self.rotation.component(k, self.top, self.threshold)
             yield component, self.overview.descriptions[k], self.annotations.get(k, UNANNOTATED)
 
     def scores(self, k: int) -> dict[str, float]:
+        """Return a component's scores by name. Stability is among them only if it was asked for."""
         scores = {
             "interpretability": self.rotation.interpretability,
             "normalized_interpretability": self.rotation.normalized_interpretability,

@@ -23,7 +23,8 @@ def _colours(names: Sequence[str]) -> dict[str, str]:
     """Return a colour for each name: its own if it has one, and otherwise one that is free."""
     colours = {name: COLOURS[name] for name in names if name in COLOURS}
     for name in names:
-        wanted = SERIES if name == names[-1] else (GREY, *SERIES)  # the last is the subject
+        # The last curve is what the plot is about, so grey is offered first only to the others.
+        wanted = SERIES if name == names[-1] else (GREY, *SERIES)
         free = (colour for colour in wanted if colour not in colours.values())
         colours.setdefault(name, next(free, GREY))
     return colours
@@ -47,7 +48,10 @@ def curves(
 
 
 def singular_values(rotation: Rotation, with_left_out: bool = True, **settings: Any) -> Curves:
-    """Return the paper's Figure 1. Other methods' components are measured on the same scale."""
+    """Return the plot of singular values, which is Figure 1 of Zobnin's paper.
+
+    For a method other than SVD it also shows the components' lengths, which have the same scale.
+    """
     values, method = rotation.singular_values, rotation.method
     kept = len(values[: rotation.dims])
     series = {"SVD": values[:kept]}
@@ -60,7 +64,7 @@ def singular_values(rotation: Rotation, with_left_out: bool = True, **settings: 
 
 
 def against_source(title: str, source: Any, method: str, rotated: Any, **settings: Any) -> Curves:
-    """Return a score before and after rotating, as in the paper's Figures 2 to 4."""
+    """Return a score before and after rotating, as in Figures 2 to 4 of Zobnin's paper."""
     return curves(title, {"Source": source, METHODS[method].title: rotated}, **settings)
 
 

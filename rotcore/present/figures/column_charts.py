@@ -9,14 +9,23 @@ from rotcore.present.figures.kinds import Curve, Curves, HeatMap
 from rotcore.present.figures.palette import SERIES
 from rotcore.questions.explanation import Explanation
 
-MOST_GROUPS, FEWEST_COMPONENTS = 80, 16
+MOST_GROUPS = 80
+"""A heat map has room to name so many groups. Smaller ones are listed only in the table."""
+FEWEST_COMPONENTS = 16
+"""A heat map of few groups gets further components up to this number, so that it is not bare."""
+UNSATURATED_SHARE = 0.8
+"""The other, strongest groups may all get the full colour, so that these are not washed out."""
 ROW_HEIGHT, LABELS_HEIGHT = 15, 170
 MOST_CURVES = len(SERIES)
+"""A plot has no more curves than there are colours to tell them apart."""
 HEAT_MAP = "Groups against components"
 
 
 def _diagonal(found: Explanation, order: Sequence[int]) -> tuple[list[int], list[int]]:
-    """Return the groups in the order of their components, and those with related ones together."""
+    """Return the groups and the components to show, ordered so that their cells form a diagonal.
+
+    `order` lists the components with related ones next to each other.
+    """
     groups = [
         group for group in range(len(found.groups))[:MOST_GROUPS] if found.significant[group].any()
     ]
@@ -26,7 +35,8 @@ def _diagonal(found: Explanation, order: Sequence[int]) -> tuple[list[int], list
     for each in found.findings:
         if len(components) < FEWEST_COMPONENTS and each.group in groups:
             components.add(each.k)
-    if len(components) > 2 * len(groups):  # with few groups, each one's components go together
+    # With few groups, each has several components, and those are easiest to read side by side.
+    if len(components) > 2 * len(groups):
         owners = found.effect[groups].argmax(axis=0)
         return groups, sorted(
             components, key=lambda k: (owners[k], -strength[groups[owners[k]], k])
@@ -56,8 +66,7 @@ def groups_map(found: Explanation, titles: Sequence[str], order: Sequence[int]) 
         names,
         [shortened(f"{k} {titles[k]}", 30) for k in components],
         details,
-        # The strongest fifth of the groups may saturate, so that the rest are not washed out.
-        reach=float(np.quantile(np.abs(effect).max(axis=1), 0.8)),
+        reach=float(np.quantile(np.abs(effect).max(axis=1), UNSATURATED_SHARE)),
         unit="d",
         components=components,
         names_on_top=True,
@@ -67,7 +76,6 @@ def groups_map(found: Explanation, titles: Sequence[str], order: Sequence[int]) 
 
 
 def curve_name(k: int, title: str) -> str:
-    """Return the name of a component's curve."""
     return shortened(f"{k}: {title}", 44)
 
 

@@ -69,6 +69,7 @@ def is_truetype(text: str) -> bool:
 
 @lru_cache(4096)
 def _ems(text: str, bold: bool) -> float:
+    """Return the width of a text at a type size of 1."""
     font = font_for(text, 1, bold)
     return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0])
 
@@ -85,9 +86,9 @@ def _fallback(character: str) -> FontEntry | None:
 def _installed() -> list[FontEntry]:
     """Return the plainest face of each of the system's families, with the sans-serifs first."""
     manager = font_manager.fontManager
-    # matplotlib lists the fonts once and for all, so it misses any that were installed since.
+    # matplotlib caches its list of fonts, so it misses any that were installed later.
     for path in sorted({*font_manager.findSystemFonts()} - {f.fname for f in manager.ttflist}):
-        with suppress(OSError, RuntimeError, ValueError):  # damaged, or of bitmaps
+        with suppress(OSError, RuntimeError, ValueError):  # a damaged or bitmap font is useless
             manager.addfont(path)
 
     def oddness(font: FontEntry) -> tuple[bool, bool, bool, str]:
@@ -101,6 +102,7 @@ def _installed() -> list[FontEntry]:
 
 
 def _has(path: str, face: int, character: str) -> bool:
+    """Return whether a face of the font file at `path` has a glyph for the character."""
     codes = _codes(path, face)
     place = bisect_left(codes, ord(character))
     return place < len(codes) and codes[place] == ord(character)
@@ -108,8 +110,11 @@ def _has(path: str, face: int, character: str) -> bool:
 
 @cache
 def _codes(path: str, face: int) -> "array[int]":
-    """Return a font's characters in order. As sets, a system's fonts would take tens of MB."""
+    """Return the code points that a font has, in order.
+
+    They are kept in an array because, as sets, a system's fonts would take tens of MB.
+    """
     try:
         return array("I", sorted(FT2Font(path, face_index=face).get_charmap()))
-    except (OSError, RuntimeError):  # it has been removed since it was listed
+    except (OSError, RuntimeError):  # the font has been removed since it was listed
         return array("I")

@@ -10,6 +10,8 @@ from rotcore.present.figures.palette import ACCENT, GREY, INK, SERIES
 
 MOST_MARKED = 30
 """A longer curve has no dots on it, since they would run together."""
+WIDE_LOG_RANGE = 1000
+"""A log scale that spans this ratio marks only powers of ten, since 2 and 5 would crowd it."""
 SHARES = (0, 0.01, 0.1, 0.25, 0.5, 1)
 """The shares that are marked on a heat map's key."""
 
@@ -42,7 +44,7 @@ class Curves:
 
     @property
     def step_starts(self) -> list[str]:
-        """Return the start of each stretch, which names it on the axis."""
+        """The start of each stretch, which names it on the axis."""
         return [step.partition(" to ")[0] for step in self.steps]
 
 
@@ -60,7 +62,7 @@ class HeatMap:
     """The size at which a signed value has its pole's full colour, or None for shares."""
     unit: str = ""
     components: Sequence[int] = ()
-    """The component that each column stands for, if it does."""
+    """The component that each column stands for. It is empty if the columns are not components."""
     chosen: tuple[int, int] | None = None
     """The row and column of a cell to outline."""
     names_on_top: bool = False
@@ -71,12 +73,14 @@ class HeatMap:
 
     @property
     def shades(self) -> Floats:
-        """Return what sets each cell's colour. Roots keep small shares visible."""
+        """The values that set the colours. Square roots of shares keep small ones visible."""
         return np.sqrt(self.values) if self.reach is None else self.values
 
 
 @dataclass(frozen=True, eq=False)
 class Scale:
+    """An axis of a plot of labelled points, with each point's value on it."""
+
     title: str
     ends: tuple[str, str]
     """What lies at the low end and at the high end. Either may be empty."""
@@ -96,14 +100,16 @@ class LabelledPoints:
 
     @property
     def colours(self) -> dict[str, str]:
-        """Return each group's colour."""
+        """Each group's colour, by the group's name."""
         named = [name for name in dict.fromkeys(self.groups) if name]
         colours = {name: SERIES[number % len(SERIES)] for number, name in enumerate(named)}
-        return colours | ({"": GREY if named else ACCENT} if "" in self.groups else {})
+        if "" in self.groups:
+            colours[""] = GREY if named else ACCENT
+        return colours
 
     @property
     def y(self) -> Floats:
-        """Return each point's height. On one scale it is a rank, with the largest on top."""
+        """Each point's height. With only one scale it is a rank, with the largest on top."""
         if self.up:
             return self.up.values
         return -np.argsort(-self.across.values, kind="stable").argsort().astype(np.float64)

@@ -19,11 +19,14 @@ from rotcore.present.figures.typesetting import fitted
 LINE, PADDING = 1.35, 0.3
 DOT = 0.35
 """The room that a point takes on each side."""
-WIDEST_LABEL = 20
+WIDEST_LABEL, WIDEST_SHARE = 20, 0.45
+"""A label is cut to this width, and to this share of the plot's, so that two fit side by side."""
+CROWDING_DISTANCE = 3
+"""Points within about this distance compete for room, so the labels of such points go first."""
 NEAR = 0.8
 """A label further than this from its point is joined to it by a line."""
 SEARCHES = ((4, 60), (14, 400))
-"""How far from its point a label is tried, and at how many places. Most fit in the quick first."""
+"""Each search's reach from a point, and how many places it tries. The first fits most labels."""
 AIR, GROWTH = 2.8, 1.35
 """The plot starts with this many times its labels' area, and grows by this factor if they fail."""
 PLAIN_SEARCH: dict[str, Any] = {
@@ -43,7 +46,7 @@ class Label:
     x: float
     y: float
     anchor: str
-    """Whether x is at its "left", "center" or "right". That is the part nearest to its point."""
+    """The part of the label that is at x and nearest its point: "left", "center" or "right"."""
 
 
 @dataclass(frozen=True)
@@ -59,9 +62,9 @@ class Arrangement:
 
 
 def arranged(figure: LabelledPoints, width: float, type_size: float) -> Arrangement:
-    """Return the labels' places in a plot of this width. They stay apart in any wider one."""
+    """Return the labels' places in a plot of this width. They do not overlap in a wider one."""
     room = width / type_size
-    longest = min(0.45 * room, WIDEST_LABEL)
+    longest = min(WIDEST_SHARE * room, WIDEST_LABEL)
     texts = [fitted(visible(label), 1, longest) for label in figure.labels]
     widths = np.array([width_of(text, 1) + PADDING for text in texts])
     values = np.column_stack([figure.across.values, figure.y]).astype(np.float64)
@@ -81,7 +84,7 @@ def arranged(figure: LabelledPoints, width: float, type_size: float) -> Arrangem
 
     labels, leaders = [], []
     for text, point, box in zip(texts, points, boxes, strict=True):
-        # A browser's font may be narrower, and the label should still reach its point.
+        # A browser's font may be narrower, so the label is fixed by the part nearest its point.
         anchors = {"left": box[0], "center": (box[0] + box[2]) / 2, "right": box[2]}
         anchor = min(anchors, key=lambda name: abs(anchors[name] - point[0]))
         labels.append(Label(text, *on_scales((anchors[anchor], box[1] + LINE / 2)), anchor))
@@ -103,7 +106,7 @@ def _boxes(points: Floats, widths: Floats, width: float, height: float) -> Float
     dots = np.hstack([points - DOT, points + DOT])
     boxes = np.full((len(points), 4), np.nan)
     distances = np.linalg.norm(points[:, None] - points, axis=2)
-    crowded_first = np.argsort(-np.exp(-distances / 3).sum(axis=1), kind="stable")
+    crowded_first = np.argsort(-np.exp(-distances / CROWDING_DISTANCE).sum(axis=1), kind="stable")
     # The last search covers the plot with a grid of fixed spacing, so a taller plot always helps.
     everywhere = height, int(width * height / LINE**2)
     for reach, tries in (*SEARCHES, everywhere):

@@ -15,8 +15,11 @@ from rotcore.present import Row
 from rotcore.present.figures.kinds import HeatMap
 
 COMPONENTS, ROWS_EACH = 12, 3
+"""The maps show so many of the strongest matches, with so many rows each, to fit on a screen."""
+CANDIDATE_ROWS = 200
+"""So many of a component's top rows are searched for ones that the map does not show yet."""
 REACH = 8
-"""In standard deviations: where the colour is full."""
+"""A cell has its full colour at this many standard deviations from the mean."""
 
 Descriptions = tuple[Sequence[Description], Sequence[Description]]
 OwnNames = tuple[Mapping[int, str], Mapping[int, str]]
@@ -24,7 +27,7 @@ OwnNames = tuple[Mapping[int, str], Mapping[int, str]]
 
 
 def titles_of(pair: Pair) -> list[str]:
-    """Return titles for two models that have none."""
+    """Return titles for two untitled models: their languages, if the lexicon paired them."""
     if pair.pairing.kind != LEXICON:
         return ["First model", "Second model"]
     return [NAMES[vocabulary_of(each.model).language] for each in (pair.a, pair.b)]
@@ -35,7 +38,8 @@ def heat_maps(
 ) -> list[HeatMap]:
     """Return a heat map for each model, or none if no match is real.
 
-    The first model alone chooses the rows, so that the second's diagonal is a finding.
+    The first model alone chooses the rows. So a diagonal in the second model's map is evidence that
+    the models agree, and not an effect of that choice.
     """
     pairing = pair.pairing
     real = [(k, j) for k, j in pair.matches if not descriptions[0][k].is_noise][:COMPONENTS]
@@ -48,12 +52,13 @@ def heat_maps(
             -sign * pairing.a.averaged(pair.a.coordinates[:, k][:, None])[:, 0], kind="stable"
         )
         wanted = len(rows) + ROWS_EACH
-        for row in order[pairing.is_first[order]][:200].tolist():
+        for row in order[pairing.is_first[order]][:CANDIDATE_ROWS].tolist():
             names = pairing.names[row]
             is_new = all(
                 names[side] != pairing.names[each][side] for each in rows for side in (0, 1)
             )
-            rows += [row] if is_new and len(rows) < wanted else []
+            if is_new and len(rows) < wanted:
+                rows.append(row)
     maps = []
     for side, (rotation, forms) in enumerate(((pair.a, pairing.a), (pair.b, pairing.b))):
         shown = [each[side] for each in real]
@@ -94,6 +99,7 @@ def _heat_map(
 
 
 def caption(pair: Pair) -> str:
+    """Return the caption that says how the heat maps' rows were chosen."""
     return (
         f"The strongest matches. Each has the {ROWS_EACH} rows that lie furthest out in the first "
         f"model, and the second model had no say in them. {pair.pairing.note}"
@@ -101,6 +107,7 @@ def caption(pair: Pair) -> str:
 
 
 def listing(pair: Pair, descriptions: Descriptions, own_names: OwnNames = ({}, {})) -> list[Row]:
+    """Return a spreadsheet row for each component and its match, with the headings first."""
     rows: list[Row] = [
         [
             *("component", "match", "overlap", "shift", "correlation", "sign"),

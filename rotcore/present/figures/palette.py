@@ -13,11 +13,11 @@ INK, FAINT = "#22232a", "#666a73"
 SERIES = (ACCENT, GREEN, PINK, POSITIVE, NEGATIVE, GREY)
 """The colours of curves or lists that have none of their own, in the order of their use."""
 TURNS = 2
-"""Round the colour wheel, so that neighbouring themes are akin but can be told apart."""
+"""The themes go twice round the colour wheel, so that neighbours are akin but still differ."""
 
 
 def theme_colour(theme: str, lightness: float = 0.5) -> str:
-    """Return a theme's colour. A theme that is not built in takes one by its name."""
+    """Return a theme's colour. A theme that is not built in gets one from a hash of its name."""
     if theme in ("", OWN, UNNAMED):
         return GREY
     place = THEMES.index(theme) if theme in THEMES else zlib.crc32(theme.encode(errors="replace"))

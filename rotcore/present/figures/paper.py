@@ -28,6 +28,7 @@ from rotcore.present.figures import fonts
 from rotcore.present.figures.kinds import (
     MOST_MARKED,
     SHARES,
+    WIDE_LOG_RANGE,
     Curves,
     Drawable,
     HeatMap,
@@ -75,6 +76,7 @@ STYLE = {
     "ytick.major.width": 0.6,
 }
 UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+"""These leave the date out of a file, so that the same picture always gives the same bytes."""
 
 _drawing = threading.Lock()
 """matplotlib's settings belong to the whole process, so one picture is drawn at a time."""
@@ -109,6 +111,7 @@ def printed(picture: Picture, ending: str) -> bytes:
 
 
 def _draw(page: Figure, figure: Drawable, left: float) -> None:
+    """Draw a figure of any kind, starting `left` points from the page's left edge."""
     match figure:
         case Curves():
             _curves(page, figure, left)
@@ -121,15 +124,17 @@ def _draw(page: Figure, figure: Drawable, left: float) -> None:
 
 
 def _plain(words: str) -> str:
+    """Return a text with its invisible and unprintable characters made safe to draw."""
     return fonts.printable(visible(words))
 
 
 def _axes(page: Figure, left: float, width: float, height: float) -> Axes:
-    """Add a plot area. All of them hang from the same height."""
+    """Add a plot area and return it. The tops of all plot areas are at the same height."""
     return page.add_axes((left / INCH, -height / INCH, width / INCH, height / INCH))
 
 
 def _set_font(text: Text) -> None:
+    """Give a text the fonts that its characters need."""
     is_bold = text.get_fontweight() == "bold"
     text.set_fontproperties(fonts.font_for(text.get_text(), float(text.get_fontsize()), is_bold))
 
@@ -142,7 +147,10 @@ def _extent(page: Figure) -> Bbox:
 
 
 def _lack(words: str) -> str:
-    """Return a sentence that explains any boxes. An SVG has none, since its viewer draws it."""
+    """Return a sentence that explains the boxes drawn for missing glyphs, or "" if there are none.
+
+    An SVG needs no such sentence, since its viewer draws the text with its own fonts.
+    """
     if not (lacking := fonts.lacking(_plain(words))):
         return ""
     return (
@@ -179,7 +187,7 @@ def _legend(axes: Axes, entries: Sequence[tuple[Any, str]], width: float, drop: 
         handletextpad=0.5,
         columnspacing=1.4,
     )
-    # Set afterwards, since matplotlib gives a meaning to a name that starts with "_".
+    # The names are set afterwards, since matplotlib hides an entry whose name starts with "_".
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set_text(name)
 
@@ -209,8 +217,10 @@ def _curves(page: Figure, figure: Curves, left: float) -> None:
     if figure.log and (values > 0).any():
         axes.set_yscale("log")
         low, high = axes.get_ylim()
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1000 * low else (1,)))
-        # matplotlib's own labels for a log scale are formulas.
+        axes.yaxis.set_major_locator(
+            LogLocator(subs=(1, 2, 5) if high < WIDE_LOG_RANGE * low else (1,))
+        )
+        # matplotlib's own labels for a log scale are formulas, which STYLE has turned off.
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
         axes.yaxis.set_minor_formatter(NullFormatter())
     elif not (values < 0).any():
@@ -234,7 +244,7 @@ def _heat_map(page: Figure, figure: HeatMap, left: float) -> None:
         list(map(_plain, names)) if len(names) <= figure.most_names else []
         for names in (figure.rows, figure.columns)
     )
-    # A few cells are drawn larger, and those without names share a fixed length.
+    # A side with few names gets larger cells. A side that shows no names has a fixed length.
     width, height = (
         max(ROW * len(names), min(2 * ROW * len(names), 120)) if names else 300
         for names in (columns, rows)
@@ -308,7 +318,8 @@ def _points(page: Figure, figure: LabelledPoints, left: float) -> None:
     for group, colour in figure.colours.items():
         members = figure.members(group)
         dots = axes.scatter(x[members], y[members], 18, colour, linewidths=0, zorder=2)
-        entries += [(dots, group)] if group else []
+        if group:
+            entries.append((dots, group))
     _name_scale(axes, figure.across, width, is_upright=False)
     if figure.title:
         axes.set_title(fitted(_plain(figure.title), SIZE + 1, width, bold=True))
@@ -317,7 +328,7 @@ def _points(page: Figure, figure: LabelledPoints, left: float) -> None:
 
 
 def _name_scale(axes: Axes, scale: Scale, length: float, is_upright: bool) -> None:
-    """Write what lies at each end of a scale beyond its numbers, and its title beyond that."""
+    """Label both ends of a scale outside its numbers, and write its title further out."""
 
     def write(words: str, share: float, distance: float, colour: str) -> None:
         axes.annotate(

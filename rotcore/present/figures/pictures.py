@@ -20,9 +20,11 @@ COLUMN, LINE, NAME_SIZE = 222, 19, 14
 FEW = 20
 """Up to this many components get a row each. More are drawn as an overview."""
 POLE_TEXTS, NOISE_TEXTS = 10, 4
-"""So many texts of a pole fit on a slide, and so many stand for one that is noise."""
+"""A slide has room for so many texts of a real pole. A pole that is noise needs fewer."""
 MOST_UNNAMED = 30
 """An overview with more named poles than this leaves out the unnamed ones."""
+SHORTEST_PART = 3
+"""A theme is split between two columns only if each gets this many names, so none is stranded."""
 
 
 @dataclass(frozen=True)
@@ -64,10 +66,12 @@ def picture(report: Report) -> Picture:
 
 
 def _credited(sheet: Sheet, report: Report, key: str = "") -> Picture:
+    """Return the sheet as a picture, with `key` and the model's credit as its caption."""
     return Picture([sheet], f"{key} {report.about.acknowledgement} Drawn by rotcore.")
 
 
 def _heading(text: str, x: float, y: float, size: float, room: float, colour: str = INK) -> Text:
+    """Return a bold text, cut short if it is wider than `room`."""
     return Text(x, y, fitted(text, size, room, bold=True), size, colour, bold=True)
 
 
@@ -88,7 +92,7 @@ def _note_lines(note: str, size: float, room: float) -> list[str]:
 
 
 def _few(report: Report) -> Picture:
-    """Return a row for each component, with its name and the words of its leading pole."""
+    """Return a picture with a row for each component: its name, and its leading pole's words."""
     sheet, left, y = Sheet(visible(report.title), WIDTH), 300, 50.0
     room = WIDTH - PADDING - left
     sheet.texts.append(_heading(sheet.title, 0, 28, 26, WIDTH))
@@ -134,9 +138,12 @@ def _component(report: Report) -> Picture:
 def _pole(
     sheet: Sheet, pole: Pole, about: PoleDescription, groups: Groups, left: float, width: float
 ) -> float:
-    """Add a pole's heading, boxes and evidence, and return the height below them."""
-    colour = GREY if about.is_noise else POSITIVE if pole.sign > 0 else NEGATIVE
-    size, ink = (13, FAINT) if about.is_noise else (15 if groups.is_prose else 19, INK)
+    """Add a pole's heading, boxes and evidence, and return the y at which they end."""
+    if about.is_noise:
+        colour, ink, size = GREY, FAINT, 13
+    else:
+        colour, ink = POSITIVE if pole.sign > 0 else NEGATIVE, INK
+        size = 15 if groups.is_prose else 19
     heading = [f"{pole.name.title()} pole", "noise" if about.is_noise else about.name]
     sheet.boxes.append(Box(left, 76, width, 3, colour, opacity=1))
     sheet.texts.append(_heading(" · ".join(filter(None, heading)), left, 104, 16, width, ink))
@@ -172,7 +179,8 @@ def _overview(report: Report) -> Picture:
         f"{counted(len(model), model.noun)} × {counted(model.dimensions, 'dimension')}, rotated by "
         f"{METHODS[report.rotation.method].title}. {overview.summary}"
     )
-    facts += "" if len(shown) == len(report.rotation) else f" Drawn from {len(shown):,} of them."
+    if len(shown) != len(report.rotation):
+        facts += f" Drawn from {len(shown):,} of them."
     facts += "".join(
         f" Not shown: {theme.lower()} ({len(each):,})." for theme, each in crowds.items()
     )
@@ -192,8 +200,11 @@ def _overview(report: Report) -> Picture:
 
 
 def _columns(themes: dict[str, list[Entry]]) -> list[list[tuple[str, list[Entry]]]]:
-    """Return the themes in columns that make the picture about 16 by 10. A long theme runs on."""
-    heading = 2.4  # in lines, with the gaps
+    """Return the themes in columns that make the picture about 16 by 10.
+
+    A long theme continues in the next column.
+    """
+    heading = 2.4  # the height of a theme's heading and gaps, in lines
     total = sum(len(entries) + heading for entries in themes.values())
     count = max(round(math.sqrt(total / 6)), 1)
     height = total / count
@@ -203,8 +214,9 @@ def _columns(themes: dict[str, list[Entry]]) -> list[list[tuple[str, list[Entry]
         for theme, entries in themes.items():
             while entries:
                 fits = int(height - used - heading)
-                if used and fits < len(entries) and min(fits, len(entries) - fits) < 3:
-                    fits = len(entries) - 3 if fits >= 3 and len(entries) >= 6 else 0
+                if used and fits < len(entries) and min(fits, len(entries) - fits) < SHORTEST_PART:
+                    can_split = fits >= SHORTEST_PART and len(entries) >= 2 * SHORTEST_PART
+                    fits = len(entries) - SHORTEST_PART if can_split else 0
                 if fits > 0:
                     columns[-1].append((theme, entries[:fits]))
                     used += len(entries[:fits]) + heading
@@ -218,7 +230,7 @@ def _columns(themes: dict[str, list[Entry]]) -> list[list[tuple[str, list[Entry]
 
 
 def _theme(sheet: Sheet, x: float, y: float, theme: str, entries: list[Entry]) -> float:
-    """Add a theme's box, and return the height below it."""
+    """Add a theme's box, and return the y at which it ends."""
     height, left, room = LINE * len(entries) + 36, x + PADDING, COLUMN - PADDING - 4
     sheet.boxes.append(Box(x, y, COLUMN, height, theme_colour(theme)))
     sheet.texts.append(_heading(theme, left, y + 22, NAME_SIZE, room, theme_colour(theme, 0.3)))

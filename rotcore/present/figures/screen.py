@@ -10,7 +10,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from rotcore.base.wording import shortened, visible
-from rotcore.present.figures.kinds import MOST_MARKED, SHARES, Curves, HeatMap
+from rotcore.present.figures.kinds import MOST_MARKED, SHARES, WIDE_LOG_RANGE, Curves, HeatMap
 from rotcore.present.figures.palette import GREY, NEGATIVE, PINK, POSITIVE
 
 Figure = Any
@@ -20,6 +20,10 @@ SHARE_SHADES = [[0, "rgba(117,101,216,0.05)"], [1, "rgba(117,101,216,1)"]]
 SIGNED_SHADES = [[0, NEGATIVE], [0.5, "rgba(141,146,155,0.1)"], [1, POSITIVE]]
 LINE = 20
 """The height of a line of a legend or of a list, in pixels."""
+SHORT_AXIS = 12
+"""On a shorter axis plotly would mark halves, and there is no component 2.5."""
+FULL_WIDTH_COLUMNS = 12
+"""A heat map with fewer columns takes less of the screen's width, or its cells would be bars."""
 PHONE_COLUMNS, PHONE_CHARACTERS = 20, 16
 """A phone has room for the names of this many of a heat map's columns, and of this length."""
 
@@ -55,7 +59,7 @@ def escaped(words: str) -> str:
 
 
 def escaped_lines(words: str) -> str:
-    """Return escaped words that keep their line breaks."""
+    """Return words escaped for plotly, with their line breaks kept."""
     return "<br>".join(escaped(line) for line in words.split("\n"))
 
 
@@ -97,9 +101,11 @@ def _curves(figure: Curves, leads: Mapping[str, str]) -> Figure:
 
     # Curves over steps have long names, so each gets a line. A phone fits three short ones.
     has_legend = bool(len(traces) > 1 or figure.level or figure.steps)
-    legend_lines = math.ceil(len(traces) / (1 if figure.steps else 3)) if has_legend else 0
+    names_in_a_line = 1 if figure.steps else 3
+    legend_lines = math.ceil(len(traces) / names_in_a_line) if has_legend else 0
     legend = {"x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 12}}
-    # A curve that has ended would otherwise offer its last point everywhere.
+    # If the curves differ in length, hovering must reach only nearby points. Otherwise a short
+    # curve would show its last point wherever the pointer is.
     is_aligned = len({len(curve.y) for curve in figure.curves}) == 1
     return _figure(
         traces,
@@ -121,8 +127,8 @@ def _x_axis(figure: Curves) -> Json:
     axis: Json = {"title": title, "zeroline": False}
     if figure.steps:
         return axis | _ticks(figure.step_starts)
-    if max(max(curve.x, default=0) for curve in figure.curves) < 12:
-        axis["dtick"] = 1  # plotly would mark halves, and there is no component 2.5
+    if max(max(curve.x, default=0) for curve in figure.curves) < SHORT_AXIS:
+        axis["dtick"] = 1
     return axis
 
 
@@ -134,13 +140,14 @@ def _y_axis(figure: Curves) -> Json:
     ratio = np.nanmax(values) / max(np.nanmin(values), 1e-12)
     return axis | {
         "type": "log",
-        "dtick": "D2" if ratio < 1000 else 1,  # 1, 2 and 5 while there is room, or powers of ten
+        "dtick": "D2" if ratio < WIDE_LOG_RANGE else 1,  # "D2" is plotly's name for 1, 2 and 5
         "exponentformat": "SI",
         "minorloglabels": "complete",
     }
 
 
 def _ticks(names: Sequence[str], step: int = 1) -> Json:
+    """Return the settings that label every `step`th place of an axis with its name."""
     places = list(range(0, len(names), step))
     return {"tickvals": places, "ticktext": [escaped(names[place]) for place in places]}
 
@@ -170,8 +177,8 @@ def _heat_map(figure: HeatMap, leads: Mapping[str, str]) -> Figure:
         return plain | _ticks(names) | {"showticklabels": len(names) <= figure.most_names}
 
     across = {"range": [-0.5, len(columns) - 0.5], "tickangle": -55}
-    if figure.names_on_top:  # it has the whole width, where a few columns would become bars
-        across["domain"] = [0, min(len(columns) / 12, 1)]
+    if figure.names_on_top:  # such a map is drawn across the whole screen
+        across["domain"] = [0, min(len(columns) / FULL_WIDTH_COLUMNS, 1)]
     return _figure(
         [cells | _shading(figure)],
         figure.title,
@@ -186,6 +193,7 @@ def _heat_map(figure: HeatMap, leads: Mapping[str, str]) -> Figure:
 
 
 def _shading(figure: HeatMap) -> Json:
+    """Return the settings of a heat map's colours and of their key."""
     key: Json = {"thickness": 8, "outlinewidth": 0}
     if figure.reach is None:
         key |= {"tickvals": np.sqrt(SHARES), "ticktext": [f"{share:.0%}" for share in SHARES]}

@@ -22,7 +22,7 @@ WIDE, NARROW = 700, 320
 """The least widths for which labelled points are laid out. style.css chooses between the two."""
 LABEL_SIZE = 13
 WIDEST_CHARACTER = 18
-"""No label's characters take more pixels than this on average, so a count of them always fits."""
+"""No label averages more pixels a character, so one that is cut by this measure always fits."""
 
 
 def drawn(
@@ -34,7 +34,8 @@ def drawn(
     """
 
     def label(number: int, words: str) -> str:
-        # Plotly spoils the escapes in an address, so app.js puts it in from the layout.
+        # Plotly spoils the escapes in an address. So a label holds only its number, and app.js
+        # takes the real address from the layout's `meta`.
         is_link = links and links[number]
         return f'<a href="#{number}">{escaped(words)}</a>' if is_link else escaped(words)
 
@@ -49,7 +50,7 @@ def drawn(
     up: Json = {"fixedrange": True, "zerolinecolor": GREY}
     notes = _ends(figure, width)
     if caption_lines:
-        notes.append(_note("\n".join(caption_lines), 0, 0, -below))
+        notes.append(_corner_text("\n".join(caption_lines), 0, 0, -below))
 
     if figure.up:
         from rotcore.present.figures.labels import arranged
@@ -70,7 +71,7 @@ def drawn(
         low, high = found.y_range
         across["range"], up["range"] = found.x_range, (low - (high - low) * LINE / height, high)
         height += LINE
-        margin["autoexpand"] = False  # the labels count on all of the room
+        margin["autoexpand"] = False  # the labels were placed for a plot of exactly this size
     else:
         height, extras = LINE * len(figure.labels), []
         lines = [((0, y), (x, y)) for x, y in zip(figure.across.values, figure.y, strict=True)]
@@ -109,6 +110,7 @@ def drawn(
 
 
 def _dots(figure: LabelledPoints) -> list[Json]:
+    """Return a trace of dots for each group of points."""
     values = "%{x:.3f}, %{y:.3f}" if figure.up else "%{x:.3f}"
     traces = []
     for group, colour in figure.colours.items():
@@ -131,28 +133,30 @@ def _dots(figure: LabelledPoints) -> list[Json]:
 
 
 def _ends(figure: LabelledPoints, width: int) -> list[Json]:
-    """Return the notes around the plot that name its scales and their ends."""
-    whole, half = width // 7, width // 16  # characters of ordinary width
+    """Return the texts around the plot that name its scales and their ends."""
+    whole, half = width // 7, width // 16  # so many ordinary characters fit
     low, high = (shortened(end, half) for end in figure.across.ends)
     # A list of rows can be long, so its ends are named where the reader begins.
     edge, shift = (0, -LINE - 4) if figure.up else (1, 4)
     notes = [
-        _note(f"← {low}" if low else "", 0, edge, shift, NEGATIVE),
-        _note(f"{high} →" if high else "", 1, edge, shift, POSITIVE),
-        _note(shortened(figure.across.title, whole), 1, 0, -(2 if figure.up else 1) * LINE - 6),
+        _corner_text(f"← {low}" if low else "", 0, edge, shift, NEGATIVE),
+        _corner_text(f"{high} →" if high else "", 1, edge, shift, POSITIVE),
+        _corner_text(
+            shortened(figure.across.title, whole), 1, 0, -(2 if figure.up else 1) * LINE - 6
+        ),
     ]
     if figure.up:
         low, high = (shortened(end, 2 * half - 8) for end in figure.up.ends)
         notes += [
-            _note(shortened(figure.up.title, whole), 0, 1, LINE + 4),
-            _note(f"↑ {high}" if high else "", 0, 1, 2, POSITIVE),
-            _note(f"↓ {low}" if low else "", 0, 0, LINE, NEGATIVE),
+            _corner_text(shortened(figure.up.title, whole), 0, 1, LINE + 4),
+            _corner_text(f"↑ {high}" if high else "", 0, 1, 2, POSITIVE),
+            _corner_text(f"↓ {low}" if low else "", 0, 0, LINE, NEGATIVE),
         ]
     return [note for note in notes if note["text"]]
 
 
-def _note(words: str, x: int, y: int, shift: int, colour: str | None = None) -> Json:
-    """Return a note `shift` pixels above or below a corner of the plot."""
+def _corner_text(words: str, x: int, y: int, shift: int, colour: str | None = None) -> Json:
+    """Return a text to draw `shift` pixels above or below a corner of the plot."""
     return {
         "text": escaped_lines(words),
         "showarrow": False,

@@ -34,7 +34,10 @@ def wrapped(items: Iterable[str], size: float, room: float) -> list[str]:
 
 
 def paragraph(text: str, size: float, room: float) -> list[str]:
-    """Return a whole text in lines. A long word runs on, since some scripts have no spaces."""
+    """Return a whole text, broken into lines.
+
+    A word that is too long for a line is broken too, since some scripts have no spaces.
+    """
 
     def pieces(word: str) -> Iterator[str]:
         while len(word) > LONGEST_LINE or width_of(word, size) > room:

@@ -20,6 +20,7 @@ from rotcore.present.html.tags import LONGEST_LINKED, Lead, nowhere, number, tag
 NOISE_ROWS = 6
 """A pole that is noise lists no more rows, since there is nothing in them to read."""
 BRIEF_ROWS, BRIEF_CHARACTERS = 2, 130
+"""A cell of the table has room for so many of a pole's rows, each cut to this length."""
 SEARCHED_ROWS = 50
 """A table looks so far down a pole for rows that have what was searched for."""
 
@@ -29,7 +30,7 @@ class PoleOptions:
     """How one pole is to be drawn."""
 
     address: Lead = nowhere
-    """It gives the link for a row's id."""
+    """The function that gives the link for a row's id."""
     with_glosses: bool = False
     column: str = ""
     """The column whose cell is shown beside each row."""
@@ -40,19 +41,19 @@ class PoleOptions:
 
 
 class Display:
-    """It draws rows as a ranked list, with a line for each."""
+    """The way in which a kind of row is drawn. By default, rows make a ranked list."""
 
     how_to_read_a_pole = ""
     how_to_read_a_line = ""
     how_a_pole_is_listed = "abridged"
     middle_rows = "a few"
-    """What `spread` shows of a stretch of rows, for a caption."""
+    """A caption's phrase for the rows that `spread` shows."""
 
     def __init__(self, model: Embedding) -> None:
         self.model = model
 
     def folded(self, rows: Sequence[int], count: int) -> list[list[int]]:
-        """Return the first `count` of these rows, each with those too like it to be listed."""
+        """Return up to `count` groups of rows. Each is a row to list, and then its near-copies."""
         return [[row] for row in rows[:count]]
 
     def pole(
@@ -84,16 +85,16 @@ class Display:
     def rows(
         self, rows: Sequence[int], address: Lead = nowhere, values: Sequence[str] = ()
     ) -> Markup:
-        """Return some rows that are no pole, each with its value if there are values."""
+        """Return a list of any rows, each with its value if `values` are given."""
         return texts.listing(self.model, [[row] for row in rows], address, values)
 
     def spread(self, rows: Sequence[int], address: Lead) -> Markup:
-        """Return a taste of some rows, in about two lines."""
+        """Return a few of these rows to stand for them all, in about two lines."""
         return self.rows(list(dict.fromkeys([rows[0], rows[-1]])), address)
 
 
 class TextDisplay(Display):
-    """It folds near-copies together, and puts a pole's keywords above its texts."""
+    """The display of texts, which folds near-copies together and puts keywords above a pole."""
 
     how_to_read_a_pole = "Keywords are far commoner in a pole's texts than in the rest."
 
@@ -108,7 +109,7 @@ class TextDisplay(Display):
 
 
 class WordDisplay(Display):
-    """It draws words as chips, in a box for each cluster."""
+    """The display of words, which draws them as chips in a box for each cluster."""
 
     how_to_read_a_pole = "A shaded box is a cluster of similar words."
     how_to_read_a_line = "Semicolons separate clusters of similar words."
@@ -163,6 +164,7 @@ class WordDisplay(Display):
 def chip(
     word: str, address: str | None, value: str = "", marked: bool = False, gloss: str = ""
 ) -> Markup:
+    """Return a word as a small link, with any value and English. A marked word is underlined."""
     return tag(
         "a.word.shared" if marked else "a.word",
         tags.word(word),
@@ -182,4 +184,5 @@ DISPLAYS: dict[type[Kind], type[Display]] = {Kind: Display, Words: WordDisplay, 
 
 
 def display_of(model: Embedding) -> Display:
+    """Return the display for the model's kind of row."""
     return row_for(DISPLAYS, model.kind)(model)

@@ -8,6 +8,8 @@ from rotcore.questions.erasing import Report
 
 
 def summary(report: Report) -> Markup:
+    """Return an erasure's main figures: what remains, and how much of the model was kept."""
+
     def change(before: float, after: float) -> str:
         return f"{number(before, 3)} → {number(after, 3)}"
 

@@ -23,23 +23,35 @@ from rotcore.questions.contrast import Contrast
 from rotcore.questions.explanation import SIGNIFICANCE, Explanation
 from rotcore.questions.targets import CATEGORIES
 
-FIRST, MORE, LISTED = 6, 30, 40
+FIRST_SHARES = 6
+"""A contrast's table shows so many of the largest shares, and as many more that are significant."""
+FOLDED_SHARES = 30
+"""The rest of this many largest shares are folded away under that table."""
+LISTED = 40
+"""A list of findings or of groups stops here, so that it can be read. An export has them all."""
 MOST_OF_IT = 0.8
+"""A summary counts the components that hold this share of a contrast, to show how spread it is."""
+SMALLEST_P = 1e-4
+"""A smaller p cannot be written in four decimal places."""
+NAMED_LISTS = 4
+"""A heading has room for the names of so many lists."""
 
 Titles = Sequence[Sequence[str]]
-"""Of each component's negative and positive pole."""
+"""The titles of each component's negative and positive pole."""
 
 
-def _component(to: Lead, k: int, title: str) -> Markup:
+def _component_cell(to: Lead, k: int, title: str) -> Markup:
     return tag("td", tag("a.row", f"{k}: ", tag("bdi", title), href=to("component", k=k)))
 
 
-def _p(p: float) -> Markup:
-    written = "< 0.0001" if p < 1e-4 else f"{p:.4f}" if p < SIGNIFICANCE else "not significant"
-    return tag("td.score", written)
+def _p_cell(p: float) -> Markup:
+    if p < SMALLEST_P:
+        return tag("td.score", f"< {SMALLEST_P:.4f}")
+    return tag("td.score", f"{p:.4f}" if p < SIGNIFICANCE else "not significant")
 
 
 def column_summary(found: Explanation) -> Markup:
+    """Return the heading and the main figures of a column's explanation."""
     score, components = found.together, len({each.k for each in found.findings})
     title = heading(
         f"Which components explain {quoted(found.target.name)}?", " ".join(found.notes), 1
@@ -53,8 +65,7 @@ def column_summary(found: Explanation) -> Markup:
         return tag("div.stack", title, figures((f"{max(score.value, 0):.0%}", share), carriers))
     together = (
         f"of {score.rows:,} held-out rows, in the groups tested, are put in the right one by all "
-        "the "
-        f"components together. Always guessing the largest gets {score.baseline:.0%}."
+        f"the components together. Always guessing the largest gets {score.baseline:.0%}."
     )
     captured = f"{len(found.groups) - len(found.uncaptured):,} of {len(found.groups):,}"
     uncaptured = tag(
@@ -72,15 +83,18 @@ def column_summary(found: Explanation) -> Markup:
 
 
 def by_group(found: Explanation, titles: Titles, to: Lead) -> Markup:
+    """Return a table of each group's best component, with the most precise first."""
+
     def line(group: int) -> Markup:
         k, precision = int(found.best[group]), found.precision[group]
         effect, size = found.effect[group, k], tag("span.muted", f" {found.target.sizes[group]:,}")
+        negative, positive = titles[k]
         return row(
             tag("td", tag("b", word(found.groups[group])), size),
-            _component(to, k, titles[k][int(effect > 0)]),
+            _component_cell(to, k, positive if effect > 0 else negative),
             tag("td.score", number(effect, 1)),
             tag("td.score", number(precision), bar(precision)),
-            _p(found.p[group, k]),
+            _p_cell(found.p[group, k]),
         )
 
     lines = map(line, np.argsort(-found.precision, kind="stable").tolist())
@@ -88,13 +102,14 @@ def by_group(found: Explanation, titles: Titles, to: Lead) -> Markup:
 
 
 def by_trend(found: Explanation, titles: Titles, to: Lead) -> Markup:
+    """Return a table of the components that go with a column of numbers or dates."""
     lines = (
         row(
-            _component(to, each.k, titles[each.k][1]),
+            _component_cell(to, each.k, titles[each.k][1]),
             tag("td", each.shape),
             tag("td.muted", found.peak(each.k)),
             tag("td.score", number(each.effect), bar(each.effect, each.effect)),
-            _p(each.p),
+            _p_cell(each.p),
         )
         for each in found.findings[:LISTED]
     )
@@ -102,11 +117,12 @@ def by_trend(found: Explanation, titles: Titles, to: Lead) -> Markup:
 
 
 def contrast_summary(found: Contrast) -> Markup:
+    """Return the heading and the main figures of a contrast between lists."""
     names, is_pair = found.groups, len(found.groups) == 2
-    between = (" from " if is_pair else ", ").join(quoted(name, 30) for name in names[:4])
+    between = (" from " if is_pair else ", ").join(quoted(name, 30) for name in names[:NAMED_LISTS])
     sizes = (" and " if is_pair else ", ").join(f"{len(rows):,}" for rows in found.listed.rows)
     title = heading(
-        f"Which components separate {between}{'…' if names[4:] else ''}?",
+        f"Which components separate {between}{'…' if names[NAMED_LISTS:] else ''}?",
         " ".join([f"The lists have {sizes} {found.rotation.model.noun}s.", *found.remarks]),
         level=1,
     )
@@ -126,23 +142,30 @@ def contrast_summary(found: Contrast) -> Markup:
 def by_share(
     found: Contrast, descriptions: Sequence[Description], titles: Titles, to: Lead
 ) -> Markup:
+    """Return tables of the components by their share of a contrast.
+
+    Two lists get one table. With more, each list gets a table of its own against the others.
+    """
     names, is_pair = found.groups, len(found.groups) == 2
 
     def line(group: int, k: int) -> Markup:
         effect, share = found.effect[group, k], found.share[group, k]
-        side, others = descriptions[k].sign > 0, names[1] if is_pair else "the others"
+        positive_leads = descriptions[k].sign > 0
+        negative, positive = titles[k]
+        others = names[1] if is_pair else "the others"
         return row(
-            _component(to, k, titles[k][side]),
-            tag("td", word(names[group] if (effect > 0) == side else others)),
+            _component_cell(to, k, positive if positive_leads else negative),
+            tag("td", word(names[group] if (effect > 0) == positive_leads else others)),
             tag("td.score", f"{share:z.0%}".replace("-", "−"), bar(share)),
             tag("td.score", number(abs(effect), 1)),
-            _p(found.p[group, k]),
+            _p_cell(found.p[group, k]),
         )
 
     def of_list(group: int) -> Markup:
         ranked = np.argsort(-found.share[group], kind="stable").tolist()
-        shown = ranked[:FIRST] + [k for k in ranked[FIRST:] if found.significant[group, k]][:FIRST]
-        rest = [k for k in ranked[:MORE] if k not in shown]
+        significant = [k for k in ranked[FIRST_SHARES:] if found.significant[group, k]]
+        shown = ranked[:FIRST_SHARES] + significant[:FIRST_SHARES]
+        rest = [k for k in ranked[:FOLDED_SHARES] if k not in shown]
         first, smaller = (
             table((line(group, k) for k in each), "Component", "Higher in", "Share", "d", "p")
             for each in (shown, rest)

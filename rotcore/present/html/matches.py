@@ -1,4 +1,4 @@
-"""What two models share, by name."""
+"""What two models share and what each has alone, listed by the names of their components."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,20 +15,25 @@ from rotcore.present.figures.palette import theme_colour
 from rotcore.present.html.poles import in_brief
 from rotcore.present.html.tags import Lead, heading, number, tag
 
-SHOWN, SPLITS = 36, 6
+SHOWN, SPLITS, SHOWN_OF_ONE = 36, 6, 12
+"""So many matches, splits and components of one model are shown. More would bury the next part."""
 
 
 @dataclass(frozen=True)
 class Shown:
+    """A comparison, with all that is needed to name its components and to link to them."""
+
     pair: Pair
     descriptions: Descriptions
     titles: Sequence[str]
     to: Lead
     opened: tuple[int, int] | None = None
+    """The components of the first and the second model that the screen shows side by side."""
     own_names: OwnNames = ({}, {})
 
 
 def title(pair: Pair) -> Markup:
+    """Return the heading that says how many components the models share."""
     sizes = f"Of {len(pair.a):,} and {len(pair.b):,}, by {METHODS[pair.a.method].title}."
     how = [] if pair.pairing.note else ["Matched on their common words."]
     shared = counted(len(pair.matches), "component")
@@ -36,13 +41,18 @@ def title(pair: Pair) -> Markup:
 
 
 def sign_of(found: Shown, k: int, j: int) -> int:
+    """Return 1 if the first model's `k` and the second's `j` point the same way, and else −1."""
     if j == found.pair.match[k]:
         return int(found.pair.sign[k])
     return -1 if found.pair.agreement.correlation[k, j] < 0 else 1
 
 
 def _chip(found: Shown, k: int, j: int, sides: Sequence[int], value: str = "") -> Markup:
-    """Return a link to a pair, by its names in one model or in both. A person's come first."""
+    """Return a link to the first model's component `k` beside the second's `j`.
+
+    It shows their names in the models that `sides` lists, where 0 is the first model and 1 the
+    second. A person's own names come before the automatic ones.
+    """
     about = found.descriptions[0][k], found.descriptions[1][j]
     follows_second = 0 not in sides or (about[0].is_noise and 1 in sides)
     first = about[1].sign * sign_of(found, k, j) if follows_second else about[0].sign
@@ -70,25 +80,28 @@ def _section(title: str, count: int, about: str, *body: str) -> Markup:
     return tag("section", heading, tag("p.muted", about if count else "None."), *body)
 
 
-def _if_current(chips: Iterable[str]) -> str | None:
-    """A fold stays open while the pair on show is one of its own."""
+def _open_attribute(chips: Iterable[str]) -> str | None:
+    """Return a fold's `open` attribute, which is set while it holds the pair that is on show."""
     return "" if any('aria-current="true"' in chip for chip in chips) else None
 
 
 def _folded(
     items: Iterable[str], most: int, selector: str = "div.chips", rest: str = "more"
 ) -> Markup:
+    """Return the first `most` items, followed by a fold that holds the rest."""
     items = list(items)
     fold = tag(
         "details",
         tag("summary.muted", f"{len(items) - most:,} {rest}"),
         tag(selector, *items[most:]),
-        open=_if_current(items[most:]),
+        open=_open_attribute(items[most:]),
     )
     return tag(selector, *items[:most]) + (fold if items[most:] else "")
 
 
 def answer(found: Shown, summary: Summary) -> Markup:
+    """Return the sections on what both models know, what one splits, and what only one has."""
+
     def is_topic(side: int, k: int) -> bool:
         return k in found.own_names[side] or not found.descriptions[side][k].is_noise
 
@@ -117,7 +130,10 @@ def answer(found: Shown, summary: Summary) -> Markup:
 
 
 def _split(found: Shown, side: int, whole: int, parts: list[int]) -> tuple[float, Markup]:
-    """With its place among the others."""
+    """Return a sort key and a line for a component that is several in the other model.
+
+    The key puts first the split whose weakest part has the highest correlation.
+    """
     pairs = [(part, whole) if side else (whole, part) for part in parts]
     chips = (_chip(found, *each, [1 - side]) for each in pairs)
     into = tag("span.muted", "→ in ", tag("bdi", found.titles[1 - side]))
@@ -126,6 +142,7 @@ def _split(found: Shown, side: int, whole: int, parts: list[int]) -> tuple[float
 
 
 def _only(found: Shown, side: int, own: Own) -> Markup:
+    """Return the section on the components that only the model on this side has."""
     agreement = found.pair.agreement.reversed if side else found.pair.agreement
     is_direct = found.pair.pairing.kind in (WORDS, TEXTS)
 
@@ -134,18 +151,19 @@ def _only(found: Shown, side: int, own: Own) -> Markup:
         return _chip(found, *pair, [side], f"{agreement.explained[k]:.0%}" if is_direct else "")
 
     about = "The other model has no component like it."
-    about += " The figure is how much of it the whole other model explains." if is_direct else ""
+    if is_direct:
+        about += " The figure is how much of it the whole other model explains."
 
     def fold(numbers: list[int], title: str) -> str:
         chips = list(map(chip, numbers))
         content = tag("summary.muted", f"{len(chips):,} more {title}"), tag("div.chips", *chips)
-        return tag("details", *content, open=_if_current(chips)) if chips else ""
+        return tag("details", *content, open=_open_attribute(chips)) if chips else ""
 
     return _section(
         "Only in " + tag("bdi", found.titles[side]),
         len(own.only),
         about,
-        _folded(map(chip, own.only), SHOWN // 3),
+        _folded(map(chip, own.only), SHOWN_OF_ONE),
         fold(own.related, "resemble one of the other's, with no proven match"),
         fold(own.untested, "have too few translations to tell"),
     )

@@ -41,9 +41,11 @@ from rotcore.questions.targets import CATEGORIES
 
 STYLE = Path(__file__).with_name("style.css")
 ROWS, WORDS, COMPONENTS = 5, 24, 8
+"""So many texts or table rows, words, and components keep a cell's output short."""
 
 
 def html(result: object) -> str:
+    """Return the HTML that a notebook shows for a result."""
     return styled(_parts(result))
 
 
@@ -67,10 +69,12 @@ def plot(result: object) -> dict[str, Any]:
 
 @singledispatch
 def _parts(result: object) -> list[str]:
+    """Return the pieces of HTML that show a result. Each type of result registers its own."""
     raise NotImplementedError
 
 
 def _titles(rotation: Rotation) -> findings.Titles:
+    """Return the titles of each component's negative and positive pole."""
     return [[each.towards(-1), each.towards(1)] for each in rotation.descriptions]
 
 

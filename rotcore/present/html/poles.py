@@ -1,4 +1,4 @@
-"""Poles, as clusters of words."""
+"""A component's poles, in full or as links."""
 
 from collections.abc import Iterator
 
@@ -12,6 +12,9 @@ from rotcore.naming.overview import Entry
 from rotcore.present.html.displays import PoleOptions, display_of
 from rotcore.present.html.tags import Lead, tag
 
+MOST_LABELS = 4
+"""A pole lists the evidence for only its first labels, so that this stays shorter than its rows."""
+
 
 def in_brief(own_name: str) -> str:
     """Return a person's name for a component, cut to fit a chip or a heading."""
@@ -19,7 +22,10 @@ def in_brief(own_name: str) -> str:
 
 
 def panel(pole: Pole, options: PoleOptions, owner: str = "", own_name: str = "") -> Markup:
-    """Return a pole in full. It has its name and its evidence once the rotation has those."""
+    """Return a pole in full, with its name and evidence if the rotation has been named yet.
+
+    `owner` replaces "Positive pole" or "Negative pole" in the heading.
+    """
     side = "positive" if pole.sign * options.sign > 0 else "negative"
     description = pole.description if pole.component.rotation.known(OVERVIEW) else None
     is_empty = not len(pole.rows)
@@ -37,11 +43,12 @@ def panel(pole: Pole, options: PoleOptions, owner: str = "", own_name: str = "")
 
 
 def _evidence(description: PoleDescription) -> Iterator[Markup]:
+    """Yield a list item for each reason behind a pole's name and labels, or for its being noise."""
     if description.is_noise:
         yield tag("li", "Random vectors, or a few stray rows, give poles like this one.")
     if description.name and description.evidence:
         yield tag("li", tag("b", tag("bdi", description.name)), f": {description.evidence}")
-    for label in description.labels[:4]:
+    for label in description.labels[:MOST_LABELS]:
         if label.name != description.name:
             yield tag("li", tag("b", label.name), f": {label.evidence}")
 
@@ -49,7 +56,7 @@ def _evidence(description: PoleDescription) -> Iterator[Markup]:
 def both(component: Component, options: PoleOptions) -> Markup:
     """Return a component's poles side by side, or its only one."""
     panels = [panel(pole, options) for pole in component.shown_poles]
-    return tag("div.poles" if panels[1:] else "div.poles.single", *panels)
+    return tag("div.poles" if len(panels) > 1 else "div.poles.single", *panels)
 
 
 def entry(to: Lead, shown: Entry, own_name: str = "") -> Markup:

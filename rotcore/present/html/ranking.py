@@ -12,6 +12,7 @@ from rotcore.present.html.displays import display_of
 from rotcore.present.html.tags import Lead, bar, number, tag
 
 LISTED_ROWS = 6
+"""So many of a pole's top rows remind the reader of it, and fit on about one line."""
 
 
 def ranking(
@@ -23,7 +24,11 @@ def ranking(
     sides: Sequence[float] = (),
     owners: Sequence[str] = (),
 ) -> Markup:
-    """Return a table of the components, each with the top of the pole in question."""
+    """Return a table of the ranked components, each with the top of one of its poles.
+
+    The sign of a component's value chooses the pole, unless `sides` gives a sign for each. `owners`
+    gives a word to tag each line with.
+    """
     longest = max(abs(value) for _, value in ranked) or 1
     lines = []
     for at, (k, value) in enumerate(ranked):

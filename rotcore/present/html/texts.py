@@ -11,17 +11,26 @@ from rotcore.models.embedding import Embedding
 from rotcore.naming.keywords import READ_CHARACTERS, pattern
 from rotcore.present.html.tags import Lead, tag
 
-EXCERPT, LEAD = 260, 60
+EXCERPT = 260
+"""A listed text is cut to so many characters, which fill a few lines."""
+BEFORE_MARK = 60
+"""An excerpt from the middle of a text starts so many characters before its mark, for context."""
+SEARCHED_CHARACTERS = 10 * READ_CHARACTERS
+"""A mark is sought only so far into a text, so that very long texts do not slow a page down."""
 FOLDED_SHOWN = 8
+"""A text lists only so many of its near-copies, since the rest would say the same."""
 
 
 def excerpt(text: str, marks: re.Pattern[str] | None = None, longest: int = EXCERPT) -> Markup:
-    """Around the first mark, if the text is too long to show."""
+    """Return a text with the matches of `marks` highlighted.
+
+    A text that is too long to show is cut to the part around its first match.
+    """
     marks = marks or pattern([])
-    text = " ".join(text[: 10 * READ_CHARACTERS].split())
+    text = " ".join(text[:SEARCHED_CHARACTERS].split())
     first = marks.search(text) if len(text) > longest else None
-    if first and first.end() > longest - LEAD:
-        start = max(first.start() - LEAD, 0)
+    if first and first.end() > longest - BEFORE_MARK:
+        start = max(first.start() - BEFORE_MARK, 0)
         text = "…" + text[max(text.find(" ", start, first.start()), start) :].lstrip()
     text = visible(shortened(text, longest))
 
@@ -44,7 +53,10 @@ def listing(
     keywords: Sequence[str] = (),
     column: str = "",
 ) -> Markup:
-    """Each group is a text and its near-duplicates. `column` is shown beside each."""
+    """Return a list of texts, each with its value and its cell of `column`.
+
+    Each group is the row of a text, followed by the rows of its near-copies, which are folded away.
+    """
     marks = pattern(keywords)
 
     def text(row: int) -> Markup:
@@ -73,6 +85,7 @@ def listing(
 
 
 def chips(keywords: Sequence[str]) -> Markup:
+    """Return a pole's keywords as a line of chips."""
     return tag(
         "div.keywords",
         *(tag("span.cluster", tag("bdi", visible(shortened(each, 60)))) for each in keywords),

@@ -11,12 +11,18 @@ from rotcore.present.html import poles
 from rotcore.present.html.tags import Lead, tag
 
 LONG_THEME = 30
+"""A theme with more names than this is too tall for one column, and may run on into the next."""
 FEW_NAMES = 20
+"""With fewer named components than this there is little to read, so the unnamed start unfolded."""
 
 
 def themes(
     overview: Overview, own_names: Mapping[int, str], to: Lead, found: Collection[int] = ()
 ) -> Markup:
+    """Return a card of names for each theme, and folds for the unnamed components and the noise.
+
+    The components in `found` are highlighted, as the results of a search.
+    """
     shown = overview.themes(own_names)
     unnamed, crowds = shown.pop(UNNAMED, []), fold_away(shown)
     cards = (_card(to, theme, entries, found) for theme, entries in shown.items())
@@ -52,5 +58,6 @@ def _card(to: Lead, theme: str, entries: list[Entry], found: Collection[int]) ->
 
 
 def _folded(title: str, links: list[Markup], is_open: bool = False) -> str:
+    """Return links in a fold that shows their count, or "" if there are none."""
     content = tag("summary.muted", f"{title}: {len(links):,}"), tag("div.rest", *links)
     return tag("details", *content, open="" if is_open else None) if links else ""
