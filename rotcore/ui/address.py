@@ -10,10 +10,13 @@ from rotcore.ui.links import SETTINGS, Link, Query, written
 
 
 def query() -> Query:
+    """Return the browser's query string, with a list of values for each name."""
     return {name: st.query_params.get_all(name) for name in st.query_params}
 
 
 class Address(Link):
+    """A link that is read from the browser's address, and can write itself back there."""
+
     def __init__(self, screen: str, names: Iterable[str]) -> None:
         super().__init__(screen, names, query())
         if refusal := st.session_state.pop("refused setting", None):
@@ -26,7 +29,7 @@ class Address(Link):
             st.query_params.from_dict(written(self.values))
 
     def go(self, **changes: Any) -> None:
-        """Change the address. For callbacks, or before st.rerun()."""
+        """Change the address. Call this in a callback, or just before st.rerun()."""
         self.values = self.changed(changes)
         st.query_params.from_dict(written(self.values))
 
@@ -37,7 +40,11 @@ class Address(Link):
         to_setting: Callable[[Any], Any] | None = None,
         widget: str = "",
     ) -> dict[str, Any]:
-        """Arguments that make a widget show a setting and change it. `widget` names a second."""
+        """Return the arguments that make a widget show a setting and change it.
+
+        The widget shows `shown`, if that is given, and `to_setting` turns its value into the
+        setting's. A second widget for the same setting needs its own suffix in `widget`.
+        """
         key = f"setting-{name}{widget}"
         if widget or self.refusal(name) is None:
             st.session_state[key] = self[name] if shown is ... else shown
@@ -63,7 +70,10 @@ class Address(Link):
         return {"key": key, "on_change": changed}
 
     def refusal(self, name: str) -> str | None:
-        """Why typed text is not in the address. It stays in its box, to be shortened."""
+        """Return why a box's typed text was not put into the address, or None if it was.
+
+        Such text stays in its box, so that it can be shortened.
+        """
         before, refusal = st.session_state.get(f"refused setting-{name}", (None, None))
         return refusal if before == self[name] and st.session_state.get(f"setting-{name}") else None
 

@@ -21,6 +21,11 @@ from rotcore.ui.opening import View
 from rotcore.ui.uploading import Uploader
 
 LOOSE_SHOWN = 20
+"""Each note with no component takes several widgets, so only so many are drawn at once."""
+
+
+TIED_WORDS, TIED_TEXTS = 8, 2
+"""So many words or texts are enough to recall the component that a note was written on."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,9 @@ class Annotated:
     view: View
     every: list[Annotation]
     places: list[int | None]
+    """The component that each annotation fits, or None where it fits none."""
     fault: str
+    """A message if the annotations could not be read or saved, and otherwise ""."""
 
     @classmethod
     def of(cls, view: View) -> "Annotated":
@@ -41,7 +48,7 @@ class Annotated:
 
     @cached_property
     def rotation_key(self) -> str:
-        """Return a key that changes whenever the components may be numbered anew."""
+        """A key that changes whenever the components may be numbered anew."""
         source, rotation = self.view.source, self.view.rotation
         fingerprint = self.view.model.embedding.fingerprint
         return digest(source.annotations_key, fingerprint, rotation.method, rotation.dims)
@@ -56,7 +63,7 @@ class Annotated:
 
     @cached_property
     def titles(self) -> list[str]:
-        """Return each component's number with the person's name for it, or else with its title."""
+        """Each component's number with the person's name for it, or else with its title."""
         overview = waiting.known(self.view.overview)
         automatic = [each.title for each in overview.descriptions] if overview else []
         titles = dict(enumerate(automatic)) | self.names
@@ -66,6 +73,7 @@ class Annotated:
         ]
 
     def at(self, k: int | None) -> list[Annotation]:
+        """Return this method's annotations on component `k`, or with None, those that fit none."""
         pairs = zip(self.every, self.places, strict=True)
         return [
             each for each, place in pairs if place == k and each.method == self.view.rotation.method
@@ -76,22 +84,26 @@ class Annotated:
 
 
 def where_kept() -> str:
+    """Return a sentence that tells the visitor where their notes are saved."""
     if session.store().mode.stores_annotations:
         return "Saved on this machine as you type, and tied to the top of the component."
     return "Saved in this browser as you type. Download them to keep them or to move them."
 
 
 def tied_to(model: Embedding, annotation: Annotation) -> list[str]:
-    """Return the first few of the words or texts by which it finds its component."""
+    """Return the first few of the words or texts by which an annotation finds its component."""
     if model.ids is model.words:
-        return annotation.words[:8]
+        return annotation.words[:TIED_WORDS]
     rows = (model.rows_by_id[name] for name in annotation.words if name in model.rows_by_id)
-    return [model.words[row] for row in rows][:2] or [f"{model.noun}s that are not here"]
+    return [model.words[row] for row in rows][:TIED_TEXTS] or [f"{model.noun}s that are not here"]
 
 
 def loose(annotated: Annotated, k: int | None = None) -> None:
-    """List those that fit no component. With `k` they can be attached to it, and else to any."""
-    with st.container():  # in every run, or the fold below would move and close
+    """Draw the annotations that fit no component, with buttons to attach or delete each.
+
+    With `k` they can be attached to that component. Without it, the visitor chooses one.
+    """
+    with st.container():  # drawn even when empty, or the fold below would move and close
         if annotated.fault:
             markup.error(annotated.fault)
         _offer_undo(annotated, k)
@@ -117,6 +129,7 @@ def loose(annotated: Annotated, k: int | None = None) -> None:
 
 
 def _loose_one(annotated: Annotated, old: Annotation, k: int | None) -> None:
+    """Draw one annotation that fits no component, with its buttons."""
     rotation, key = annotated.view.rotation, f"attach-{old.id}"
     said = tag("p.note", tag("b", old.name), " ", old.text)
     st.html(
@@ -126,7 +139,7 @@ def _loose_one(annotated: Annotated, old: Annotation, k: int | None) -> None:
     choice = f"{key}-{annotated.rotation_key}"
 
     def attach() -> None:
-        # It is read only now, since the choice and the click may arrive together.
+        # The choice is read only now, since the choice and the click may arrive together.
         if (target := st.session_state[choice] if k is None else k) is not None:
             new = replace(annotations.blank(rotation, target), name=old.name, text=old.text)
             annotated.replace(old, new)
@@ -164,7 +177,7 @@ def _before_attaching(annotated: Annotated) -> dict[str, tuple[Annotation, int]]
 
 
 def _offer_undo(annotated: Annotated, k: int | None) -> None:
-    """Offer to give the last attached note its old words back, until it is edited."""
+    """Draw a button that undoes the last attachment, for as long as that note is not edited."""
     current = {each.id: each for each in annotated.every}
     undoable = [
         (current[name], old, target)
@@ -174,7 +187,7 @@ def _offer_undo(annotated: Annotated, k: int | None) -> None:
     if not undoable:
         return
     new, old, target = undoable[-1]
-    # Under a fresh id, since what was once replaced never comes back.
+    # The note gets a fresh id, since an id that has been replaced is never accepted again.
     restored = Annotation(old.method, old.k, old.words, old.name, old.text)
     with st.container(horizontal=True, vertical_alignment="center"):
         said = tag("b", word(shortened(old.name or old.text, 60)))
@@ -183,6 +196,7 @@ def _offer_undo(annotated: Annotated, k: int | None) -> None:
 
 
 def exchange(annotated: Annotated) -> None:
+    """Draw the Notes menu, which downloads and imports annotations."""
     view = annotated.view
     other_methods = METHODS.keys() - {view.rotation.method}
     with st.popover("Notes"):
@@ -205,6 +219,7 @@ def exchange(annotated: Annotated) -> None:
 
 
 def _imported(annotated: Annotated, file: File) -> str:
+    """Add the file's new annotations, and return a message that says where they went."""
     view, given = annotated.view, read_annotations(file)
     fresh = annotations.news(annotated.every, given)
     session.browser().write([Edit(view.source.annotations_key, each) for each in fresh])
@@ -219,4 +234,5 @@ def _imported(annotated: Annotated, file: File) -> str:
     }
     details = ", ".join(f"{count:,} {where}" for where, count in parts.items() if count)
     added = f"Added {counted(len(fresh), 'note')}: {details}." if fresh else "Added nothing."
-    return added + (f" You had {len(given) - len(fresh):,} already." if given[len(fresh) :] else "")
+    already = len(given) - len(fresh)
+    return added + (f" You had {already:,} already." if already > 0 else "")

@@ -1,7 +1,7 @@
 // Links that keep the session, arrow keys, "Copy link", and plots that can be clicked.
 
-// The mark is on the document, because any redraw replaces the link.
-const COPIED_FOR = 1500;
+// "Copied" is recorded on the document, because any redraw replaces the link itself.
+const COPIED_FOR = 1500; // milliseconds, which is long enough to read the word
 let unmarking;
 function markCopied(isCopied) {
   document.documentElement.toggleAttribute("data-copied", isCopied);
@@ -36,20 +36,22 @@ function open(link, address) {
   else go(address);
 }
 
-// What was typed in a box reaches the address only when the box is left. A link that is pressed
-// then has to wait for that, and take it along.
+// Text that is typed in a box reaches the address only when the box is left. So a link that is
+// pressed while a box has unsent text waits for the new address, and takes the changes along.
 let pressed;
-const LONGEST_HOLD = 3000; // the address changes at once, so slow work on the text need not be awaited
+// Once the address has changed, a link waits at most so many milliseconds for slow work on the text.
+const LONGEST_HOLD = 3000;
+const DRAG = 10; // a pointer that moves more pixels than this is dragging, and not clicking
 document.addEventListener("pointerdown", (event) => {
   const link = hasUnsentText() && linkUnder(event);
   pressed = link && { link, url: new URL(link.href), before: new URLSearchParams(location.search), down: event };
 }, true);
 document.addEventListener("pointerup", async ({ x, y }) => {
-  if (pressed && Math.hypot(x - pressed.down.x, y - pressed.down.y) > 10) pressed = null; // a drag
+  if (pressed && Math.hypot(x - pressed.down.x, y - pressed.down.y) > DRAG) pressed = null;
   if (!pressed) return;
   const mine = pressed, { link, url, before } = mine, from = location.href;
   if (link.dataset.redrawn) {
-    // Its address is made from the text, so only the link that is drawn anew will do.
+    // This link's address is made from the text, so it is right only once the server has redrawn it.
     await sendText(() => pressed !== mine);
     const fresh = pressed === mine && one(`a[data-redrawn="${link.dataset.redrawn}"]`);
     if (fresh) go(fresh.href);
@@ -74,7 +76,7 @@ document.addEventListener("click", (event) => {
   if (!(pressed && event.detail)) open(link, link.href);
 });
 
-// Counted from the address, which is ahead of the page when steps come quickly.
+// A step is counted from the address, which is ahead of the page when steps come quickly.
 function step(by) {
   const stepper = one("[data-steps]");
   if (!stepper) return;
@@ -105,19 +107,20 @@ function keepFocus() {
 }
 
 // On a narrow or scrolled screen, the model that was just opened may be out of sight.
+const LEAST_IN_SIGHT = 200; // pixels, which show its title and a little more
 let revealed;
 function reveal() {
   const opened = one("[data-reveal]");
   if (!opened) return;
   const { top } = opened.getBoundingClientRect();
   const isNew = revealed !== undefined && revealed !== opened.dataset.reveal;
-  if (isNew && (top < 0 || top > innerHeight - 200)) opened.scrollIntoView({ behavior: "smooth" });
+  if (isNew && (top < 0 || top > innerHeight - LEAST_IN_SIGHT)) opened.scrollIntoView({ behavior: "smooth" });
   revealed = opened.dataset.reveal;
 }
 
-// Each curve has its own address, and the one nearest the pointer is meant.
+// Follows a click on a plot. Each curve has its own address, so the curve nearest the pointer is taken.
 function follow(plot, { points, event }) {
-  const ownLink = plot.layout.meta.links?.[points[0].customdata]; // a labelled point has one
+  const ownLink = plot.layout.meta.links?.[points[0].customdata]; // a labelled point has its own address
   if (ownLink) return go(ownLink);
   const down = event.clientY - plot.getBoundingClientRect().top;
   const distance = ({ yaxis, y }) => Math.abs(yaxis._offset + yaxis.d2p(y) - down);
@@ -146,6 +149,7 @@ function mark(plot, k) {
   relayout(plot, { shapes: [shape] });
 }
 
+const NARROW_PLOT = 520; // in fewer pixels, a heat map has no room for its names in full
 function tendPlots() {
   const k = one("[data-steps]")?.dataset.k;
   for (const plot of document.querySelectorAll(".js-plotly-plot")) {
@@ -158,16 +162,17 @@ function tendPlots() {
     if (links) linkLabels(plot);
     if (marked && k) mark(plot, Number(k));
     const isNarrowed = plot.layout.xaxis.tickangle === narrow?.["xaxis.tickangle"];
-    if (narrow && !isNarrowed && plot.clientWidth < 520) relayout(plot, narrow);
+    if (narrow && !isNarrowed && plot.clientWidth < NARROW_PLOT) relayout(plot, narrow);
   }
 }
 
+const TEND_AFTER = 40; // plots wait so many milliseconds, so that the words are painted first
 let tending;
 function tend() {
   fillEditor();
   keepFocus();
-  clearTimeout(tending); // so that the words are painted first
-  tending = setTimeout(() => ((tending = null), tendPlots(), reveal()), 40);
+  clearTimeout(tending);
+  tending = setTimeout(() => ((tending = null), tendPlots(), reveal()), TEND_AFTER);
 }
 new MutationObserver(tend).observe(document.body, { childList: true, subtree: true });
 queueMicrotask(tend);

@@ -33,18 +33,21 @@ GROUPS = {
     "Compare": ["compare"],
     "Co-clusters": ["coclusters"],
 }
-"""The navigation. An entry leads to its first screen, and there the others show beside it."""
+"""The navigation's entries. Each leads to its first screen, which then links to the others."""
 WITHIN_GROUPS = SCREENS | {"component": "One by one", "components": "Table"}
-ALLOWED = {
+"""Each screen's title in the second line of the navigation."""
+LIMITED_UNITS = {
     "words": "rows",
     "vocabulary": "words",
     "rows": "row classes",
     "columns": "column classes",
 }
+"""What each setting counts, for the link that offers to lower it to a limit."""
 
 
 def main() -> None:
-    # config.toml says so too, but Community Cloud overrides that with a value that shows the trace.
+    """Draw the navigation and the screen that the address names."""
+    # Visitors must not see tracebacks. config.toml says so too, but Community Cloud overrides it.
     st.set_option("client.showErrorDetails", "none")
     pages = [
         st.Page(
@@ -69,7 +72,7 @@ def main() -> None:
 
 
 def explain(error: RotcoreError, screen: str) -> None:
-    """With a way on."""
+    """Show an error, with a link that gets past it."""
     markup.error(error)
     way, settings = "Start again from a sample", {}
     if isinstance(error, BadSettingError):
@@ -77,7 +80,7 @@ def explain(error: RotcoreError, screen: str) -> None:
         settings = {name: values for name, values in query().items() if name != error.name}
     elif isinstance(error, LimitError) and error.allowed:
         [(name, most)] = error.allowed.items()
-        way = f"Open it with {most:,} {ALLOWED[name]}"
+        way = f"Open it with {most:,} {LIMITED_UNITS[name]}"
         settings = {**query(), name: [str(most)], "k": [], "row": [], "column": []}
     st.html(tag("a.button", way, href=href(screen, settings)))
 
@@ -87,6 +90,7 @@ def _renderer(screen: str) -> Callable[[], None]:
 
 
 def _navigation(screen: str) -> Markup:
+    """Record the visit to this screen, and return the navigation bar."""
     trail = session.trail()
     trail.visit(screen, query())
     addresses = {name: trail.address(name) for name in SCREENS}

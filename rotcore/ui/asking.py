@@ -24,11 +24,16 @@ MAKES_A_COPY = (
     "Erasing makes a cleaned copy of the vectors. Your model and your file stay as they are."
 )
 BLANK_LISTS = "first: \nsecond: "
-MORE = 5
-"""Times as many words."""
+GROWTH = 5
+"""The link that loads more rows asks for so many times as many, so that few clicks are needed."""
+MOST_MISSING = 200
+"""A message names so many missing entries: enough to mend a list, without filling the screen."""
+MOST_LISTS_MB = 1
+"""Lists must fit into a link, so a larger file of them could not be used."""
 
 
 def typed(lists: Mapping[str, str]) -> str:
+    """Return an example's lists as they would be typed into a box."""
     return named_lists.written(split(lists))
 
 
@@ -37,7 +42,7 @@ def examples(model: Model) -> list[Example]:
 
 
 def unerased(model: Model, example: Example) -> dict[str, str]:
-    """Its other words, where its first have been erased."""
+    """Return an example's lists, or its spare lists if their contrast has been erased."""
     return (
         example.lists
         if groups_of(model.embedding, split(example.lists)).differ(model.embedding)
@@ -52,16 +57,17 @@ def example_links(model: Model, address: Callable[[Example], str]) -> None:
 
 
 def box(link: Address, setting: str, label: str, height: int = 150, hint: str = "") -> None:
+    """Draw a text area for a setting, and the reason if its text was refused."""
     st.text_area(label, height=height, placeholder=hint, **link.bound(setting))
     link.show_refusals(setting)
 
 
 def upload(link: Address, setting: str) -> None:
-    """The files' lists go into the box, where they can be checked and edited."""
+    """Draw a file input that puts lists into a setting's box, to be checked and edited there."""
     place = f"lists-{setting}"
     with st.expander("Upload lists", type="compact"):
         label = "Text, CSV, Excel or JSON, with a line, a column or a file for each list"
-        uploader = Uploader(place, label, 1, several=True)
+        uploader = Uploader(place, label, MOST_LISTS_MB, several=True)
     if uploader.chosen:
         try:
             text = named_lists.read(uploader.take())
@@ -76,8 +82,9 @@ def upload(link: Address, setting: str) -> None:
 
 
 def more_rows(link: Address, model: Embedding) -> Markup:
+    """Return a link that loads more of the model's rows, or nothing if no more can be loaded."""
     most = session.store().limits.most_words(model.dimensions)
-    most, wanted = min(model.total or most, most), MORE * len(model)
+    most, wanted = min(model.total or most, most), GROWTH * len(model)
     if most <= len(model):
         return Markup()
     is_all = most == model.total and (wanted >= most or not model.kind.is_ranked)
@@ -87,19 +94,22 @@ def more_rows(link: Address, model: Embedding) -> Markup:
 
 
 def missing(link: Address, model: Embedding, items: Sequence[str]) -> None:
+    """Show which entries the model lacks, if any, and offer to load more rows."""
     if items:
-        absent = some_of(list(dict.fromkeys(items)), 200)
+        absent = some_of(list(dict.fromkeys(items)), MOST_MISSING)
         markup.info(f"Not among these {len(model):,} {model.noun}s: {absent}")
         st.html(tag("div", more_rows(link, model)))
 
 
 def cannot(link: Address, model: Embedding, error: RotcoreError) -> None:
+    """Show why a question has no answer, and offer more rows if an entry was missing."""
     markup.info(error)
     if isinstance(error, MissingError):
         st.html(tag("div", more_rows(link, model)))
 
 
 def erase_link(link: Address, source: Source, recipe: Recipe, selector: str, text: str) -> Markup:
+    """Return a link to the model that a recipe makes, or the reason why it is past a limit."""
     try:
         name = recipe.applied_to(source.about.name)
     except LimitError as error:

@@ -1,4 +1,4 @@
-"""Taking in some files as a job, again after each answer, until they are stored or given up."""
+"""Attempts to take in files. Each runs as a job, and runs again after the visitor answers."""
 
 import secrets
 from dataclasses import dataclass, field, replace
@@ -26,8 +26,9 @@ class Attempt:
     sent: Sent
     words: Words
     halves: Halves = field(default_factory=Halves)
-    """What waits for its other half. New files join it only if they are no model alone."""
+    """Files that wait for their other half. New ones join only if they are no model alone."""
     is_joined: bool = False
+    """Whether `sent` is two halves that have been put together."""
     error: RotcoreError | None = None
     key: str = field(default_factory=new_key)
     job: Job | None = None
@@ -42,7 +43,7 @@ class Attempt:
         self.answer()
 
     def discard_half(self, kind: str) -> None:
-        """Go on with the other half alone."""
+        """Drop the waiting half of this kind, and have the other half read alone."""
         self.halves = replace(self.halves, **{kind: None})
         [other] = self.halves.waiting.values()
         self._start_over(other, is_joined=False)
@@ -58,14 +59,15 @@ class Attempt:
             try:
                 return self._read()
             except RotcoreError as error:
+                # The error is kept, and its tracebacks would keep all that was parsed in memory.
                 error.__cause__ = error.__context__ = None
-                self.error = error.with_traceback(None)  # which would hold what was parsed
+                self.error = error.with_traceback(None)
                 self._keep_half()
         return None
 
     def _keep_half(self) -> None:
         """If the files proved to be half a model, keep them, and try them with the other half."""
-        if isinstance(self.error, WordOrderError):  # its other half is a list of frequencies
+        if isinstance(self.error, WordOrderError):  # these vectors need a list of frequencies
             self.halves = Halves(vectors=self.sent)
         elif isinstance(self.error, CompanionError) and not self.is_joined:
             self.halves = self.halves.with_half(self.sent)
@@ -76,6 +78,7 @@ class Attempt:
         self.sent, self.is_joined, self.error, self.key = sent, is_joined, None, new_key()
 
     def _read(self) -> str:
+        """Read the files as a job while drawing its progress, and return the stored id."""
         store, visitor, sent = session.store(), session.visitor(), self.sent
         work = partial(intake.add, store, sent, visitor, self.words)
         title = f"{'Encoding' if sent.encoder else 'Reading'} {sent.title}"
@@ -93,6 +96,7 @@ class Attempt:
 
 
 def _encodings_of(visitor: str) -> str:
+    """Return the prefix of the keys of a visitor's encoding jobs."""
     return f"encoding for {visitor}: "
 
 

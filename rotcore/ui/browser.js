@@ -5,11 +5,16 @@
 
 const one = (selector) => document.querySelector(selector);
 const random = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
-const TELL_AFTER = 250, TELL_AGAIN_AFTER = 3000, TYPING = 1500;
+
+// These times are in milliseconds.
+const TELL_AFTER = 250; // the server is told after a pause this long, and not at every key
+const TELL_AGAIN_AFTER = 3000; // a message with no answer by then is taken for lost
+const TYPING = 1500; // for so long after a key, the server's answers leave the boxes alone
+const LOOK_EVERY = 1000; // edits from other tabs, and lost messages, are looked for this often
 
 let server, send, untoldStamp;
 
-// A browser may refuse storage, or be full. Then things last as long as the tab.
+// A browser may refuse storage, or be full. Values are then kept here, until the tab closes.
 const unstored = new Map();
 const attempt = (use) => { try { return use(); } catch { return null; } };
 const full = (key) => `rotcore/${server.mode}/${key}`;
@@ -48,7 +53,7 @@ function write({ model, annotation, replaces }) {
   set("stamp", random());
 }
 
-// Whether a server that last heard this stamp knows all that is stored here.
+// Returns whether a server that last heard this stamp knows all that is stored here.
 const isCurrent = (heard) => (heard ?? untoldStamp) === (get("stamp") ?? "");
 
 let telling, lastTold = {};
@@ -64,7 +69,7 @@ function tell(more = {}) {
 
 const written = new Set(), downloaded = new Set();
 
-// The server calls this on every change of what it knows.
+// Takes in the server's data. It is called whenever that changes.
 function answer(data, sender) {
   const isFirst = !server;
   [server, send] = [data, sender];
@@ -85,9 +90,10 @@ function start() {
   const earlier = document.cookie.match(/rotcore_visitor=([0-9a-f]{32})/)?.[1];
   // Two new tabs may each store a name. The last stays, and both then tell the server that one.
   if (!server.saves && !/^[0-9a-f]{32}$/.test(get("visitor"))) set("visitor", earlier ?? server.visitor);
-  // What another tab had saved while this one loaded may have come too late for this one's page.
+  // With no edits waiting, the server need not be told. The exception is if another tab saved one
+  // while this tab was loading, since this page may have been drawn without it.
   if (!edits().length && Number(get("lastSaved")) < performance.timeOrigin) untoldStamp = get("stamp") ?? "";
-  setInterval(() => document.hidden || isTyping() || (tell(), fillEditor()), 1000);
+  setInterval(() => document.hidden || isTyping() || (tell(), fillEditor()), LOOK_EVERY);
   document.addEventListener("pointerdown", () => tell(), true);
   addEventListener("storage", ({ key }) => key === full("visitor") && tell());
   addEventListener("popstate", fillEditor);
@@ -107,8 +113,8 @@ document.addEventListener("click", ({ target }) => {
   if (button) tell({ download: button.dataset.download || one("[data-editor]").shown.model });
 });
 
-// The editor has a pair of boxes for each annotation on the open component. `editor.shown` is the
-// server's word on that component, with what was typed since.
+// The editor has a pair of boxes for each annotation on the open component. `editor.shown` holds
+// what the server last sent about that component, together with what was typed since.
 
 let lastTyped = -Infinity;
 const isTyping = () => performance.now() - lastTyped < TYPING;
@@ -138,17 +144,17 @@ document.addEventListener("input", ({ target }) => {
 // A control or the address can change with no event, so look again before anything is typed.
 for (const type of ["focusin", "beforeinput"]) document.addEventListener(type, fillEditor, true);
 
-// They are remembered until the server's next answer, because Settings takes its own away on closing.
+// Controls are remembered until the server's next answer, because those in Settings vanish when it closes.
 let seenControls = {};
 
-// Whether the address or a control asks for another component than the one that the server drew.
+// Returns whether the address or a control asks for another component than the one that the server drew.
 function isLeaving({ address, controls }) {
   const asked = new URLSearchParams(location.search);
   const isAddressAhead = Object.entries(address).some(([name, values]) => String(asked.getAll(name)) !== String(values));
   const ahead = Object.keys(controls).filter((name) => {
     const control = (seenControls[name] = one(`.st-key-setting-${name}`) ?? seenControls[name]);
     const box = control?.querySelector("input");
-    // What a box refuses is never sent.
+    // An invalid value is never sent to the server, so it does not count as a change.
     const value = box ? box.validity.valid && box.value : control?.querySelector('[aria-checked="true"]')?.textContent;
     return value && value !== controls[name];
   });
@@ -162,7 +168,7 @@ function fillEditor() {
   const next = JSON.parse(drawn);
   if (editor.run !== next.run) [editor.run, seenControls] = [next.run, {}];
 
-  // What is typed on the way to another component waits here for that one's words.
+  // Text typed while another component is loading waits in `editor.early` until that one arrives.
   editor.ariaBusy = isLeaving(next) ? "true" : null;
   if (editor.ariaBusy) return drawPairs(editor, [(editor.early ??= { name: "", text: "", id: "" })]);
 

@@ -16,19 +16,27 @@ HASH = re.compile("[0-9a-f]{32}")
 
 @dataclass
 class Browser:
+    """One session's copy of what its browser keeps, and what is still to be sent there."""
+
     store: Store
     visitor: str = field(default_factory=lambda: secrets.token_hex(16))
     heard: str | None = None
+    """The stamp of the browser's storage in its last message. Every edit changes the stamp."""
     edits: list[Edit] = field(default_factory=list)
-    """All of them on a shared server, and otherwise those that are not saved yet."""
+    """All the browser's edits on a shared server, and otherwise those that are not saved yet."""
     saved: list[str] = field(default_factory=list)
+    """The ids of the edits that have been saved, which the browser may now drop."""
     outbox: list[Edit] = field(default_factory=list)
-    """Made on the server, for the browser to keep."""
+    """The edits that were made on the server, and that the browser has yet to store."""
     download: dict[str, str] | None = None
     failure: str = ""
 
     def hear(self, message: Any) -> None:
-        """It comes from a stranger's storage, so a damaged edit costs only itself."""
+        """Take in a message from browser.js.
+
+        It comes from a stranger's storage and may be damaged. A damaged edit is skipped, and the
+        others are kept.
+        """
         if not isinstance(message, dict):
             return
         self.heard, self.edits, self.saved, self.download = str(message.get("stamp")), [], [], None
@@ -49,10 +57,14 @@ class Browser:
             self.download = {"id": secrets.token_hex(8), "text": text}
 
     def write(self, edits: list[Edit]) -> None:
+        """Queue edits for the browser to store."""
         self.outbox += edits
 
     def save(self) -> None:
-        """What cannot be saved stays in the browser, and is tried again."""
+        """Save the edits to the store, if it keeps annotations.
+
+        An edit that cannot be saved stays in the browser, and is tried again in the next run.
+        """
         self.failure = ""
         models = {edit.model for edit in self.edits if self.store.mode.stores_annotations}
         for model in models:
@@ -66,7 +78,7 @@ class Browser:
                 self.edits = [edit for edit in self.edits if edit.model != model]
 
     def annotations(self, model: str) -> tuple[list[Annotation], str]:
-        """And what is wrong with them, if anything."""
+        """Return a model's annotations, and a message if they could not be read or saved."""
         stored: list[Annotation] = []
         fault = ""
         if self.store.mode.stores_annotations:
@@ -78,6 +90,7 @@ class Browser:
         ), fault
 
     def data(self) -> dict[str, Any]:
+        """Return what browser.js is told in every run."""
         mode = self.store.mode
         return {
             "mode": mode.folder,

@@ -1,4 +1,4 @@
-"""The column that a view is by, and how it lies along one component."""
+"""The column that a view has chosen, and how it varies along one component."""
 
 import numpy as np
 import streamlit as st
@@ -14,15 +14,17 @@ from rotcore.ui.links import BadSettingError
 from rotcore.ui.opening import View
 from rotcore.ui.waiting import result
 
-GROUPS = 8
+SHOWN_GROUPS = 8
+"""Only the groups that lie furthest out are shown, so that the table fits beside the poles."""
 
 
 def usable(view: View) -> list[str]:
+    """Return the names of the columns that can be explained."""
     return result(view.model.usable_columns()) if view.model.embedding.columns else []
 
 
 def chosen(view: View) -> str:
-    """The link's, or else the first that can be explained; empty if there is none."""
+    """Return the link's column, or else the first that can be explained, or else ""."""
     name, there = view.link["by"], view.model.embedding.columns
     if name and name not in there:
         raise BadSettingError("by", name, "one of the model's columns")
@@ -30,10 +32,12 @@ def chosen(view: View) -> str:
 
 
 def selector(view: View, names: list[str]) -> None:
+    """Draw the box that chooses a column."""
     st.selectbox("Column", names, width=200, **view.link.bound("by", chosen(view)))
 
 
 def along_component(view: View, k: int) -> None:
+    """Draw where the chosen column's groups or stretches lie along component `k`."""
     name, names = chosen(view), usable(view)
     if name not in names:
         return
@@ -54,13 +58,16 @@ def along_component(view: View, k: int) -> None:
 
 
 def _strips(target: Target, column: Floats) -> Markup:
-    """By the mean, since a small topic would not move a median."""
+    """Return a table of each group's mean coordinate, give or take two standard errors.
+
+    It uses the mean because a small topic would not move a median.
+    """
     scores = standardised(column[target.rows])
     means, squares = (target.sums(each) / target.sizes for each in (scores, scores**2))
     errors = 2 * np.sqrt(np.maximum(squares - means**2, 0) / target.sizes)
     steps = list(range(len(means)))
     if target.kind == CATEGORIES:
-        steps = sorted(largest(np.abs(means), GROUPS).tolist(), key=lambda step: -means[step])
+        steps = sorted(largest(np.abs(means), SHOWN_GROUPS).tolist(), key=lambda step: -means[step])
     scale = 49 / (float((np.abs(means) + errors)[steps].max()) or 1)
 
     def strip(step: int) -> Markup:

@@ -25,28 +25,32 @@ MEANINGS = {
 TITLES = {name: name.title() for name in [*MEANINGS, "stability"]} | {
     "interpretability": "Normalized interpretability"
 }
-MOSTLY = 0.95
-"""If so many of the negative poles are noise, their column is made narrow."""
+ONE_SIDED_SHARE = 0.95
+"""If more than this share of the negative poles are noise, their column is made narrow."""
+MOST_LABELS = 3
+"""A pole's cell has room for so many labels."""
 
 
 def meaning(score: str, view: View) -> str:
+    """Return the phrase that explains a score to the visitor."""
     if score == "stability":
         return stability.meaning(view)
     return MEANINGS[score].format(noun=view.model.embedding.noun)
 
 
 def fewest_clusters(component: Component) -> int:
+    """Return the number of clusters in the pole that has fewer. An empty pole does not count."""
     return min((len(pole.clusters) for pole in component.poles if pole.clusters), default=0)
 
 
 def labels(description: Description) -> set[str]:
-    """What the table can be filtered by: themes, too."""
+    """Return the labels and themes by which the table's filter finds a component."""
     themes = {description.negative.theme, description.positive.theme}
     return description.label_names | {theme for theme in themes if theme}
 
 
 def picked(view: View) -> list[int]:
-    """In the order of picking."""
+    """Return the components that the link picks, in the order in which they were picked."""
     numbers = [int(k) for k in view.link["pick"].split(",") if k]
     if max(numbers, default=0) >= len(view.rotation):
         raise BadSettingError("pick", view.link["pick"], f"numbers below {len(view.rotation)}")
@@ -57,9 +61,9 @@ def picked(view: View) -> list[int]:
 class ComponentTable:
     view: View
     components: Sequence[Component]
-    """Those to choose from, by their numbers."""
+    """The components that it can show. Each one's position is its number."""
     is_described: bool = False
-    """If not, it shows the poles alone, and needs no names."""
+    """Whether it has titles and scores. If not, it shows only poles, and needs no naming."""
     annotations: Mapping[int, Combined] = field(default_factory=dict)
     with_stability: bool = False
     query: str = ""
@@ -79,7 +83,7 @@ class ComponentTable:
         return scores | {"stability": rotation.stability} if self.with_stability else scores
 
     def matching(self, label: str, sort: str) -> list[int]:
-        """Return the components that have the label and match the query, in this order."""
+        """Return the components that have the label and match the query, ordered by `sort`."""
         chosen = self._found() if self.query else list(range(len(self.components)))
         chosen = [k for k in chosen if not label or label in labels(self.components[k].description)]
         if sort == "clusters":
@@ -102,6 +106,7 @@ class ComponentTable:
         )
 
     def html(self, shown: Sequence[int]) -> Markup:
+        """Return the table, with a row for each of these components."""
         link, scores = self.view.link, self.scores() if self.is_described else {}
         headings = [tag("th", "#"), *([tag("th", "Title")] if self.is_described else [])]
         sides = [pole.name for pole in self.components[0].shown_poles]
@@ -113,7 +118,8 @@ class ComponentTable:
                 sorter = tag("a", TITLES[name], arrow, href=link.to(sort=name))
                 headings.append(tag("th.score", sorter, title=meaning(name, self.view)))
             headings.append(tag("th.score", "Pick"))
-            kind = ".one-sided" if self.view.rotation.noisy_poles[:, 0].mean() > MOSTLY else ""
+            if self.view.rotation.noisy_poles[:, 0].mean() > ONE_SIDED_SHARE:
+                kind = ".one-sided"
         rows = (self._rows(k, scores, len(headings)) for k in shown)
         return tag(f"table.components{kind}", tag("thead", tag("tr", *headings)), *rows)
 
@@ -153,7 +159,10 @@ class ComponentTable:
         line = display.line(pole, about, self.query)
         if about.is_noise:
             return tag(f"{cell}.noise", tag("div", line), title="Noise")
-        tags = [tag("span.tag", label.name, title=label.evidence) for label in about.labels[:3]]
+        tags = [
+            tag("span.tag", label.name, title=label.evidence)
+            for label in about.labels[:MOST_LABELS]
+        ]
         if about.name and about is not pole.component.description.leading:
             tags.insert(0, tag("b.tag", tag("bdi", about.name), title=about.evidence))
         return tag(cell, line, tag("div", *tags))
@@ -173,6 +182,7 @@ class ComponentTable:
             )
 
     def _pick(self, k: int) -> Markup:
+        """Return the cell whose link picks a component, or drops it from the picks."""
         now = picked(self.view)
         after = [each for each in now if each != k] if k in now else [*now, k][-MOST_PICKS:]
         toggle = tag(

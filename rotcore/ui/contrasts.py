@@ -22,6 +22,7 @@ from rotcore.ui.waiting import result
 
 
 def render(view: View, switch: Callable[[], None]) -> None:
+    """Draw the screen. `switch` draws the control that chooses between a column and lists."""
     link, model = view.link, view.model.embedding
     if not link["lists"]:
         examples = asking.examples(view.model)
@@ -39,7 +40,7 @@ def render(view: View, switch: Callable[[], None]) -> None:
     question, answer = st.columns([1, 2], gap="large")
     with question:
         asking.box(link, "lists", "Lists, each after its name and a colon", 200)
-        st.button("Contrast them")  # leaving the box sends it
+        st.button("Contrast them")  # it needs no action, since leaving the box sends the text
         if meaning := finder_of(model).entries_mean:
             markup.caption(meaning)
         asking.example_links(view.model, lambda each: link.to(lists=asking.typed(each.lists)))
@@ -72,6 +73,7 @@ def render(view: View, switch: Callable[[], None]) -> None:
 
 
 def show(view: View, lists: Lists, found: Contrast, titles: list[list[str]]) -> None:
+    """Draw a contrast's findings, and the links to place rows along it and to erase it."""
     link, is_pair = view.link, len(found.groups) == 2
     st.html(findings.contrast_summary(found))
     absent = [item for items in found.missing.values() for item in items]

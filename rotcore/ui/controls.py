@@ -23,18 +23,21 @@ from rotcore.ui.opening import View
 from rotcore.ui.waiting import result
 
 SIZES = (1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000, 500_000, 1_000_000)
+"""The numbers of rows that are offered. Any other can be typed."""
 DIMENSIONS = (10, 20, 50, 100, 200, 300, 500)
+"""The numbers of dimensions that are offered. Any other can be typed."""
 ALL = "all"
 
 
 def row(name: str = "settings") -> Any:
+    """Return a container that sets controls side by side."""
     return st.container(key=name, horizontal=True, vertical_alignment="bottom")
 
 
 def _count(
     link: Address, name: str, label: str, choices: Sequence[int], meaning: str, is_all: bool = False
 ) -> None:
-    """One of some usual sizes, or any that is typed."""
+    """Draw a box for a count, which offers some usual sizes and takes any that is typed."""
     shown = f"{link[name]:,}" if isinstance(link[name], int) and not is_all else ALL
     options = [f"{size:,}" for size in sorted({*choices, *([] if shown == ALL else [link[name]])})]
 
@@ -52,7 +55,7 @@ def _count(
 
 
 def rotation(link: Address, *opened: Model, with_poles: bool = False) -> None:
-    """The settings that few people touch are folded away."""
+    """Draw the choice of method, and a menu of the settings that few people touch."""
     method(link)
     with st.popover("Settings"), st.container(horizontal=True, width=290):
         extent(link, *opened)
@@ -61,6 +64,7 @@ def rotation(link: Address, *opened: Model, with_poles: bool = False) -> None:
 
 
 def method(link: Address) -> None:
+    """Draw the choice of method."""
     st.segmented_control(
         "Method",
         list(METHODS),
@@ -71,6 +75,7 @@ def method(link: Address) -> None:
 
 
 def extent(link: Address, *opened: Model) -> None:
+    """Draw the boxes for how many rows and dimensions are used."""
     dimensions = min(model.embedding.dimensions for model in opened)
     most = session.store().limits.most_words(dimensions)
     kind = opened[0].embedding.kind
@@ -100,6 +105,7 @@ def extent(link: Address, *opened: Model) -> None:
 
 
 def poles(link: Address, model: Embedding) -> None:
+    """Draw the boxes for how many rows a pole shows, and how they are clustered."""
     st.number_input(
         "Top",
         1,
@@ -123,6 +129,7 @@ def poles(link: Address, model: Embedding) -> None:
 
 
 def glosses(link: Address) -> None:
+    """Draw the switch that shows each word in English too."""
     setting = link.bound("gloss", not link["gloss"], lambda is_on: "" if is_on else "off")
     st.toggle(
         "In English", help="A dictionary's first guess for each word, out of context.", **setting
@@ -130,7 +137,7 @@ def glosses(link: Address) -> None:
 
 
 def dimensions_kept(view: View) -> str:
-    """With the reason, if they are the automatic choice."""
+    """Return sentences on how many dimensions are kept, and on the automatic choice's reason."""
     rotation, task = view.rotation, view.model.automatic_dims(view.rotation.method)
     kept = rotation.kept
     if METHODS[rotation.method].dims_rule is ALL_DIMENSIONS:
@@ -142,6 +149,7 @@ def dimensions_kept(view: View) -> str:
 
 
 def model_name(view: View) -> None:
+    """Draw the open model's name and size, as a link to the Model screen."""
     embedding = view.model.embedding
     size = counted(len(embedding), embedding.noun)
     if embedding.left_out != 0:
@@ -159,11 +167,16 @@ def model_name(view: View) -> None:
 
 
 def copy_link(address: str) -> Markup:
+    """Return the button that copies an address. app.js does the copying."""
     return tag("a.button", "Copy link", href=address, data_copy=LONGEST_TITLE)
 
 
 def components_by_method(link: Address, screen: str = "component") -> dict[str, str]:
-    """Where each method's curve leads. Singular values go on beyond the kept dimensions."""
+    """Return the address that a click on each method's curve opens, by the curve's name.
+
+    The curve of singular values goes on past the kept dimensions, and that part opens the SVD of
+    all dimensions.
+    """
     leads = {
         method.title: link.to(screen, method=name, k="{x}") for name, method in METHODS.items()
     }
@@ -180,8 +193,8 @@ def plot(
     """Draw a plot, and offer it in the screen's Export menu, which must have been drawn before.
 
     A click on a curve leads to the address under its name in `leads`, with {x} and {y} filled in.
-    A marked plot gets its line at the open component from app.js, since a changed figure takes
-    several times as long as the rest of a step.
+    A `marked` plot has a line at the open component. app.js draws that line, since sending a
+    changed figure would take several times as long as the rest of a step.
     """
     drawn = to_screen.drawn(figure, leads)
     drawn.layout.meta = {**(drawn.layout.meta or {}), "marked": marked}

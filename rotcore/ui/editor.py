@@ -15,7 +15,7 @@ from rotcore.ui.annotating import Annotated, loose, tied_to, where_kept
 from rotcore.ui.links import ROTATION
 
 LONGEST_ORIGIN = 120
-"""Characters, which fill about one line."""
+"""The line on where a note was written is cut to so many characters, to stay one line."""
 BOXES = tag(
     "div.editor",
     tag("label", "Your name for it", tag("input", type="text", disabled="", autocomplete="off")),
@@ -47,11 +47,11 @@ def editor(annotated: Annotated, k: int) -> None:
         "place": f"{annotated.rotation_key} {k}",
         "model": view.source.annotations_key,
         "annotations": list(map(asdict, here)),
-        "origins": [_origin(annotated, each) for each in here] if here[1:] else [],
+        "origins": [_origin(annotated, each) for each in here] if len(here) > 1 else [],
         "blank": asdict(blank(view.rotation, k)) | {"id": ""},
         "elsewhere": len(annotated.every) - len(here),
         "heard": session.browser().heard,
-        # While the address or a control says otherwise, another component is on its way.
+        # If the address or a control differs from these, browser.js waits for another component.
         "address": {name: st.query_params.get_all(name) for name in (*ROTATION, "k", "anchor")},
         "controls": {
             "k": str(k),
@@ -59,13 +59,13 @@ def editor(annotated: Annotated, k: int) -> None:
             "words": st.session_state["setting-words"],
             "dims": st.session_state["setting-dims"],
         },
-        # So that browser.js can tell an answer that changes nothing from no answer.
+        # This differs in every run, so browser.js notices even an answer that changes nothing.
         "run": secrets.token_hex(4),
     }
     # The page's sanitiser drops an attribute in which it sees a tag.
     data = json.dumps(shown).replace("<", r"\u003c").replace(">", r"\u003e")
     several = f"{len(here)} notes meet on this component, and the first name is its title. "
-    about = (several if here[1:] else "") + ("" if annotated.fault else where_kept())
+    about = (several if len(here) > 1 else "") + ("" if annotated.fault else where_kept())
     st.html(EDITOR)
     st.html(tag("p.muted", about, data_annotation=data))
     with st.container():
@@ -73,6 +73,6 @@ def editor(annotated: Annotated, k: int) -> None:
 
 
 def _origin(annotated: Annotated, annotation: Annotation) -> str:
-    """Return a line that tells it from the others on its component."""
+    """Return a line that tells an annotation from the others on its component."""
     words = ", ".join(tied_to(annotated.view.rotation.model, annotation))
     return visible(shortened(f"Written on {annotation.k}: {words}", LONGEST_ORIGIN))

@@ -18,6 +18,7 @@ def _described(name: str) -> str:
 
 
 def offer(key: str, encode: Callable[[str], None], first: str | None) -> None:
+    """Draw the choice of encoder, starting at `first`, and a button that calls `encode` with it."""
     store = session.store()
     names = [*encoders.offered(store), *([OTHER] if store.mode.runs_any_encoder else [])]
     name = st.radio(

@@ -28,10 +28,12 @@ from rotcore.ui.annotating import Annotated
 from rotcore.ui.opening import View
 
 FEW_VALUES = 200_000
-"""A download of no more takes a few megabytes, so it need not wait for any other."""
+"""A download of up to so many values takes a few megabytes, so it need not wait for others."""
+VALUES_A_SECOND = 1e7
+"""A rough guess at the speed of saving, which only orders the job among the others."""
 NOTHING_YET = "There is nothing to export until this screen shows a result."
 PICTURES = "pictures in the export menu"
-"""The session's name for the open menu's place for pictures, which each plot adds itself to."""
+"""The session's key for the part of the open menu to which each plot adds its buttons."""
 KINDS = {
     "xlsx": ("Excel", spreadsheet.XLSX),
     "csv": ("CSV", "text/csv"),
@@ -59,6 +61,7 @@ class Menu:
 
 
 def menu() -> Menu:
+    """Draw the Export button, and return its menu."""
     return Menu()
 
 
@@ -89,7 +92,7 @@ def _one_at_a_time(make: Callable[[], bytes]) -> Callable[[], bytes]:
 
 
 def _held(write: Callable[..., object], *arguments: object) -> Callable[[], bytes]:
-    """Streamlit serves a download from memory."""
+    """Return a function that runs `write` into memory, from where Streamlit serves a download."""
 
     def make() -> bytes:
         out = io.BytesIO()
@@ -100,7 +103,11 @@ def _held(write: Callable[..., object], *arguments: object) -> Callable[[], byte
 
 
 def _vectors(title: str, write: Write, name: str, mime: str, values: int) -> None:
-    """A download is built in memory, so a large one is streamed to a file instead."""
+    """Draw the button for a file of so many `values`, or raise LimitError if they are too many.
+
+    A download is built in memory. So on a person's own machine, a larger file is streamed into the
+    Downloads folder instead.
+    """
     store = session.store()
     if values <= min(FEW_VALUES, store.limits.export_values):
         download(title, _held(write), name, mime)
@@ -117,7 +124,7 @@ def _vectors(title: str, write: Write, name: str, mime: str, values: int) -> Non
             f"saving {name}",
             f"Saving {name}",
             lambda _: save_new(folder / _file_name(name), write),
-            values / 1e7,
+            values / VALUES_A_SECOND,
             goes_on=True,
         )
         markup.info(f"Saved {waiting.watch(job, st.empty())}")
@@ -136,6 +143,7 @@ def listing(title: str, rows: Callable[[], Iterable[Row]], stem: str) -> None:
 
 
 def findings(view: View, subject: str, table: tables.ArrowTable) -> None:
+    """Offer a table of findings in each format."""
     stem = f"{view.source.about.title}-{subject}".lower()
     for kind, write in tables.WRITERS.items():
         title, mime = KINDS[kind]
@@ -173,18 +181,21 @@ def of_model(source: Source, model: Embedding) -> None:
 
 
 def python(*lines: str) -> None:
+    """Show the lines of Python that reproduce a view, after the imports that they need."""
     imports = ["import numpy as np"] if any("np." in line for line in lines) else []
     markup.caption("In Python, this view is:")
     st.code("\n".join([*imports, "import rotcore", "", *lines]), wrap_lines=True)
 
 
 def rotation_code(view: View) -> list[str]:
+    """Return the lines of Python that load and rotate a view's model."""
     link = view.link
     rotate = call("rotcore.rotate", Code("model"), method=link["method"], dims=link["dims"])
     return [f"model = {view.source.python(link['words'])}", f"rotation = {rotate}"]
 
 
 def report_of(view: View) -> Report:
+    """Return the report of a view's whole rotation, once its components have been named."""
     link = view.link
     waiting.result(view.overview)
     return Report(
@@ -201,6 +212,10 @@ def report_of(view: View) -> Report:
 def of_rotation(
     view: View, *code: str, shown: Sequence[int] | None = None, is_picked: bool = False
 ) -> None:
+    """Draw the Export menu for the components that are `shown`, or for all of them.
+
+    `code` is the Python that follows the lines that load and rotate the model.
+    """
     popover = menu()
     if not popover.open or (shown is not None and not shown):
         return
@@ -247,6 +262,7 @@ def of_plots(view: View, *code: str) -> None:
 
 
 def offer(report: Report, stem: str, extensions: Iterable[str]) -> None:
+    """Offer these exports of a report, and list their caveats below them."""
     caveats: list[str] = []
     for extension in extensions:
         export = EXPORTS[extension]

@@ -18,6 +18,7 @@ from rotcore.ui.opening import View
 
 PLACE = "following"
 WORDS_TOLD = 3
+"""A message names a component by so many of its top words, which keeps it to a line."""
 WHEN_LOST = {
     "k": "This is component 0 instead.",
     "x": "The axis across is now another.",
@@ -28,6 +29,8 @@ WHEN_LOST = {
 
 @dataclass(frozen=True)
 class Seen:
+    """A component as it was seen: its title for a message, and the top words that find it again."""
+
     title: str
     anchor: list[str]
 
@@ -43,7 +46,7 @@ def open_view(link: Address) -> View:
 
 
 def remember(view: View) -> None:
-    """Note the top words of the components that the link names."""
+    """Record the top words of the components that the link names."""
     seen = _seen_in(view.link, view.link.numbered_in)
     for numbers in view.link.numbers().values():
         for k in numbers:
@@ -57,6 +60,7 @@ def tell() -> None:
 
 
 def _seen_in(link: Address, rotation: str) -> dict[int, Seen]:
+    """Return the session's record of the components seen in a rotation, by their numbers."""
     seen: dict[int, Seen] = st.session_state.setdefault(f"seen in {link['model']} {rotation}", {})
     return seen
 
@@ -68,6 +72,7 @@ def _described(rotation: Rotation, k: int) -> Seen:
 
 
 def _renumber(view: View) -> None:
+    """Put the components' new numbers into the address, and report which moved or were lost."""
     link, noun = view.link, view.model.embedding.noun
     seen = _seen_in(link, link["was"])
     changes: dict[str, object] = {}

@@ -22,13 +22,19 @@ from rotcore.sources.source import Default
 Query = Mapping[str, list[str]]
 
 MOST_TOP = 100
+"""A pole shows at most so many rows, which bounds the work that a link can ask for."""
 LONGEST_TEXT = LONGEST_LINKED
 LONGEST_TITLE = 120
+"""A person's name for a component is cut to so many characters in a heading or a link."""
 LONGEST_LIST = 4000
+"""A link holds so many characters of lists, so that servers still accept its address."""
 MOST_PICKS = 100
+"""A link holds so many picked components, for the same reason."""
+MISSPELLING = 0.8
+"""An unknown name that is this similar to a setting's is taken for a slip, and reported."""
 PICKS = re.compile(rf"[0-9]{{1,5}}(,[0-9]{{1,5}}){{0,{MOST_PICKS - 1}}}")
 COMMON_WORDS = "none"
-"""In place of a dictionary."""
+"""The value of `dictionary` that pairs two models by their common words alone."""
 SORTS = ("number", "coherence", "interpretability", "clusters", "stability")
 
 
@@ -42,8 +48,11 @@ class BadSettingError(RotcoreError):
 
 @dataclass(frozen=True)
 class Setting:
+    """One setting of a link: its default, and how its text is read and checked."""
+
     default: Any
     expected: str
+    """A phrase for the values that it takes, which follows "must be" in a message."""
     parse: Callable[[str], Any]
     is_valid: Callable[[Any], bool]
 
@@ -54,6 +63,7 @@ class Setting:
             return False
 
     def refusal(self, name: str, text: str) -> str | None:
+        """Return a message on why a text is no value of this setting, or None if it is one."""
         if self.accepts(text):
             return None
         found = f"{len(text):,}" if "characters" in self.expected else quoted(text)
@@ -61,6 +71,7 @@ class Setting:
 
 
 def _whole(default: Any, least: int, most: int | None = None, or_all: bool = False) -> Setting:
+    """Return a setting that is a whole number. With `or_all` it may be "all", read as None."""
     expected = f"a whole number from {least}{f' to {most}' if most else ''}"
     return Setting(
         default,
@@ -71,7 +82,10 @@ def _whole(default: Any, least: int, most: int | None = None, or_all: bool = Fal
 
 
 def _or_auto(setting: Setting) -> Setting:
-    """Its default depends on the model, and is written into the address once that is open."""
+    """Return the setting with "auto" as its default.
+
+    The value then depends on the model, and is written into the address once that is open.
+    """
     return Setting(
         AUTO,
         f"{setting.expected}, or auto",
@@ -140,8 +154,7 @@ SETTINGS = {
 }
 ROTATION = ("model", "words", "method", "dims")
 CARRIED = (*ROTATION, "top", "threshold", "stability", "gloss", "by", "as")
-"""They follow the visitor from screen to screen."""
-# A change to one of these makes the settings that name a place meaningless.
+"""The settings that follow the visitor from screen to screen."""
 RENUMBERING = {
     *ROTATION,
     "b_dims",
@@ -154,32 +167,42 @@ RENUMBERING = {
     "rows",
     "columns",
 }
+"""A change to one of these settings numbers everything anew, so those in PLACES are reset."""
 OVERVIEW_METHOD = "ica"
 OF_TOPICS = ("overview", "explain", "place", "erase")
-"""They open on that method: SVD has a few dozen contrasts, and little to name."""
+"""The screens that open on OVERVIEW_METHOD, since SVD has few contrasts and little to name."""
 STANDALONE = ("compare", "coclusters")
-"""They have models of their own, so the open model is not carried into them."""
+"""The screens that choose their own data, so the open model is not carried into them."""
 PLACES = ("k", "j", "row", "column", "page", "label", "pick")
+"""The settings that name a place within one result, such as a component or a page."""
 FOLLOWED = ("k", "x", "y", "pick")
-"""They hold numbers of components, which ui/following.py finds again in another rotation."""
+"""The settings that hold components' numbers, which following.py finds in another rotation."""
 
 
 def href(screen: str, values: Mapping[str, Any]) -> str:
+    """Return the relative address of a screen with these settings."""
     query = urlencode(written(values), doseq=True, safe=":/@,")
     return ("./" if screen == "choose" else screen) + (f"?{query}" if query else "")
 
 
 def written(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Return settings as an address spells them, in order, without the empty or undecided."""
     ordered = {name: values[name] for name in SETTINGS if name in values} | dict(values)
     return {
-        name: value if isinstance(value, list) else "all" if value is None else str(value)
+        name: _spelled(value)
         for name, value in ordered.items()
-        if value not in ("", []) and not _is_open(name, value)
+        if value not in ("", []) and not _is_undecided(name, value)
     }
 
 
-def _is_open(name: str, value: object) -> bool:
-    """Whether the model is still to decide it."""
+def _spelled(value: Any) -> str | list[str]:
+    if isinstance(value, list):
+        return value
+    return "all" if value is None else str(value)
+
+
+def _is_undecided(name: str, value: object) -> bool:
+    """Return whether a setting's value waits for the model to be opened."""
     return isinstance(value, Default) or (name in ("dims", "b_dims", "threshold") and value == AUTO)
 
 
@@ -188,8 +211,9 @@ class Link:
 
     def __init__(self, screen: str, names: Iterable[str], query: Query) -> None:
         self.screen = screen
-        for name in query.keys() - SETTINGS.keys():  # others' tracking tags are let be
-            if meant := get_close_matches(name, SETTINGS, 1, 0.8):
+        # Other unknown names are ignored, since sites add their own tracking tags to links.
+        for name in query.keys() - SETTINGS.keys():
+            if meant := get_close_matches(name, SETTINGS, 1, MISSPELLING):
                 raise BadSettingError(name, query[name][-1], f"spelled {meant[0]}")
         self.values = {name: _read(name, query.get(name, [])) for name in names}
         if screen in OF_TOPICS and "method" not in query:
@@ -214,28 +238,30 @@ class Link:
 
     @property
     def is_automatic(self) -> bool:
-        """Then the dimensions are chosen anew when the method or the words change."""
+        """Whether `dims` is the automatic choice, and so follows the method and the words."""
         return self["method"] in self.automatic and self.automatic[self["method"]] == self["dims"]
 
     def below(self, name: str, count: int) -> int:
-        """A setting that must number one of `count` things, from 0."""
+        """Return a setting that numbers one of `count` things, or raise if it is too large."""
         if self[name] >= count:
             raise BadSettingError(name, self[name], f"from 0 to {count - 1}")
         return int(self[name])
 
     def differs_from(self, query: Query, found: Collection[str]) -> bool:
-        """Whether the address lacks a setting, or has another value for one that was `found`."""
+        """Return whether the query lacks a setting, or differs in one that is in `found`."""
         return any(
             name not in query or (name in found and query[name][-1] != value)
             for name, value in written(self.values).items()
         )
 
     def changed(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the settings after these changes, with any that they make meaningless reset."""
         values = dict(self.values)
         if RENUMBERING & changes.keys():
             values |= {name: SETTINGS[name].default for name in PLACES if name in values}
             values |= {name: "" for name in "xy" if values.get(name, "").isdecimal()}
-            values |= {"k": ""} if self.screen == "compare" else {}  # it opens on its best pair
+            if self.screen == "compare":
+                values["k"] = ""  # with no component given, Compare opens on its best pair
             values |= self._to_follow(changes)
         if (RENUMBERING | {"k"}) & changes.keys():
             values |= {"title": "", "anchor": [], "j": ""}
@@ -254,7 +280,7 @@ class Link:
             if self.is_automatic and "b_dims" in self.values and self["b_dims"] != AUTO:
                 values["dims"] = AUTO
         if {"a", "b"} & changes.keys():
-            # The usual method depends on the models.
+            # The default method depends on the models, so SVD is cleared to be chosen again.
             values |= {
                 "dictionary": "",
                 "method": "" if self["method"] == "svd" else self["method"],
@@ -263,7 +289,7 @@ class Link:
             values |= {"by": "", "as": ""}
         if "model" in changes:
             values["word"] = ""
-        if "data" in changes:  # the numbers of classes start from the table's size
+        if "data" in changes:  # all else is reset, since the default classes depend on the table
             values = {}
         if {"sort", "q", "label"} & changes.keys():
             values["page"] = 1
@@ -286,7 +312,10 @@ class Link:
         return {"was": ""}
 
     def to(self, screen: str | None = None, /, **changes: Any) -> str:
-        """The address of this view with some changes, or of another screen on the same rotation."""
+        """Return the address of this view with some changes, or of another screen.
+
+        Another screen gets only the changes and the settings in CARRIED.
+        """
         values = self.changed(changes)
         if screen not in (None, self.screen):
             values = {
@@ -296,6 +325,7 @@ class Link:
 
 
 def _read(name: str, texts: list[str]) -> Any:
+    """Return a setting's value from its last text in an address, or raise BadSettingError."""
     setting = SETTINGS[name]
     if not texts or (texts[-1] == "" and setting.default == ""):
         return setting.default
@@ -312,10 +342,11 @@ class Trail:
     carried: Query = field(default_factory=dict)
     """The settings of the rotation that is open."""
     reading: Query = field(default_factory=dict)
-    """Those that were last used on a screen that takes any method as it is."""
+    """The settings that were last used on a screen outside OF_TOPICS, which keeps any method."""
     earlier_model: str = ""
 
     def visit(self, screen: str, query: Query) -> None:
+        """Record that the visitor is on this screen, with these settings."""
         self.visited[screen] = query
         if screen in STANDALONE:
             return
@@ -350,9 +381,8 @@ class Trail:
         """Return the open settings, but undo a change of method that the navigation itself made."""
         switched = self._for_topics(self.reading)
         deciding = ("model", "words", "method")
-        if switched is self.reading or any(
-            switched.get(n) != self.carried.get(n) for n in deciding
-        ):
+        has_moved_on = any(switched.get(name) != self.carried.get(name) for name in deciding)
+        if switched is self.reading or has_moved_on:
             return self.carried
         kept = {name: values for name, values in self.carried.items() if name not in ROTATION}
         return kept | {name: self.reading[name] for name in ROTATION if name in self.reading}
@@ -366,7 +396,11 @@ class Trail:
 
 
 def counterpart(model: str, earlier: str) -> str:
-    """Return what a model is first compared with: its original, its twin, or the one before it."""
+    """Return the model to compare one with at first.
+
+    That is its original if it was cleaned, or its twin if it was retrained. Otherwise it is the
+    model that was open earlier, or else a sample.
+    """
     if erased := ERASED_ID.fullmatch(model):
         return erased[2]
     if model in RETRAINED_PAIR:

@@ -21,7 +21,10 @@ def figures(*items: tuple[str, str]) -> None:
 
 
 def plain(text: object) -> str:
-    """For Streamlit's Markdown: code spans, in which nothing is markup, styled as prose."""
+    """Return Markdown that Streamlit shows as exactly this text.
+
+    Each line becomes a code span, in which nothing is markup. frame.css styles those as prose.
+    """
     fence = "`" * (1 + max(map(len, re.findall("`+", str(text))), default=0))
     return "  \n".join(f"{fence} {line} {fence}" for line in str(text).splitlines() if line.strip())
 

@@ -16,19 +16,21 @@ from rotcore.ui.pairs import Compared
 
 
 def opened(found: Compared) -> tuple[int, int]:
-    """The component of each model; −1 for the second if it has none to offer."""
+    """Return the open component of each model. The second is −1 if the first has no match."""
     link, pair = found.link, found.pair
     k = link.below("k", len(pair.a))
     return k, int(pair.match[k]) if link["j"] == "" else link.below("j", len(pair.b))
 
 
 def shown_as(found: Compared) -> Shown:
+    """Return the comparison in the form that the HTML views take."""
     return Shown(
         found.pair, found.descriptions, found.titles, found.link.to, opened(found), found.own_names
     )
 
 
 def heading(found: Compared) -> None:
+    """Draw the open pair's title and how well they match, beside the stepper."""
     link, pair, (k, j) = found.link, found.pair, opened(found)
     title, facts = f"Component {k} has no match", "The second model has fewer components."
     if j == pair.match[k] >= 0:
@@ -53,7 +55,7 @@ def heading(found: Compared) -> None:
 
 
 def side_by_side(found: Compared) -> None:
-    """Each pole beside its counterpart, with the second model's sign aligned to the first's."""
+    """Draw each pole beside its counterpart, with the second model's sign aligned to the first."""
     link, pair, (k, j) = found.link, found.pair, opened(found)
     shown = [(0, k, 1)]
     if j >= 0:  # a component with one pole cannot be turned round
@@ -65,31 +67,31 @@ def side_by_side(found: Compared) -> None:
         return href(screen, {"model": found.sources[side].about.name, **rotation, **place})
 
     def keys(side: int, row: int) -> list[int]:
+        """Return the numbers of the pairs of rows that this row belongs to."""
         return [row] if pair.pairing.kind == WORDS else sides[side].pairs_of.get(row, [])
 
     leading = pair.a.descriptions[k].sign
     for direction in (leading, -leading) if pair.a.coder.signed else (1,):
-        facing = [
-            rotations[side]
-            .component(number, link["top"], link["threshold"])
-            .poles[direction * sign > 0]
-            for side, number, sign in shown
-        ]
+        facing = []
+        for side, own_k, sign in shown:
+            component = rotations[side].component(own_k, link["top"], link["threshold"])
+            facing.append(component.positive if direction * sign > 0 else component.negative)
         present = [
             {key for row in pole.rows.tolist() for key in keys(side, row)}
             for side, pole in enumerate(facing)
         ]
-        common = present[0] & present[1] if present[1:] else set()
+        common = present[0] & present[1] if len(present) > 1 else set()
         panels, is_noise, is_named = [], False, False
-        for (side, number_, sign), pole in zip(shown, facing, strict=True):
+        for (side, own_k, sign), pole in zip(shown, facing, strict=True):
             description = pole.component.description
             about, is_leading = description.of(pole.sign), pole.sign == description.sign
-            own_name = found.own_names[side].get(number_, "") if is_leading else ""
+            own_name = found.own_names[side].get(own_k, "") if is_leading else ""
             is_noise |= about.is_noise
             is_named |= bool(own_name)
             owner = tag("bdi", found.titles[side])
-            if pair.pairing.kind != WORDS:  # the numbers are those of the other screens
-                owner = tag("a", owner, f" {number_}", href=address(side, "component", k=number_))
+            # Models that keep all their rows are numbered as on other screens, so a link is safe.
+            if pair.pairing.kind != WORDS:
+                owner = tag("a", owner, f" {own_k}", href=address(side, "component", k=own_k))
             shared = [
                 pole.model.words[row]
                 for row in pole.rows.tolist()

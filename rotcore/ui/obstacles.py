@@ -35,7 +35,7 @@ def has_way_on(attempt: Attempt) -> bool:
 
 
 def show(place: str, attempt: Attempt, discard: Callable[[], None]) -> None:
-    """Draw a failed attempt's obstacle, the halves that wait, and each way on."""
+    """Draw why an attempt failed, the halves that wait, and each way to go on."""
     error, sent = attempt.error, attempt.sent
     assert error
     with st.container(border=True):
@@ -58,11 +58,13 @@ def show(place: str, attempt: Attempt, discard: Callable[[], None]) -> None:
 
 
 def _allowed_words(attempt: Attempt) -> int | None:
+    """Return the number of words that would be within the limit that was met, if there is one."""
     allowed = attempt.error.allowed if isinstance(attempt.error, LimitError) else {}
     return allowed.get("words" if attempt.sent.kind == "model" else "vocabulary")
 
 
 def _explain(attempt: Attempt) -> None:
+    """Draw an attempt's error, as a question or a hint where the visitor can answer it."""
     error = attempt.error
     if isinstance(error, MemberError):
         key = f"member-{attempt.key}"
@@ -104,6 +106,7 @@ def _show_halves(place: str, attempt: Attempt) -> None:
 
 
 def _offer_encoder(attempt: Attempt) -> None:
+    """Offer to encode the texts, if that could help and no other question comes first."""
     error, encoder = attempt.error, attempt.sent.encoder
     may_be_scores = isinstance(error, ReadingError) and error.question == SCORES_OR_VECTOR
     is_asking_more = _allowed_words(attempt) or isinstance(error, MemberError | ReadingError)

@@ -33,6 +33,8 @@ CHOOSING = (
 
 @dataclass(frozen=True)
 class View:
+    """A link, with the model and the rotation that it names."""
+
     link: Address
     source: Source
     model: Model
@@ -44,6 +46,7 @@ class View:
 
 
 def open_view(link: Address) -> View:
+    """Return the view that a link names, and draw the progress of any work that it needs."""
     source, model = open_model(link, "model")
     settle(link, model)
     settle_dims(link, model.automatic_dims)
@@ -59,7 +62,10 @@ def open_view(link: Address) -> View:
 
 
 def settle(link: Address, *opened: Model) -> None:
-    """Defaults that depend on the model are written only once it is open."""
+    """Write the defaults that depend on the opened models into the address.
+
+    Raise BadSettingError if the link asks for more dimensions than its method can take.
+    """
     words = link["words"]
     if isinstance(words, Default):
         words = usual_words(*(model.embedding for model in opened))
@@ -81,8 +87,11 @@ def settle(link: Address, *opened: Model) -> None:
 
 
 def settle_dims(link: Address, automatic: Callable[[str], Task[Choice]]) -> None:
-    """A link that has its dimensions never waits for the automatic choice."""
-    place = st.empty()  # in every run, or what follows would move and lose its state
+    """Write the automatic dimensions into the address, if the link has none of its own.
+
+    A link that has its dimensions never waits for the automatic choice.
+    """
+    place = st.empty()  # drawn in every run, or what follows would move and lose its state
     if link["dims"] == AUTO:
         chosen = result(automatic(link["method"]), place, CHOOSING)
         link.settle(dims=chosen.dims)
@@ -92,6 +101,11 @@ def settle_dims(link: Address, automatic: Callable[[str], Task[Choice]]) -> None
 
 
 def open_model(link: Address, setting: str) -> tuple[Source, Model]:
+    """Return the model that a setting names, with its source.
+
+    If the visitor can mend a failure, such as a lost upload, draw the way to do so and stop the
+    run.
+    """
     source = None
     try:
         source = session.source(link[setting]).pinned()
@@ -99,7 +113,7 @@ def open_model(link: Address, setting: str) -> tuple[Source, Model]:
         task = source.open(link["words"])
         if task.seconds and not session.store().jobs.is_running(task.key):
             _agree_to_download(link, source, task.key)
-        cancel = tag("a", "Cancel", href="./")  # work that no one watches stops
+        cancel = tag("a", "Cancel", href="./")  # leaving is enough, since unwatched work stops
         embedding = result(task, st.empty(), source.about.acknowledgement, " ", cancel)
     except GoneError as error:
         uploading.ask_again(error, link)
@@ -112,7 +126,7 @@ def open_model(link: Address, setting: str) -> tuple[Source, Model]:
         markup.error(error)
         uploading.reread(source.files, error.readings, link, setting)
     else:
-        if link.screen != "choose":  # which shows all its notes
+        if link.screen != "choose":  # that screen shows all the model's notes itself
             for note in embedding.remarks:
                 if note.startswith(EARLIER):
                     markup.caption(note)
@@ -121,6 +135,7 @@ def open_model(link: Address, setting: str) -> tuple[Source, Model]:
 
 
 def _agree_to_download(link: Address, source: Source, key: str) -> None:
+    """Stop the run at a button, until the visitor has agreed to a large download."""
     agreed = st.session_state.setdefault("agreed downloads", set())
     if key not in agreed and (size := source.download_bytes(link["words"])) > LARGE_DOWNLOAD:
         markup.heading(source.about.title, source.about.acknowledgement)

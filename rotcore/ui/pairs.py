@@ -28,6 +28,8 @@ from rotcore.ui.waiting import result
 
 @dataclass(frozen=True)
 class Compared:
+    """A link, with the comparison that it names."""
+
     link: Address
     sources: tuple[Source, Source]
     pair: Pair
@@ -50,6 +52,7 @@ def own_names(link: Address, source: Source, model: Model, rotation: Rotation) -
 
 
 def own_dictionary(link: Address) -> OwnDictionary | None:
+    """Return the link's uploaded dictionary, if any. If it is gone, ask for it and stop."""
     if link["dictionary"] in ("", COMMON_WORDS):
         return None
     try:
@@ -62,18 +65,24 @@ def own_dictionary(link: Address) -> OwnDictionary | None:
 
 
 def pairing(link: Address, models: Models) -> Pairing | None:
+    """Return how the models' rows are paired, or None if they are cut to their common words."""
     own = own_dictionary(link)
     entries: Dictionary = False if link["dictionary"] == COMMON_WORDS else None
     return next(iter(result(models.pairing(result(own.open()) if own else entries))), None)
 
 
 def settle_rotations(link: Address, models: Models, is_whole: bool) -> None:
-    """Models that keep all their rows also keep their own dimensions."""
+    """Write the dimensions of both rotations into the address.
+
+    Models that keep all their rows (`is_whole`) each have their own dimensions. Models that are cut
+    to their common words share one number.
+    """
     if not is_whole:
         link.values["b_dims"] = AUTO
         try:
             settle_dims(link, models.automatic_dims)
-        except RotcoreError:  # comparing fails in the same way, below the settings that can mend it
+        except RotcoreError:
+            # Comparing will raise the same error later, once the settings that mend it are drawn.
             link.values["dims"] = None
         return
     place, method = st.empty(), link["method"]
@@ -94,6 +103,7 @@ def settle_rotations(link: Address, models: Models, is_whole: bool) -> None:
 
 
 def settings(link: Address, kind: Kind, is_translated: bool) -> None:
+    """Draw the settings that say how the two models' rows are paired."""
     if kind.is_translatable:
         sent = listed_uploads(session.store(), session.visitor(), KIND)
         titles = {"": "The lexicon, if the languages differ", COMMON_WORDS: "Common words only"}
@@ -114,7 +124,7 @@ def settings(link: Address, kind: Kind, is_translated: bool) -> None:
         ):
             link.go(dictionary=taken[0])
             st.rerun()
-    if is_translated:  # where case and tags never count
+    if is_translated:  # translation always ignores case and tags, so there is no choice
         return
     st.segmented_control(
         f"Common {kind.noun}s must match",

@@ -23,6 +23,7 @@ def ranking(
     sides: Sequence[float] = (),
     owners: Sequence[str] = (),
 ) -> None:
+    """Draw a table of ranked components, and suggest ICA if most of them are noise."""
     descriptions = result(view.overview).descriptions
     names = own_names(Annotated.of(view).attached)
     st.html(table(view.rotation, names, view.link.to, ranked, unit, sides, owners))

@@ -24,6 +24,9 @@ from rotcore.store.disk import digest
 from rotcore.ui import markup, session
 
 MOST_RUNS = 12
+"""A preview shows so many runs of columns with one role, so that a wide table stays readable."""
+LONGEST_RUN = 4
+"""A longer run of columns is shown as its first two, an ellipsis and its last."""
 LABELS = {
     "sheet": "Sheet",
     "delimiter": "Delimiter",
@@ -42,7 +45,11 @@ def show(
     change: Callable[[Readings], None],
     asked: tuple[str, str] | None = None,
 ) -> None:
-    """`asked` is the table and the part in doubt, which the form sets even if unchanged."""
+    """Draw how each table is read, with a form that calls `change` with new readings.
+
+    `asked` names the table and the part that is in doubt. Only that table is drawn, and the form
+    sets that part even if the visitor leaves it unchanged.
+    """
     for key, reading in found.items():
         if asked and asked[0] != key:
             continue
@@ -64,7 +71,10 @@ def show(
 
 
 def changed(found: Reading, chosen: Reading, typed: dict[str, Any], asked: str | None) -> Reading:
-    """Only what the person changed is set, so the rule still decides the rest."""
+    """Return the `chosen` reading with the parts that the person changed in the form.
+
+    The other parts stay unset, so that the rule still decides them.
+    """
     assert found.preview
     given = Reading.of({part: None if value == "" else value for part, value in typed.items()})
     parts = {part: getattr(given, part) for part in typed}
@@ -74,7 +84,7 @@ def changed(found: Reading, chosen: Reading, typed: dict[str, Any], asked: str |
     new = {
         part: value for part, value in parts.items() if value != found.parts[part] or part == asked
     }
-    if new.keys() & {"sheet", "delimiter"}:  # the columns are others now
+    if new.keys() & {"sheet", "delimiter"}:  # the old roles were for other columns
         chosen = replace(chosen, **dict.fromkeys(ROLES))
     return replace(chosen, **new)
 
@@ -99,6 +109,7 @@ def _form(name: str, reading: Reading, apply: Callable[[], None]) -> None:
 
 
 def _preview(title: str, reading: Reading) -> Markup:
+    """Return a table's first rows, with each column's role above it."""
     preview = reading.preview
     assert preview
     roles = {number - 1: role for role in preview.roles for number in getattr(reading, role)}
@@ -129,7 +140,7 @@ def _preview(title: str, reading: Reading) -> Markup:
 
     def heading(role: str | None, span: int) -> Markup:
         size = len(getattr(reading, role, ())) if role else 0
-        text = f"{role} ({size:,})" if size > 2 else role or "left out"
+        text = f"{role} ({size:,})" if size > 2 else (role or "left out")
         return tag(f"th.{role or 'unused'}", text, colspan=span)
 
     head = tag("tr", tag("th"), *(heading(role, len(indices)) for role, indices in runs))
@@ -138,4 +149,5 @@ def _preview(title: str, reading: Reading) -> Markup:
 
 
 def _some_of(indices: list[int]) -> list[int | None]:
-    return [*indices] if len(indices) <= 4 else [*indices[:2], None, indices[-1]]
+    """Return the columns of a run to show, with None in place of those that are left out."""
+    return [*indices] if len(indices) <= LONGEST_RUN else [*indices[:2], None, indices[-1]]

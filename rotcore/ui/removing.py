@@ -17,7 +17,11 @@ PLACE = "removal"
 def confirmed(
     action: str, name: str, title: str, effect: Callable[[], str], act: Callable[[], None]
 ) -> None:
-    """Keyed by `name`, so that it can never pass to the next thing in a list."""
+    """Draw a button that says what `act` would do, and calls it once that is confirmed.
+
+    The widget is keyed by `name`, so an open confirmation can never pass to the next thing in a
+    list.
+    """
     key = f"confirm-{digest(name)}"
 
     def close_and_act() -> None:
@@ -35,6 +39,8 @@ def confirmed(
 def _then_leave(
     link: Address, setting: str, name: str, remove: Callable[[], None]
 ) -> Callable[[], None]:
+    """Return a callback that calls `remove`, and resets the setting if it named what is gone."""
+
     def act() -> None:
         try:
             remove()
@@ -50,6 +56,7 @@ def _then_leave(
 def upload(
     link: Address, setting: str, upload_id: str, title: str, is_on_disk: bool = False
 ) -> None:
+    """Draw the button that removes an upload from the visitor's list."""
     store, visitor = session.store(), session.visitor()
 
     def effect() -> str:
@@ -67,5 +74,6 @@ def upload(
 
 
 def download(link: Address, name: str, title: str) -> None:
+    """Draw the button that deletes a downloaded model."""
     act = _then_leave(link, "model", name, lambda: session.store().downloads.delete(name))
     confirmed("Delete", name, title, lambda: "A link to it will download it again.", act)

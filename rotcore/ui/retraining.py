@@ -20,6 +20,7 @@ from rotcore.ui.waiting import watch
 
 
 def training_form(link: Address) -> None:
+    """Draw the form that starts training two models on an uploaded corpus."""
     store = session.store()
     markup.caption(
         "Two skip-gram models that differ only in seed. A million words of plain text "
@@ -44,7 +45,7 @@ def training_form(link: Address) -> None:
 
 
 def _start(key: str) -> str:
-    """Make a job of a kept training, and return its key."""
+    """Start a job for a stored training, and return its key."""
     store = session.store()
     work = partial(intake.run_training, store, key, session.visitor())
     store.jobs.submit(key, store.trainings.plan(key).title, work, LARGE, patient=True)
@@ -52,6 +53,7 @@ def _start(key: str) -> str:
 
 
 def _from_button(act: Callable[[str], object], key: str) -> None:
+    """Call `act` for a training, and report any error, since a callback cannot draw one."""
     try:
         act(key)
     except RotcoreError as error:
@@ -59,7 +61,7 @@ def _from_button(act: Callable[[str], object], key: str) -> None:
 
 
 def trainings(link: Address) -> None:
-    """List the trainings of this run, and offer again those that a stop cut short."""
+    """List the trainings since the server started, and offer again any that were cut short."""
     store = session.store()
     with st.container():
         session.show_report("training")
@@ -86,7 +88,7 @@ def _offer_again(key: str, plan: Plan) -> None:
 
 
 def follow_training(link: Address) -> None:
-    """While a training runs, its address is its progress bar."""
+    """Draw the progress of the link's training, and open its two models when it ends."""
     jobs, key = session.store().jobs, link["training"]
     if job := jobs.patient.get(key):
         place = st.container(key="training").empty()
@@ -97,10 +99,10 @@ def follow_training(link: Address) -> None:
         except RotcoreError as error:
             session.report("training", f"{job.title}: {error}", is_error=True)
             link.go(training="")
-            if job.is_cancelled:  # even while it waited for its turn
+            if job.is_cancelled:  # a job that was still waiting for its turn leaves its record
                 _from_button(session.store().trainings.remove, key)
         jobs.patient.pop(key, None)
-    elif key in session.store().trainings.every():  # it is offered again
+    elif key in session.store().trainings.every():  # `trainings` offers to start it again
         link.go(training="")
     else:
         session.report(

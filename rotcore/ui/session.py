@@ -17,6 +17,7 @@ from rotcore.ui.links import Trail
 
 @st.cache_resource(show_spinner=False)
 def _shared() -> launch.Launched:
+    """Return the store of a shared server, which is set up once for the whole process."""
     limits.process_defaults = SHARED.limits
     allocator.be_frugal()
     store = Store(SHARED)
@@ -25,6 +26,7 @@ def _shared() -> launch.Launched:
 
 
 def launched() -> launch.Launched:
+    """Return what the `rotcore` command started the app with, or else a shared server's store."""
     return launch.current or _shared()
 
 
@@ -45,12 +47,15 @@ def trail() -> Trail:
 
 
 def visitor() -> str:
+    """Return the name under which this visitor's uploads are listed."""
     return store().mode.visitor or browser().visitor
 
 
 def source(model_id: str) -> Source:
+    """Return the source that a model's id names, as this visitor may see it."""
     found = sources.by_id(store(), model_id, visitor())
-    # Whoever has come by a link that spells out an upload's id has that upload already.
+    # A visitor who has used an upload's own id can open that upload anyway. So its cleaned models
+    # need not hide their original from them.
     known = st.session_state.setdefault("known uploads", set())
     if found.origin in model_id:
         known.add(found.origin)
@@ -60,15 +65,17 @@ def source(model_id: str) -> Source:
 
 
 def report(place: str, message: object, is_error: bool = False) -> None:
-    """From a callback. It is shown at `place` until the address changes."""
+    """Keep a message for `show_report` to draw at `place`, since a callback cannot draw there."""
     st.session_state[f"report at {place}"] = {"text": markup.said(message), "is_error": is_error}
 
 
 def show_report(place: str) -> None:
+    """Draw the message that was kept for this place, until the address changes."""
     slot = st.empty()
     if found := st.session_state.get(f"report at {place}"):
         if found.setdefault("address", st.query_params.to_dict()) != st.query_params.to_dict():
             del st.session_state[f"report at {place}"]
             return
         with slot:
-            (markup.error if found["is_error"] else markup.info)(found["text"])
+            show = markup.error if found["is_error"] else markup.info
+            show(found["text"])

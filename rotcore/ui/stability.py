@@ -16,6 +16,7 @@ def can_be_measured(view: View) -> bool:
 
 
 def meaning(view: View) -> str:
+    """Return the phrase that explains stability to the visitor."""
     if not can_be_measured(view):
         return "always 1, since these axes are not fitted; they do not survive a retraining"
     rows = f"{view.model.embedding.noun}s"
@@ -26,6 +27,7 @@ def meaning(view: View) -> str:
 
 
 def verdict(view: View, is_at_hand: bool, k: int) -> str:
+    """Return a component's stability, or a word that it is coming, or a link to measure it."""
     rotation, top = view.rotation, f"top {view.model.embedding.noun}s"
     if is_at_hand:
         forecast = f" ✓ stable {top}" if rotation.is_stable[k] else f" {top} may change"

@@ -25,7 +25,13 @@ from rotcore.ui.ranking import ranking
 from rotcore.ui.waiting import result
 
 COMPONENTS, NEIGHBOURS, FOUND = 6, 10, 30
+"""The screen lists so many components, nearest rows and results of a search."""
+NEAREST_LOOKED_AT = 500
+"""Far more neighbours are taken than are listed, since near-copies fold into one line."""
+AVERAGED_ROWS = 2000
+"""So many of a search's rows give its mean direction, which bounds the work for a common word."""
 LONGEST_SHOWN = 5000
+"""A text is shown, or can be typed, up to so many characters, so that it cannot fill the screen."""
 ROW_ID = re.compile(r"t[0-9a-f]{11}(-\d+)?")
 
 
@@ -77,6 +83,7 @@ def render(view: View) -> None:
 def _list(
     view: View, rows: list[int], count: int, cosines: Floats | None = None, *marks: str
 ) -> None:
+    """Draw up to `count` of these rows, with near-copies folded and the words in `marks` marked."""
     model = view.model.embedding
     groups = display_of(model).folded(rows, count)
     values = [] if cosines is None else [number(cosines[group[0]]) for group in groups]
@@ -85,6 +92,7 @@ def _list(
 
 
 def search(view: View, query: str) -> None:
+    """Draw the rows that match a query, and the components that set them apart."""
     model = view.model.embedding
     rows = finder_of(model).search(query)
     markup.heading(f"{counted(len(rows), model.noun)} with {quoted(query)}", level=1)
@@ -100,11 +108,12 @@ def search(view: View, query: str) -> None:
         ranking(view, words.strongest(look_up(view.rotation, [query]).standing, COMPONENTS), " σ")
     with found:
         markup.heading("The most typical")
-        cosines = model.cosines_with(model.unit(rows[:2000]).mean(axis=0))
+        cosines = model.cosines_with(model.unit(rows[:AVERAGED_ROWS]).mean(axis=0))
         _list(view, sorted(rows, key=lambda row: -cosines[row]), FOUND, None, *query.split())
 
 
 def one_row(view: View, row: int) -> None:
+    """Draw one of the model's rows in full, with its neighbours and strongest components."""
     model = view.model.embedding
     cells = (
         tag("span.tag", tag("bdi", visible(shortened(f"{name}: {written(column[row])}", 120))))
@@ -124,6 +133,7 @@ def one_row(view: View, row: int) -> None:
 
 
 def new_text(view: View, text: str) -> None:
+    """Encode a typed text, and draw its neighbours and strongest components."""
     model = view.model.embedding
     if model.encoder:
         try:
@@ -146,11 +156,12 @@ def new_text(view: View, text: str) -> None:
 
 
 def _place(view: View, vector: Floats, own_row: int | None = None) -> None:
+    """Draw a vector's nearest rows, leaving out `own_row`, and its strongest components."""
     components, nearest = st.columns([2, 3], gap="large")
     with nearest:
         markup.heading(f"Nearest {view.model.embedding.noun}s", "By cosine in the model itself.")
         cosines = view.model.embedding.cosines_with(unit_rows(vector))
-        rows = [row for row in np.argsort(-cosines)[:500].tolist() if row != own_row]
+        rows = [row for row in np.argsort(-cosines)[:NEAREST_LOOKED_AT].tolist() if row != own_row]
         _list(view, rows, NEIGHBOURS, cosines)
     with components:
         markup.heading("Its strongest components", "In standard deviations from the average.")

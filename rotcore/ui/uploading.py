@@ -1,4 +1,4 @@
-"""Choosing a file loads it, with no further click unless there is a question to ask."""
+"""File inputs. Choosing a file loads it, with no further click unless there is a question."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,6 +22,7 @@ from rotcore.ui.address import Address
 from rotcore.ui.attempts import Attempt
 
 HALVES_KEPT = 3
+"""While a lost upload is asked for, so many files that did not match wait for another half."""
 FOR_A_LARGE_FILE = (
     "An upload needs as much free memory as its size. For a larger file, run `rotcore FILE` on "
     "your own machine, which reads it where it lies."
@@ -52,7 +53,11 @@ class Uploader:
         hint: str | None = None,
         at_once: bool = False,
     ) -> None:
-        """Draw the input. `at_once` promises that any files are taken now, and the page rerun."""
+        """Draw the input.
+
+        With `at_once`, the caller promises to take any files in this run and then to rerun. The
+        input is then not drawn while it holds files.
+        """
         self._round = f"uploads to {place}"
         self.key = f"upload-{place}-{st.session_state.get(self._round, 0)}"
         # Drawing an input copies its files, which would double the memory that an upload takes.
@@ -78,6 +83,7 @@ class Uploader:
         return files
 
     def encoding(self) -> str | None:
+        """Draw the choice of a text encoding, and return it, or None if it is to be guessed."""
         with st.expander("Text encoding", type="compact"):
             chosen = st.selectbox(
                 "If words look garbled, name it and choose the file again",
@@ -105,7 +111,10 @@ def begin_on_disk(place: str, paths: Sequence[Path]) -> None:
 
 
 def follow(place: str) -> tuple[str, Words] | None:
-    """Return the id of what was stored and its words, or None while something stands in the way."""
+    """Run the attempt at this place, and return the stored id and the number of words to load.
+
+    Return None if there is no attempt, or if something stands in its way, which is then drawn.
+    """
     name = f"attempt at {place}"
     attempt: Attempt | None = st.session_state.get(name)
     if attempt and (stored := attempt.run()):
@@ -124,6 +133,7 @@ def follow(place: str) -> tuple[str, Words] | None:
 def upload(
     place: str, kind: str, label: str, words: Words = Default.WORDS
 ) -> tuple[str, Words] | None:
+    """Draw a file input, and return what `follow` does for the files that are chosen in it."""
     limits = session.store().limits
     if kind == "model":
         uploader = Uploader(
@@ -140,12 +150,16 @@ def upload(
 
 
 def privacy() -> None:
+    """Show who can see an upload, if the server's mode has a warning about that."""
     if warning := session.store().mode.privacy:
         markup.caption(warning)
 
 
 def reread(files: Files, found: Readings, link: Address, setting: str) -> None:
-    """The reading of a stored upload. Its first rows are for its sender alone."""
+    """Draw how a stored upload is read, with the form that changes that.
+
+    This shows the file's first rows, so it is drawn only for the person who sent it.
+    """
     if not (found and files.claim):
         return
     place, words = f"reading-{files.origin}", link.values.get("words", Default.WORDS)
@@ -164,7 +178,10 @@ def reread(files: Files, found: Readings, link: Address, setting: str) -> None:
 
 
 def ask_again(error: GoneError, link: Address) -> None:
-    """An upload's id is a hash of its content, so the same files make its link work again."""
+    """Ask for the files of an upload that is gone, and take them in as the link had them.
+
+    An upload's id is a hash of its content, so the same files make its link work again.
+    """
     store, place = session.store(), f"again-{error.upload_id}"
     markup.error(f"{error} Upload the same file, and the link will work again.")
     uploader = Uploader(

@@ -15,11 +15,16 @@ from rotcore.ui import session
 T = TypeVar("T")
 
 POLL_SECONDS = 0.15
+"""A progress bar is redrawn this often. A job that ends sooner shows none."""
 AT_ONCE_SECONDS = 0.5
+"""A task that is guessed to be this quick runs at once, and does not queue as a job."""
 
 
 def result(task: Task[T], place: Any = None, *explanation: str) -> T:
-    """`place` is an st.empty(). Without one, the bar is at the foot of the window."""
+    """Return a task's result, and draw its progress and the `explanation` if it is slow.
+
+    `place` is an st.empty() to draw in. Without one, the bar is at the foot of the window.
+    """
     if task.ready is not None:
         return task.ready
     if task.seconds <= AT_ONCE_SECONDS:
@@ -32,7 +37,8 @@ def result(task: Task[T], place: Any = None, *explanation: str) -> T:
 def watch(job: Job, place: Any = None, *explanation: str, title: str = "") -> Any:
     """Draw a job's progress, and return its result.
 
-    A job that visitors may share needs this visitor's `title`: its own may name another's file.
+    If visitors may share the job, pass this visitor's `title`: the job's own title may name another
+    visitor's file.
     """
     is_panel, place = place is not None, place or st.bottom.empty()
     while not futures.wait([job.future], POLL_SECONDS).done:

@@ -1,4 +1,4 @@
-"""All that leans on Streamlit's internals: this file, frame.js and frame.css.
+"""The code that depends on Streamlit's internals: this file, frame.js and frame.css.
 
 The browser tests cover them, so run those before allowing another version in requirements.txt.
 """
@@ -31,7 +31,10 @@ _script = st.components.v2.component(
 
 
 def mount(data: dict[str, Any], hear: Callable[[Any], None]) -> None:
-    """The styles and the scripts. `data` goes to browser.js, and `hear` gets what that sends."""
+    """Add the styles and the scripts to the page.
+
+    `data` goes to browser.js, and `hear` is called with each message that it sends back.
+    """
     st.html(STYLE)
     # For anything but bytes, Streamlit would import pandas before the first word is drawn.
     encoded = json.dumps(data).encode()
@@ -39,9 +42,10 @@ def mount(data: dict[str, Any], hear: Callable[[Any], None]) -> None:
 
 
 def is_browsers_rerun() -> bool:
-    """Such a rerun can come before the widgets have caught up with a new address.
+    """Return whether a message from browser.js caused this run.
 
-    Streamlit then takes their old values for changes.
+    Such a run can come before the widgets have caught up with a new address. Streamlit then takes
+    their old values for changes, which the caller must ignore.
     """
     return bool(st.session_state.get(KEY, {}).get("told"))
 

@@ -1,10 +1,11 @@
-// What leans on Streamlit's front end. It is one module with browser.js and app.js.
+// The code that depends on Streamlit's front end. It is joined into one module with browser.js and app.js.
 
 const frame = () => new Promise(requestAnimationFrame);
 const scroller = () => one('[data-testid="stMain"]');
 
-// The page says "not running" also while a request is on its way, and between a run and the rerun
-// that it asks for. So this notes which of Streamlit's numbered requests was last answered in full.
+// Streamlit's "not running" does not mean that it has finished: it says so also while a request is
+// on its way, and between a run and the rerun that this asks for. So `answered` records which of
+// its numbered requests was last answered in full.
 const app = (() => {
   let [, fiber] = Object.entries(one(".stApp")).find(([key]) => key.startsWith("__reactFiber"));
   while (!fiber.stateNode?.handleScriptFinished) fiber = fiber.return;
@@ -16,7 +17,7 @@ const handleScriptFinished = app.handleScriptFinished.bind(app);
 app.handleScriptFinished = (status, ...more) => {
   handleScriptFinished(status, ...more);
   const request = app.hasReceivedNewSession && status !== FINISHED_EARLY_FOR_RERUN ? app.rerunEpoch : null;
-  app.setState({}, () => (answered = request)); // once what came before it is on the page
+  app.setState({}, () => (answered = request)); // React calls this once the answer is on the page
 };
 
 const isAnswered = () =>
@@ -25,11 +26,11 @@ const isAnswered = () =>
 const isDrawn = () =>
   isAnswered() && !one('[data-testid="stSkeleton"], .stPlotlyChart:not(:has(.main-svg))');
 
-// Whether nothing more will happen unless the visitor does something. tools/browser.py waits for it.
+// Returns whether nothing more will happen until the visitor acts. tools/browser.py waits for that.
 window.isRotcoreIdle = () =>
   isDrawn() && !returningTo && !tending && isCurrent(server.heard) && !one('[data-testid="stFileChipIconSpinner"]');
 
-// Streamlit follows Back and Forward, so a history entry is all that a link needs.
+// Opens an address without a reload. Streamlit follows Back and Forward, so a history entry is enough.
 function go(address) {
   const url = new URL(address, location.href);
   if (url.href === location.href) return;
@@ -40,7 +41,7 @@ function go(address) {
 }
 
 // A browser restores only the window's scrolling, and Streamlit scrolls an element. So each
-// history entry gets a name, under which its place is kept.
+// history entry gets a name, under which its scroll position is kept in `places`.
 const pushState = history.pushState.bind(history), replaceState = history.replaceState.bind(history);
 const places = new Map();
 let entry, returningTo;
@@ -52,7 +53,8 @@ function nameEntry() {
 nameEntry();
 history.replaceState = (_, title, url) => replaceState({ entry }, title, url);
 
-// It is noted as it changes, because on Back Streamlit empties the screen before this script hears.
+// The position is recorded at every scroll, because on Back Streamlit empties the screen before
+// this script hears of it.
 const notePlace = () => returningTo || places.set(entry, scroller()?.scrollTop);
 document.addEventListener("scroll", notePlace, { capture: true, passive: true });
 
@@ -64,7 +66,7 @@ function addEntry(url) {
   notePlace();
 }
 
-// The screen comes back piece by piece, so the place is held until all of it is there.
+// The screen comes back piece by piece, so the position is set again until all of it is there.
 addEventListener("popstate", async ({ isTrusted }) => {
   if (!isTrusted) return;
   nameEntry();
@@ -87,7 +89,7 @@ let typedIn;
 document.addEventListener("input", ({ target }) => (typedIn = target.closest('[class*="st-key-setting-"]') && target));
 const hasUnsentText = () => typedIn === document.activeElement;
 
-// Resolves when the server has answered the text, or the wait `isOver` for another reason.
+// Sends the typed text by leaving its box. Resolves when the server has answered, or `isOver()` is true.
 async function sendText(isOver) {
   typedIn.blur();
   typedIn = undefined;
@@ -95,9 +97,9 @@ async function sendText(isOver) {
   while (!isAnswered() && !isOver());
 }
 
-// Streamlit adds a history entry whenever the app writes the address. Back must not stop at one
-// that was only waiting for its defaults, its new numbers or a training, since it would lead
-// forward again.
+// Streamlit adds a history entry whenever the app writes the address. But some addresses are only
+// passed through, while they wait for their defaults, their components' new numbers, a cleaned
+// model's private id or a training. Back would lead forward again from those, so they are replaced.
 history.pushState = (state, title, url) => {
   const now = new URLSearchParams(location.search);
   const isSettled = now.has("rows") || ["words", "dims", "threshold"].every((name) => now.has(name));
@@ -109,7 +111,7 @@ history.pushState = (state, title, url) => {
   else addEntry(url);
 };
 
-// A choice made with the pointer would keep the focus, and with it the arrow keys.
+// A clicked choice gives up the focus, or it would take the arrow keys from the stepper.
 document.addEventListener("click", (event) => {
   if (event.detail && event.target.closest('[role="radiogroup"], [role="tablist"]')) {
     setTimeout(() => document.activeElement?.blur());
@@ -119,7 +121,7 @@ document.addEventListener("click", (event) => {
 // Streamlit draws a changed figure from scratch, so small changes go to its own copy of Plotly.
 const relayout = (plot, changes) => window.Plotly.relayout(plot, changes);
 
-// Set from Python, an icon makes Streamlit import its image libraries before the first word.
+// The icon is set here, because from Python it makes Streamlit import its image libraries at the start.
 const icon = one('link[rel~="icon"]');
 if (icon) icon.href = `data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 32 32'%3E
   %3Ccircle cx='9' cy='23' r='8' fill='%233583c9'/%3E%3Ccircle cx='23' cy='9' r='8' fill='%23dd7a1c'/%3E%3C/svg%3E`;
