@@ -1,4 +1,4 @@
-"""Starts the web app: `streamlit run app.py`, or `rotcore` on your own machine."""
+"""The web app's entry point: run `streamlit run app.py`, or `rotcore` on your own machine."""
 
 from rotcore.ui.app import main
 

@@ -1,4 +1,5 @@
-"""One file per screen.
+"""The screens, with one file for each.
 
-On a cold deep link Streamlit runs a page in place of app.py, so each page can start the app.
+If a server's first request is a link to a screen, Streamlit runs that page in place of app.py. So
+each page starts the app when it is run as a script.
 """

@@ -27,7 +27,8 @@ from rotcore.ui.component_table import ComponentTable
 from rotcore.ui.links import CARRIED, OVERVIEW_METHOD
 from rotcore.ui.opening import View, open_view
 
-PREVIEW = 6
+PREVIEW_COMPONENTS, PREVIEW_TOP = 6, 8
+"""The preview shows so many components, and rows of each pole, to fit beside the list of models."""
 LANGUAGES = sorted({entry.language for entry in CATALOGUE.values()})
 HUB_EXAMPLES = (
     "sentence-transformers/all-MiniLM-L6-v2",
@@ -65,6 +66,7 @@ def render() -> None:
 
 
 def card(link: Address, about: About, *details: str) -> Markup:
+    """Return a card that opens a model, with these details under its title."""
     is_open = about.name == link["model"]
     address = link.to(model=about.name)
     parts = tag("b", tags.word(about.title)), tag("span.muted", " · ".join(filter(None, details)))
@@ -72,6 +74,7 @@ def card(link: Address, about: About, *details: str) -> Markup:
 
 
 def samples(link: Address) -> None:
+    """Draw the cards of the built-in models, and of a table of texts to try."""
     shown = [about for name, about in SAMPLES.items() if name not in RETRAINED_PAIR]
     cards = (card(link, about, about.language, "built in", about.licence) for about in shown)
     parts = (
@@ -85,6 +88,7 @@ def samples(link: Address) -> None:
 
 
 def upload(link: Address) -> None:
+    """Draw the file input for a model, and open the model once it is stored."""
     label = (
         "word2vec, fastText, GloVe, CSV, Excel, JSON, Parquet, NumPy or safetensors; packed or not"
     )
@@ -100,6 +104,7 @@ def upload(link: Address) -> None:
 
 
 def published(link: Address) -> None:
+    """Draw the cards of the published models in a chosen language."""
     language = st.selectbox("Language", LANGUAGES, LANGUAGES.index("English"))
     cards = []
     for entry in CATALOGUE.values():
@@ -115,6 +120,8 @@ def published(link: Address) -> None:
 
 
 def hugging_face(link: Address) -> None:
+    """Draw the box that opens a model from Hugging Face, and some examples."""
+
     def open_typed() -> None:
         try:
             link.go(model=hub.name_in(st.session_state["hub name"]))
@@ -133,6 +140,7 @@ def hugging_face(link: Address) -> None:
 
 
 def yours(link: Address) -> None:
+    """List the visitor's uploads and downloads, and the models that the command line named."""
     store, launched = session.store(), session.launched()
     sent = listed_uploads(store, session.visitor(), "model")
     fetched = list(store.downloads.every()) if store.mode.manages_downloads else []
@@ -158,7 +166,9 @@ def yours(link: Address) -> None:
         st.html(card(link, session.source(name).about))
     for upload_id, upload, claim in sent:
         is_on_disk = bool(upload and upload.paths)
-        origin = "on your disk" if is_on_disk else "added" if upload else "cannot be opened"
+        origin = "cannot be opened"
+        if upload:
+            origin = "on your disk" if is_on_disk else "added"
         when = ago(time.time() - claim.time) if claim.time and origin == "added" else ""
         choices = upload.choices if upload else []
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=upload_id):
@@ -178,11 +188,12 @@ def yours(link: Address) -> None:
 
 
 def open_file(name: str) -> None:
+    """Start reading a file that the command line named."""
     uploading.begin_on_disk("launched", session.launched().files[name])
 
 
 def open_launched(link: Address) -> None:
-    """What the command line named: the first at the start, and any that is clicked."""
+    """Open what the command line named: the first model at the start, and then any clicked."""
     launched = session.launched()
     if not st.session_state.setdefault("has started", "model" in st.query_params):
         st.session_state["has started"] = True
@@ -196,11 +207,12 @@ def open_launched(link: Address) -> None:
 
 
 def ways_on(view: View) -> Markup:
+    """Return the cards that lead from the open model to the other screens."""
     link, count = view.link, len(view.rotation)
     contrasts = way(
         "Read the broad contrasts",
         "SVD: a few dozen components, each with two opposite poles.",
-        # The first is only the mean direction.
+        # It opens on component 1, since SVD's component 0 is only the mean direction.
         link.to("component", method="svd", k=min(count - 1, 1)),
     )
     topics = way(
@@ -222,6 +234,7 @@ def ways_on(view: View) -> Markup:
 
 
 def preview(view: View) -> None:
+    """Draw the open model's size and notes, the links onward, and its first components."""
     link, about, model = view.link, view.source.about, view.model.embedding
     size = f"{counted(len(model), model.noun)} × {counted(model.dimensions, 'dimension')}."
     name = tag(
@@ -237,8 +250,8 @@ def preview(view: View) -> None:
         )
     if isinstance(view.source, Uploaded):
         uploading.reread(view.source.files, model.readings, link, "model")
-    shown = range(min(PREVIEW, len(view.rotation)))
-    components = [view.rotation.component(k, 8, link["threshold"]) for k in shown]
+    shown = range(min(PREVIEW_COMPONENTS, len(view.rotation)))
+    components = [view.rotation.component(k, PREVIEW_TOP, link["threshold"]) for k in shown]
     st.html(ComponentTable(view, components).html(shown))
     everything = tag("a", f"See all {len(view.rotation):,}", href=link.to("components"))
     markup.caption(

@@ -27,12 +27,21 @@ from rotcore.ui.waiting import result
 
 SETTINGS = ("data", "vocabulary", "rows", "columns", "shares", "row", "column", "word")
 ROW_DIMENSIONS = 50
+"""The row vectors, which are UΣ of the scaled counts, open as a model of so many dimensions."""
 TYPICAL, MOST_MEMBERS = 10, 5000
+"""A class lists so many members when closed, and when open. More would make the page slow."""
+CELL_MEMBERS, ROW_MEMBERS = 6, 5
+"""So many members stand for a class beside the heat map, and in the table of one row's classes."""
+MOST_CLASSES, MOST_PREDICTED = 6, 8
+"""One row's tables list so many of its classes, and of the columns that it predicts."""
+LEAST_MEMBERSHIP = 0.005
+"""A class with a smaller share of a row says nothing about it, and is not listed."""
 AUTOMATIC_SECONDS = 15
+"""Other numbers of classes are tried unasked only if that is guessed to take no longer."""
 BETWEEN = " · "
-"""A comma can be a member of a class."""
+"""The separator of a class's members. It is no comma, since a comma can itself be a member."""
 EMPTY = "(empty)"
-"""A class that is no name's likeliest."""
+"""The word shown for a class that is no row's or column's likeliest, and so has no members."""
 
 
 def render() -> None:
@@ -48,7 +57,7 @@ def render() -> None:
             raise
         markup.error(error)
         return uploading.reread(source.files, error.readings, link, "data")
-    # A small table starts with fewer classes than it has rows.
+    # By default a side has no more classes than the root of its size, to suit small tables.
     sizes = {"rows": len(counts.rows), "columns": len(counts.columns)}
     starts = {
         name: min(link[name], max(round(size**0.5), min(size, 2))) for name, size in sizes.items()
@@ -88,6 +97,7 @@ def render() -> None:
 
 
 def picker(link: Address, source: CountsSource) -> None:
+    """Draw the box that chooses the counts, and a button to remove them if they were uploaded."""
     listed = listed_uploads(session.store(), session.visitor(), "corpus", "table")
     sent, about = {name: claim.title for name, _, claim in listed}, source.about
     titles = {BIGRAMS.name: BIGRAMS.title, **sent, about.name: about.title}
@@ -99,11 +109,12 @@ def picker(link: Address, source: CountsSource) -> None:
 
 
 def own_data(link: Address) -> None:
+    """Draw the file inputs for a text and for a table of counts."""
     labels = {
         "corpus": "Plain text, in any language that separates its words",
         "table": "CSV, Excel, Parquet or JSON: wide, or lines of row, column and count",
     }
-    # Keyed by the data, so that it closes once a file is open.
+    # The fold is keyed by the data, so that it closes once a file is open.
     with st.expander(
         "Use your own text or table", type="compact", key=f"own-{link['data']}", on_change="rerun"
     ):
@@ -136,6 +147,7 @@ def export(link: Address, source: CountsSource, model: Coclustering) -> None:
 
 
 def class_names(typical: list[list[str]]) -> list[str]:
+    """Return a short name for each class: its number and its two most typical members."""
     return [f"{index}: {' '.join(words[:2])[:24] or EMPTY}" for index, words in enumerate(typical)]
 
 
@@ -148,8 +160,9 @@ def share_cell(value: float) -> Markup:
 
 
 def transitions(link: Address, model: Coclustering) -> None:
+    """Draw the heat map of which class follows which, beside the pairs in its chosen cell."""
     row, column = link.below("row", link["rows"]), link.below("column", link["columns"])
-    rows, columns = model.typical_rows(6), model.typical_columns(6)
+    rows, columns = model.typical_rows(CELL_MEMBERS), model.typical_columns(CELL_MEMBERS)
     is_observed = link["shares"] == "observed"
     shares = model.observed if is_observed else model.transition
     grid, cell = st.columns([3, 2], gap="large")
@@ -185,6 +198,7 @@ def transitions(link: Address, model: Coclustering) -> None:
 
 
 def members(model: Coclustering, link: Address) -> None:
+    """Draw a table of the classes on each side, with their most typical members."""
     markup.heading(
         "The classes",
         "The most frequent first, each with its most typical members. Rows are alike in what "
@@ -215,6 +229,7 @@ def members(model: Coclustering, link: Address) -> None:
 
 
 def one_row(link: Address, model: Coclustering) -> None:
+    """Draw the classes that one row belongs to, and the columns that they predict after it."""
     markup.heading("One word", "The classes that a row belongs to, and what they predict after it.")
     names = model.counts.rows
     query = link["word"] or names[0]
@@ -235,22 +250,23 @@ def one_row(link: Address, model: Coclustering) -> None:
     shares, following, typical = (
         model.membership[found[0]],
         model.next_after(found[0]),
-        model.typical_rows(5),
+        model.typical_rows(ROW_MEMBERS),
     )
     lines = [
         tags.row(tag("th", str(c)), tag("td", class_members(typical[c])), share_cell(shares[c]))
-        for c in largest(shares, 6)
-        if shares[c] >= 0.005
+        for c in largest(shares, MOST_CLASSES)
+        if shares[c] >= LEAST_MEMBERSHIP
     ]
     belongs.html(tags.table(lines, "", "Belongs to", ""))
     lines = [
         tags.row(tag("td", listed([model.counts.columns[b]])), share_cell(following[b]))
-        for b in largest(following, 8)
+        for b in largest(following, MOST_PREDICTED)
     ]
     predicts.html(tags.table(lines, "Predicts next", ""))
 
 
 def sorting(model: Coclustering) -> None:
+    """Draw the heaviest part of the matrix as it was given, and sorted by class."""
     counts = model.counts
     rows, columns = model.sorted_by_class()
     markup.heading(
@@ -272,6 +288,10 @@ def sorting(model: Coclustering) -> None:
 
 
 def fit(model: Coclustering, others: Task[dict[int, float]], link: Address) -> None:
+    """Draw the plots that help to choose the number of classes.
+
+    `others` computes the perplexity for other numbers of classes.
+    """
     markup.heading(
         "How many classes?",
         "Stop where the singular values level off, or where perplexity stops falling.",

@@ -10,6 +10,7 @@ import streamlit as st
 from rotcore.base.errors import PairingError, RotcoreError
 from rotcore.comparison.pair import Pair
 from rotcore.comparison.summary import Summary
+from rotcore.methods.scores import SET_WORDS
 from rotcore.present.figures import charts, matches
 from rotcore.present.figures.kinds import Picture
 from rotcore.present.html import matches as by_name
@@ -45,8 +46,11 @@ SETTINGS = (
 )
 NO_Q = "Carrying one model onto the other needs equal dimensions and orthogonal axes."
 RESIDUAL = "is the error left when Q = V₁V₂ᵀ carries the first model onto the second."
-FEW_WORDS = 1000
 PROCRUSTES = "is the error left by the best possible rotation (Procrustes)."
+FEW_WORDS = 1000
+"""With fewer rows, chance alone gives an overlap above a tenth, so the screen warns of that."""
+FIRST_COMPONENTS = 10
+"""The summary's overlap is of so many components, since it is the first ones that agree."""
 
 
 def render() -> None:
@@ -67,7 +71,8 @@ def render() -> None:
         pairing = pairs.pairing(link, models)
     except PairingError as error:
         fault = error
-    # Until the pair is known, so are neither its best component nor its usual method.
+    # The default component and method depend on the pair. So unless the address gave them, the
+    # component stays empty until the models are compared, and the method follows their pairing.
     link.values["k"] = link["k"] if "k" in given else ""
     link.values["method"] = (
         link["method"] if "method" in given or not (pairing or fault) else OVERVIEW_METHOD
@@ -101,7 +106,8 @@ def render() -> None:
     names = pairs.own_names(link, first, a, pair.a), pairs.own_names(link, second, b, pair.b)
     found = Compared(link, (first, second), pair, names)
     answer = result(models.summary(pair), place)
-    if link["k"] == "":  # of SVD, component 0 is only the mean direction
+    if link["k"] == "":
+        # Without a strongest match it opens on 1, since SVD's 0 is only the mean direction.
         link.settle(k=answer.both[0][0] if pairing and answer.both else min(1, len(pair.a) - 1))
     with settings:
         if (menu := exports.menu()).open:
@@ -127,6 +133,7 @@ def render() -> None:
 
 
 def show(found: Compared, answer: Summary) -> None:
+    """Draw what the models share, beside the pair of components that is open."""
     st.html(by_name.title(found.pair))
     names, opened = st.columns([2, 3], gap="large")
     with names:
@@ -137,7 +144,7 @@ def show(found: Compared, answer: Summary) -> None:
 
 
 def open_launched(link: Address) -> None:
-    """A file that the command line named gets its id when it is first chosen."""
+    """Read any chosen file that the command line named, and put its id into the address."""
     for setting in "ab":
         place = f"launched as {setting}"
         if paths := session.launched().files.get(link[setting]):
@@ -150,6 +157,7 @@ def open_launched(link: Address) -> None:
 
 
 def model_titles(link: Address) -> dict[str, str]:
+    """Return a title for each model that can be chosen, by its id."""
     store = session.store()
     titles = {name: about.title for name, about in SAMPLES.items()}
     titles |= {
@@ -177,8 +185,10 @@ def model_titles(link: Address) -> dict[str, str]:
 
 
 def picker(link: Address, setting: str, label: str, titles: dict[str, str]) -> None:
+    """Draw the box that chooses one of the two models."""
+
     def meant(typed: str) -> str:
-        """Part of a title will do."""
+        """Return the id that was typed, or else of the first model with this in its title."""
         fitting = (name for name, title in titles.items() if typed.lower() in title.lower())
         return typed if typed in titles else next(fitting, typed)
 
@@ -194,7 +204,8 @@ def picker(link: Address, setting: str, label: str, titles: dict[str, str]) -> N
 
 
 def summary(pair: Pair, source: Pair) -> None:
-    first = min(10, len(pair.overlap))
+    """Draw the main figures of a comparison on common words, beside those of the source axes."""
+    first = min(FIRST_COMPONENTS, len(pair.overlap))
     words = len(pair.a.model)
     overlaps = f"{pair.overlap_share[:first].mean():.0%}"
     meaning = f"of their extreme {pair.a.model.noun}s are shared by the first {first} components."
@@ -202,7 +213,7 @@ def summary(pair: Pair, source: Pair) -> None:
         overlaps += f" against {source.overlap_share[:first].mean():.0%}"
         meaning += " The second figure is for source axes."
     if words < FEW_WORDS:
-        chance = min(100 / words, 1)
+        chance = min(2 * SET_WORDS / words, 1)
         markup.info(
             f"With only {words:,} {pair.a.model.noun}s, any two components share about "
             f"{chance:.0%} by chance."
@@ -223,6 +234,7 @@ def summary(pair: Pair, source: Pair) -> None:
 
 
 def paper_plots(link: Address, pair: Pair, source: Pair) -> None:
+    """Draw the plots of overlap, shift and singular values, as in Zobnin's paper."""
     spectra = {
         name: each.singular_values[: each.dims]
         for name, each in (("First", pair.a), ("Second", pair.b))
@@ -240,6 +252,7 @@ def paper_plots(link: Address, pair: Pair, source: Pair) -> None:
 
 
 def heat_maps(found: Compared) -> None:
+    """Draw each model's heat map of paired rows against matched components."""
     if maps := matches.heat_maps(found.pair, found.descriptions, found.titles, found.own_names):
         markup.heading("The same components, row by row", matches.caption(found.pair))
         for side, (heat, column) in enumerate(zip(maps, st.columns(2, gap="large"), strict=True)):
@@ -255,7 +268,11 @@ def export(found: Compared) -> None:
     link, pair, (k, j) = found.link, found.pair, shown.opened(found)
     rows = partial(matches.listing, pair, found.descriptions, found.own_names)
     exports.listing("Matches", rows, "comparison")
-    own = pairs.own_dictionary(link)
+    dictionary: object = None
+    if own := pairs.own_dictionary(link):
+        dictionary = own.files.paths[0]
+    elif link["dictionary"]:
+        dictionary = False  # this asks for the common words alone
     compare = call(
         "rotcore.compare",
         Code("a"),
@@ -263,7 +280,7 @@ def export(found: Compared) -> None:
         method=link["method"],
         dims=pair.a.dims if pair.a.dims == pair.b.dims else (pair.a.dims, pair.b.dims),
         loose=link["match"] == "loose" or None,
-        dictionary=own.files.paths[0] if own else False if link["dictionary"] else None,
+        dictionary=dictionary,
     )
     settings = f"top={link['top']}, threshold={link['threshold']}"
     exports.python(
@@ -277,6 +294,7 @@ def export(found: Compared) -> None:
 
 
 def credit(found: Compared) -> str:
+    """Return the acknowledgements of both models, without repeating one."""
     return " ".join(dict.fromkeys(source.about.acknowledgement for source in found.sources))
 
 

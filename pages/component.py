@@ -28,21 +28,21 @@ from rotcore.ui.links import CARRIED, LONGEST_TITLE
 from rotcore.ui.opening import View
 
 LONGEST_ANCHOR = 1000
-"""Characters in all, so that the address stays one that servers take."""
+"""A link leaves out top words of more characters in all, so that servers still accept it."""
 
 
 def render() -> None:
     view = following.open_view(Address("component", [*CARRIED, "k", "title"]))
     link, annotated = view.link, Annotated.of(view)
     k, message = find_again(view)
-    link.values["k"] = k  # it is this one that a change of settings follows
+    link.values["k"] = k  # a change of settings must follow the component that was found
     following.remember(view)
     component = view.rotation.component(k, link["top"], link["threshold"])
     name = annotated.names.get(k, "")
     settings, title = controls.row(), st.container()
     words, plots = st.columns([2, 1], gap="large")
 
-    # The words go first. Names take seconds the first time, and join them when they are ready.
+    # The words are drawn first. Names take seconds the first time, so a later run adds them.
     overview, is_measured = waiting.known(view.overview), stability.is_measured(view)
     description = overview.descriptions[k] if overview else None
     has_glosses = bool(overview and overview.has_glosses)
@@ -74,7 +74,7 @@ def render() -> None:
         exports.of_rotation(view, code, "print(component)", shown=[k])
     with plots:
         with st.container():
-            if link["by"]:  # the visitor came for this column
+            if link["by"]:  # the visitor came for this column, so it goes above the plots
                 columns.along_component(view, k)
         beside(view)
     if overview is None:
@@ -87,12 +87,12 @@ def word_address(link: Address, word: str) -> str:
 
 
 def find_again(view: View) -> tuple[int, str]:
-    """The component that the link's top words belong to, and what to say about it."""
+    """Return the component that has the link's top words, and a message if it moved or is lost."""
     link, words = view.link, view.link["anchor"]
     if not words:
         return link.below("k", len(view.rotation)), ""
     shared = f"The link's words ({', '.join(map(visible, words))})"
-    if (model := view.model.embedding).ids is not model.words:  # its ids would say nothing
+    if (model := view.model.embedding).ids is not model.words:  # ids would mean nothing to a reader
         shared = f"The link's {model.noun}s"
     if (k := locate(view.rotation, words, link["k"])) is not None:
         moved = f"{shared} are on component {k} here, not {link['k']}."
@@ -103,6 +103,7 @@ def find_again(view: View) -> tuple[int, str]:
 
 
 def heading(view: View, k: int, name: str, description: Description | None) -> None:
+    """Draw the component's title and number, with the stepper and the Copy link button."""
     link, count = view.link, len(view.rotation)
     place = f"{METHODS[link['method']].title} · component {k} of 0–{count - 1}"
     if view.rotation.leaves_dimensions_out:
@@ -135,6 +136,7 @@ def related(annotated: Annotated, overview: Overview | None, k: int) -> Markup:
 
 
 def figures(view: View, component: Component, is_measured: bool) -> None:
+    """Draw the component's scores beside what chance gives, and a caption on what to do next."""
     model, column = view.model.embedding, component.coordinates[:, None]
     coherence = scores.coherence(model, column)[0]
     normalized = scores.normalized_interpretability(model, column)[0]
@@ -168,6 +170,7 @@ def figures(view: View, component: Component, is_measured: bool) -> None:
 
 
 def beside(view: View) -> None:
+    """Draw the two plots that stand beside the poles."""
     rotation, leads = view.rotation, controls.components_by_method(view.link)
     figure = charts.singular_values(rotation, with_left_out=False, height=270)
     controls.plot(figure, "singular", leads, marked=True)
@@ -183,6 +186,7 @@ def beside(view: View) -> None:
 
 
 def distribution(view: View, component: Component) -> None:
+    """Draw a histogram of the component's coordinates, and some rows from between its poles."""
     model, column = view.model.embedding, component.coordinates
     display, address = display_of(model), partial(word_address, view.link)
     markup.heading(

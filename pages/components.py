@@ -19,6 +19,7 @@ from rotcore.ui.opening import View
 from rotcore.ui.waiting import result
 
 PAGE = 400
+"""A page has so many components, so that a model of 300 dimensions needs only one."""
 
 
 def render() -> None:
@@ -82,6 +83,7 @@ def render() -> None:
 
 
 def picks(view: View, chosen: list[int]) -> list[str]:
+    """Return the parts of the caption that says what can be done with picked components."""
     link = view.link
     if not chosen:
         return ["Pick rows with + to erase them, or to export only those."]
@@ -96,6 +98,7 @@ def picks(view: View, chosen: list[int]) -> list[str]:
 
 
 def nothing_found(view: View, query: str, unfiltered: int) -> None:
+    """Say why a search shows nothing. `unfiltered` counts its results without the label."""
     link, noun = view.link, view.model.embedding.noun
     if unfiltered:
         markup.caption(
@@ -111,6 +114,7 @@ def nothing_found(view: View, query: str, unfiltered: int) -> None:
 
 
 def filters(view: View, counts: Counter[str]) -> None:
+    """Draw the search box, the choice of a label, and the choice of an order."""
     link = view.link
     st.text_input("Search", placeholder="A topic, a word, or your own note", **link.bound("q"))
     names = sorted(

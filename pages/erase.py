@@ -24,8 +24,12 @@ from rotcore.ui.links import CARRIED, href
 from rotcore.ui.opening import View, open_model, settle
 from rotcore.ui.waiting import result
 
-LEANINGS, LISTED_ROWS = 30, 8
+LEANINGS = 30
+"""The check lists so many of the words that leaned most. Its mean covers all of them."""
+LISTED_ROWS = 8
+"""Rows that are listed on lines of their own take more room than words, so fewer are shown."""
 COLUMNS_OFFERED = 3
+"""So many columns get a card each. The rest share one, so that cards cannot fill the screen."""
 
 
 def render() -> None:
@@ -37,7 +41,8 @@ def render() -> None:
     settle(link, model)
     assert isinstance(model.embedding, Cleaned)
     erasure = model.embedding.erasure
-    notes = erasure.notes if source.shows_parent else erasure.notes[:1]  # the rest quote the lists
+    # The notes after the first quote the lists, which are as private as the original.
+    notes = erasure.notes if source.shows_parent else erasure.notes[:1]
     title = tag(
         "div",
         tag("h1", tag("bdi", source.about.title)),
@@ -52,7 +57,7 @@ def render() -> None:
     st.html(summary(report))
     markup.info(ONLY_LINEAR)
     st.html(ways_on(link, source, model.embedding))
-    if not source.shows_parent:  # both of these tell of the rows as they were
+    if not source.shows_parent:  # the two sections below would reveal the original rows
         return
     left, right = st.columns(2, gap="large")
     with left:
@@ -62,12 +67,13 @@ def render() -> None:
 
 
 def extent(model: Embedding) -> str:
+    """Return a sentence on how many rows the erasure is applied to."""
     which = "all" if model.left_out == 0 else "these"
     return f"It is applied to {which} {counted(len(model), model.noun)}."
 
 
 def reach(source: Erased) -> str:
-    """Return what the link gives away, where that is a person's own upload."""
+    """Return a sentence on what a link to a person's own cleaned upload gives away, or ""."""
     if isinstance(source, Sealed) and source.shows_parent:
         return (
             "Anyone else who opens its link gets the cleaned model alone, but a link to its "
@@ -77,6 +83,7 @@ def reach(source: Erased) -> str:
 
 
 def listing(source: Erased) -> Markup:
+    """Return the erased lists in a fold, or nothing if no lists were erased."""
     lines = [
         tag("p.muted", tag("b", tags.word(name)), ": ", tags.listed(words))
         for name, words in source.recipe.named_lists.items()
@@ -85,6 +92,7 @@ def listing(source: Erased) -> Markup:
 
 
 def choices(view: View) -> None:
+    """Draw the things that can be erased from a model: a contrast, a column or components."""
     link, model = view.link, view.model.embedding
     with controls.row():
         controls.model_name(view)
@@ -132,6 +140,7 @@ def choices(view: View) -> None:
 
 
 def ways_on(link: Address, source: Erased, model: Embedding) -> Markup:
+    """Return the buttons that lead from a cleaned model to the other screens."""
     explore = tag("a.button.primary", "Explore the cleaned model", href=link.to("overview"))
     more = tag("a.button", "Erase more", href=link.to("explain"))
     if not source.shows_parent:
@@ -150,12 +159,14 @@ def ways_on(link: Address, source: Erased, model: Embedding) -> Markup:
 
 
 def whole_link(link: Address, model: Embedding) -> Markup:
+    """Return a button that cleans all the model's rows, or nothing if all are loaded."""
     size = f"{model.total:,}" if model.total else "the"
     whole = tag("a.button", f"Clean all {size} {model.noun}s", href=link.to(words=None))
     return whole if model.left_out != 0 else Markup()
 
 
 def moved(link: Address, model: Embedding, report: Report) -> None:
+    """Draw the rows that the erasure moved most."""
     markup.heading(
         f"The {model.noun}s that moved most",
         "With the cosine between the old vector and the new.",
@@ -170,6 +181,7 @@ def moved(link: Address, model: Embedding, report: Report) -> None:
 
 
 def own_check(link: Address, source: Erased, erasure: Erasure) -> None:
+    """Draw the boxes in which a person checks the erasure with other words, and the answer."""
     model = erasure.applied_to
     if not finder_of(model).entry_is_one_row:
         return
@@ -191,7 +203,7 @@ def own_check(link: Address, source: Erased, erasure: Erasure) -> None:
         "female: mom, aunt\nmale: dad, uncle",
     )
     asking.box(link, "list", "Words that should not lean", 90, "nurse, engineer")
-    st.button("Check them")  # leaving a box sends it
+    st.button("Check them")  # it needs no action, since leaving a box sends its text
     if link["lists"] and link["list"]:
         with answer:
             try:
@@ -205,6 +217,7 @@ def own_check(link: Address, source: Erased, erasure: Erasure) -> None:
 
 
 def leanings(found: Leaning) -> None:
+    """Draw how far each word leans between two lists, before and after the erasure."""
     before, after = found.bias
     markup.figures(
         (f"{number(before, 3)} → {number(after, 3)}", "The mean size of their leanings.")
@@ -212,9 +225,10 @@ def leanings(found: Leaning) -> None:
     longest = float(max(abs(found.before).max(), abs(found.after).max())) or 1
 
     def cell(value: float) -> Markup:
+        towards = found.groups[1] if value < 0 else found.groups[0]
         return tag(
             "td.lean",
-            tag("span", tags.word(found.groups[int(value < 0)]), " ", number(abs(value), 3)),
+            tag("span", tags.word(towards), " ", number(abs(value), 3)),
             bar(value / longest, value),
         )
 

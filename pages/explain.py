@@ -75,6 +75,7 @@ def render() -> None:
 
 
 def switch(view: View) -> None:
+    """Draw the choice between explaining a column and lists, if the model has columns."""
     link = view.link
 
     def to_setting(choice: str) -> str:
@@ -101,10 +102,11 @@ def export(view: View, found: Explanation, report: Report) -> None:
 
 
 def by_group(view: View, found: Explanation, titles: list[list[str]]) -> None:
+    """Draw the heat map and the table for a column of categories."""
     overview = view.rotation.overview
     leading = [
-        poles[each.leading is each.positive]
-        for poles, each in zip(titles, overview.descriptions, strict=True)
+        positive if each.leading is each.positive else negative
+        for (negative, positive), each in zip(titles, overview.descriptions, strict=True)
     ]
     figure = column_charts.groups_map(found, leading, [k for k, _ in overview.order])
     controls.plot(figure, "groups", {column_charts.HEAT_MAP: view.link.to("component", k="{x}")})
@@ -123,6 +125,7 @@ def by_group(view: View, found: Explanation, titles: list[list[str]]) -> None:
 
 
 def by_trend(view: View, found: Explanation, titles: list[list[str]]) -> None:
+    """Draw the curves and the table for a column of numbers or dates."""
     by_shape = {
         shape: [each.k for each in found.findings if each.shape == shape] for shape in SHAPES
     }
@@ -140,7 +143,7 @@ def by_trend(view: View, found: Explanation, titles: list[list[str]]) -> None:
         "column's ranks. Click a point or a row to open its component."
     )
     st.html(findings.by_trend(found, titles, view.link.to))
-    if found.findings[findings.LISTED :]:
+    if len(found.findings) > findings.LISTED:
         markup.caption(f"Export has all {len(found.findings):,} findings.")
 
 

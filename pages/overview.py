@@ -25,6 +25,7 @@ from rotcore.ui.opening import View, open_view
 from rotcore.ui.waiting import result
 
 MOST_HITS = 12
+"""A search links to so many components above the themes. The table has all of them."""
 CODE = (
     "for component in map(rotation.component, range(len(rotation))):",
     "    print(component.k, component.theme, component.title)",
@@ -72,12 +73,14 @@ def render() -> None:
 
 
 def advice(link: Address) -> list[str]:
+    """Return a link that suggests ICA, or nothing if the open method finds topics."""
     if METHODS[link["method"]].finds_topics:
         return []
     return [" ", tag("a", "ICA finds far more topics.", href=link.to(method=OVERVIEW_METHOD))]
 
 
 def hits(link: Address, entries: Iterable[Entry], found: list[int]) -> Markup:
+    """Return links to the components that a search found, or a sentence that there are none."""
     query = link["q"].strip()
     if not found:
         elsewhere = tag("a", "Look it up", href=link.to("word", word=query))
@@ -89,6 +92,7 @@ def hits(link: Address, entries: Iterable[Entry], found: list[int]) -> Markup:
 
 
 def facts(view: View, overview: Overview) -> Markup:
+    """Return the section on the model: its size, its share of noise, its spread and outliers."""
     model = view.model.embedding
     unit = model.noun
     language = f", in {overview.language}" if overview.language else ""
@@ -129,6 +133,7 @@ def facts(view: View, overview: Overview) -> Markup:
 
 
 def explainable(view: View) -> Iterator[Markup]:
+    """Yield a section that links to each column that can be explained, if there is any."""
     links = [
         tag("p", tag("a", tags.word(name), href=view.link.to("explain", by=name)))
         for name in columns.usable(view)
@@ -138,6 +143,8 @@ def explainable(view: View) -> Iterator[Markup]:
 
 
 def findings(link: Address, overview: Overview, names: Mapping[int, str]) -> Iterator[Markup]:
+    """Yield the sections on words with several meanings, and on close poles of different themes."""
+
     def named(entry: Entry) -> Markup:
         is_leading = entry.sign == overview.descriptions[entry.k].sign
         return poles.entry(link.to, entry, names.get(entry.k, "") if is_leading else "")

@@ -22,6 +22,8 @@ from rotcore.ui.opening import View
 from rotcore.ui.waiting import result
 
 CONTRAST, NONE = "Between two lists", "None"
+STARTING_ROWS = 6
+"""Until something is typed, so many rows of each pole show what the plot is for."""
 
 
 def render() -> None:
@@ -41,7 +43,7 @@ def render() -> None:
         asking.box(link, "list", f"{finder.to_place}. A name and a colon start a colour.")
         axis_choice(view, "x", "Across")
         axis_choice(view, "y", "Up")
-        st.button("Place them")  # leaving a box sends it
+        st.button("Place them")  # it needs no action, since leaving a box sends its text
         asking.example_links(view.model, lambda each: link.to(y="", **settings_of(view, each)))
         asking.upload(link, "list")
     with answer:
@@ -70,6 +72,7 @@ def render() -> None:
 
 
 def settings_of(view: View, example: Example) -> dict[str, str]:
+    """Return the settings that place an example's words along its contrast."""
     return {
         "list": ", ".join(example.probes.split()),
         "x": asking.typed(asking.unerased(view.model, example)),
@@ -77,6 +80,7 @@ def settings_of(view: View, example: Example) -> dict[str, str]:
 
 
 def start(view: View) -> None:
+    """Fill the link's empty settings from the first example, or else with a component."""
     link, examples = view.link, asking.examples(view.model)
     first = (
         settings_of(view, examples[0]) if examples else {"x": str(min(1, len(view.rotation) - 1))}
@@ -86,21 +90,28 @@ def start(view: View) -> None:
 
 
 def own_rows(view: View) -> dict[str, list[str]]:
-    """Until something is typed. They stay out of the address, since texts may be private."""
+    """Return the rows to place until something is typed: the top of both poles of a component.
+
+    They stay out of the address, since texts may be private.
+    """
     k = along(view, "x")
-    poles = view.rotation.component(k if isinstance(k, int) else 0, top=6).poles
+    poles = view.rotation.component(k if isinstance(k, int) else 0, top=STARTING_ROWS).poles
     return {"": [view.model.embedding.ids[row] for pole in poles for row in pole.rows]}
 
 
 def axis_choice(view: View, setting: str, label: str) -> None:
+    """Draw the choice of an axis, with a box for its two lists if it is a contrast."""
     link, count = view.link, len(view.rotation)
     value, examples = link[setting], asking.examples(view.model)
     is_number = value.isdecimal() and int(value) < count
-    lists = (
-        asking.typed(examples[:2][0 if setting == "x" else -1].lists)
-        if examples
-        else asking.BLANK_LISTS
-    )
+    lists = asking.BLANK_LISTS
+    if examples:
+        # The axis up starts from the second example, so that the two axes differ.
+        example = examples[1] if setting != "x" and len(examples) > 1 else examples[0]
+        lists = asking.typed(example.lists)
+    shown: int | str = CONTRAST if value else NONE
+    if is_number:
+        shown = int(value)
     titles = Annotated.of(view).titles
     st.selectbox(
         label,
@@ -108,7 +119,7 @@ def axis_choice(view: View, setting: str, label: str) -> None:
         format_func=lambda k: k if isinstance(k, str) else titles[k],
         **link.bound(
             setting,
-            int(value) if is_number else CONTRAST if value else NONE,
+            shown,
             lambda choice: {NONE: "", CONTRAST: lists}.get(choice, str(choice)),
             widget="-kind",
         ),
@@ -121,6 +132,7 @@ def axis_choice(view: View, setting: str, label: str) -> None:
 
 
 def along(view: View, setting: str) -> Along:
+    """Return the axis that a setting names: a component's number, or two lists."""
     value = view.link[setting]
     if not value.isdecimal():
         return typed_lists(view.model.embedding, value)

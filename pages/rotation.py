@@ -1,4 +1,4 @@
-"""Rotate: the spectrum, interpretability before and after, and the methods side by side."""
+"""The Rotation screen: the spectrum, interpretability before and after, and all the methods."""
 
 import numpy as np
 import streamlit as st
@@ -18,6 +18,9 @@ from rotcore.ui.opening import View, open_view
 from rotcore.ui.waiting import result
 
 AUTOMATIC_SECONDS = 4
+"""Every method is run unasked only if the slowest is guessed to take no longer than this."""
+LEAST_FULL_BAR = 0.01
+"""Bars are shares of the best coherence, so that divisor is kept above zero."""
 CODE = (
     'source = rotcore.rotate(model, method="source", dims=rotation.source_dims)',
     "print(rotation.singular_values)",
@@ -47,6 +50,7 @@ def render() -> None:
 
 
 def plots(view: View) -> None:
+    """Draw the singular values, and both scores of interpretability against the source axes'."""
     rotation, source = view.rotation, result(view.model.source_scores(view.rotation.source_dims))
     log, leads = view.link["scale"] == "log", controls.components_by_method(view.link)
     first, second, third = st.columns(3, gap="medium")
@@ -92,6 +96,7 @@ def plots(view: View) -> None:
 
 
 def side_by_side(view: View) -> None:
+    """Run every method, and draw a table and plots of their coherence and clusters."""
     link = view.link
     markup.heading(
         "The methods side by side",
@@ -119,7 +124,7 @@ def side_by_side(view: View) -> None:
         components = rotation.components(link["top"], link["threshold"])
         clusters[method.title] = np.array(list(map(fewest_clusters, components)))
     baseline = result(model.chance())["coherence"]
-    best = max(baseline, *(each.mean() for each in coherence.values()), 0.01)
+    best = max(baseline, *(each.mean() for each in coherence.values()), LEAST_FULL_BAR)
 
     def line(name: str, score: float, count: str, sentence: str, current: bool = False) -> str:
         scores = (

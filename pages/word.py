@@ -26,6 +26,11 @@ from rotcore.ui.ranking import ranking
 from rotcore.ui.waiting import result
 
 COMPONENTS, NEIGHBOURS = 8, 24
+"""The screen lists so many components and nearest words, which fit side by side."""
+OTHER_WORDS = 8
+"""So many other spellings or translations are offered, which fit on about one line."""
+EXAMPLE_COMPONENT = 7
+"""The screen starts on this component's top word, since SVD's first components are very broad."""
 
 
 def render() -> None:
@@ -34,9 +39,10 @@ def render() -> None:
 
 
 def look_up_words(view: View) -> None:
+    """Draw the Look up screen for a model of words."""
     link, search = view.link, search_of(view.model.embedding)
     if not link["word"]:
-        example = view.rotation.component(min(7, len(view.rotation) - 1), top=1)
+        example = view.rotation.component(min(EXAMPLE_COMPONENT, len(view.rotation) - 1), top=1)
         link.settle(word=[*example.positive.words, view.model.embedding.words[0]][0][:LONGEST_TEXT])
     with controls.row():
         controls.model_name(view)
@@ -68,6 +74,8 @@ def look_up_words(view: View) -> None:
 def code(
     link: Address, first: Point | None, second: Point | None, items: list[str]
 ) -> Iterator[str]:
+    """Yield the lines of Python that reproduce what the screen shows."""
+
     def looked_up(name: str, query: object) -> str:
         return f"{name} = {call('rotcore.look_up', Code('rotation'), query)}"
 
@@ -89,6 +97,7 @@ def code(
 
 
 def chips(view: View, address: Callable[[str], str], found: list[tuple[str, str]]) -> None:
+    """Draw words with their values as links, and with their English unless that is turned off."""
     model = view.model.embedding
     glosses = (
         {}
@@ -106,6 +115,10 @@ def chips(view: View, address: Callable[[str], str], found: list[tuple[str, str]
 
 
 def point(view: View, index: Search, setting: str) -> Point | None:
+    """Return the point for a setting's word or sum. If there is none, say why and return None.
+
+    Other spellings of the word are offered as links in either case.
+    """
     query, model = view.link[setting], view.model.embedding
 
     def offer(word: str, instead_of: str = query) -> str:
@@ -116,7 +129,7 @@ def point(view: View, index: Search, setting: str) -> Point | None:
     except MissingError as error:
         absent = error.missing[0]
         translated = vocabulary_of(model).rows_meaning(absent.lower())
-        near = [model.words[row] for row in translated[:8]] or index.suggestions(absent)
+        near = [model.words[row] for row in translated[:OTHER_WORDS]] or index.suggestions(absent)
         markup.info(f"{error}{' Did you mean one of these?' if near else ''}")
         chips(view, lambda word: offer(word, absent), [(word, "") for word in near])
         st.html(tag("div", asking.more_rows(view.link, model)))
@@ -124,7 +137,7 @@ def point(view: View, index: Search, setting: str) -> Point | None:
     except RotcoreError as error:
         markup.info(error)
         return None
-    if others := [model.words[row] for row in index.matches(query)[1:9]]:
+    if others := [model.words[row] for row in index.matches(query)[1 : 1 + OTHER_WORDS]]:
         links = (tag("a", tags.word(word), href=offer(word)) for word in others)
         markup.caption(
             f"Showing {quoted(found.label)}. The model also has: ", Markup(", ").join(links)
@@ -133,6 +146,7 @@ def point(view: View, index: Search, setting: str) -> Point | None:
 
 
 def one_word(view: View, found: Point) -> None:
+    """Draw a word's or a sum's nearest neighbours, and the components on which it stands out."""
     model = view.model.embedding
     order = " by frequency" if model.by_frequency else ""
     about = f"Word {found.rows[0] + 1:,} of {len(model):,}{order}."
@@ -156,6 +170,7 @@ def one_word(view: View, found: Point) -> None:
 
 
 def two_words(view: View, first: Point, second: Point) -> None:
+    """Draw the components that two words share, and those on which they differ."""
     names = listed([first.label, second.label], " and ")
     markup.heading(names + f": cosine {number(first.cosine(second))}", level=1)
     same, different = st.columns(2, gap="large")
@@ -186,6 +201,7 @@ def two_words(view: View, first: Point, second: Point) -> None:
 
 
 def word_list(view: View, items: list[str]) -> None:
+    """Draw the box for a list of words, and the components that set the list apart."""
     link, model = view.link, view.model.embedding
     markup.heading(
         "A list of words",
