@@ -22,4 +22,5 @@ class Computation:
 
     @property
     def key(self) -> list[object]:
+        """Its name and version, and those of all the work that it builds on, for a cache key."""
         return [self.name, self.version, *(each.key for each in self.after)]

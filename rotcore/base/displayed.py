@@ -4,12 +4,15 @@ from types import ModuleType
 
 
 def _notebook() -> ModuleType:
-    from rotcore.present.html import notebook  # against the flow, and only in a notebook
+    # This imports from a higher layer, so it waits until a notebook asks for a picture.
+    from rotcore.present.html import notebook
 
     return notebook
 
 
 class Displayed:
+    """A base class for results that draw themselves in a notebook."""
+
     def _repr_html_(self) -> str:
         return str(_notebook().html(self))
 

@@ -11,8 +11,9 @@ from typing import Any
 class RotcoreError(Exception):
     """The base of every error that a user can cause.
 
-    `cause` reads well anywhere. Where the way on is to set something, that is said once for Python
-    and once for the command. The app shows the cause alone, beside its own controls.
+    `cause` says what went wrong, in words that suit Python, the command and the app alike. If the
+    remedy is to change a setting, `in_python` and `as_command` each say how. The app shows the
+    cause alone, beside its own controls.
     """
 
     readings: Mapping[str, Any] = MappingProxyType({})
@@ -29,11 +30,12 @@ class RotcoreError(Exception):
 
 
 class SettingError(RotcoreError):
-    """An argument has a value that it cannot take. The command knows it by its option."""
+    """An argument has a value that it cannot take. The command's message names its option."""
 
     def __init__(self, name: str, problem: str, option: str = "") -> None:
         super().__init__(f"{name} {problem}")
-        self.for_the_command = f"{option or ('--' if name[1:] else '-') + name} {problem}"
+        dashes = "--" if len(name) > 1 else "-"
+        self.for_the_command = f"{option or dashes + name} {problem}"
 
 
 class FormatError(RotcoreError):
@@ -67,11 +69,11 @@ class LimitError(RotcoreError):
     def __init__(self, message: str, **allowed: int) -> None:
         super().__init__(message)
         self.allowed = allowed
-        """The settings of a link that would be within it."""
+        """The settings of a link that would bring the input within the limit."""
 
 
 class TooManyTextsError(LimitError):
-    """A sample of them would be within the limit."""
+    """A table has more texts than the limit allows, but a sample of them would do."""
 
 
 class MissingError(RotcoreError):
@@ -119,12 +121,16 @@ class MemberError(RotcoreError):
 
 
 def require_count(name: str, value: object, least: int = 1) -> None:
-    """Refuse a setting that is not a whole number from `least` up."""
+    """Raise SettingError if a setting is not a whole number from `least` up."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise SettingError(name, f"must be a whole number from {least}, not {value!r}.")
 
 
 def require_type(value: object, kind: type, maker: str) -> None:
+    """Raise RotcoreError if the value is not of this type.
+
+    `maker` names the call that gives one.
+    """
     if not isinstance(value, kind):
         raise RotcoreError(
             f"Expected {kind.__name__}, as from {maker}, not {type(value).__name__}."

@@ -12,44 +12,45 @@ MB = 1 << 20
 @dataclass(frozen=True)
 class Limits:
     upload_mb: int
-    """A model's files as they are sent. Streamlit holds each whole in memory as it arrives."""
+    """The size of a model's files as sent. Streamlit holds each whole in memory as it arrives."""
     unpacked_mb: int
-    """One of those files after decompression, if that is more. It is read a piece at a time."""
+    """The size of one such file after decompression, if that is more. It is read in pieces."""
     values: int
-    """Words times dimensions."""
+    """The number of words times the number of dimensions."""
     words: int
     dimensions: int
     token_characters: int
     text_characters: int
-    """A name in a table, which may be a whole text."""
+    """The length of a name in a table, which may be a whole text."""
     text_mb: int
-    """All of a table's names and columns, as they are held."""
+    """The memory that all of a table's names and columns take."""
     sheet_cells: int
     encoded_texts: int
-    """In one table."""
+    """The number of texts to encode in one table."""
     corpus_mb: int
-    """A corpus or a table of counts."""
+    """The size of a corpus or of a table of counts."""
     cells: int
-    """Non-zero cells in a table of counts."""
+    """The number of non-zero cells in a table of counts."""
     classes: int
     class_values: int
-    """Rows or columns, times their classes."""
+    """The number of rows or columns to cluster, times the number of their classes."""
     jobs: int
-    """Heavy jobs at once."""
+    """The number of heavy jobs that run at once."""
     queue: int
     cache_mb: int
     memory_mb: int
-    """Models and rotations kept open between page views."""
+    """The memory for models and rotations that are kept open between page views."""
     start_mb: int
-    """No job starts while the process holds more; 0 for no bound."""
+    """No job starts while the process holds more memory than this. 0 means no bound."""
     held_mb: int
-    """A larger matrix is mapped from a temporary file."""
+    """The size of the largest matrix in memory. A larger one is mapped from a temporary file."""
     export_values: int
-    """Vectors in a download from the app, which is built in memory."""
+    """The number of values in a download of vectors from the app, which is built in memory."""
     stored_mb: int
-    """Uploads and downloads kept; 0 keeps everything."""
+    """The disk space for uploads and downloads. 0 keeps everything."""
 
     def check_size(self, words: int, dimensions: int, *, noun: str = "word") -> None:
+        """Raise LimitError if a model has too many rows, dimensions or values."""
         if dimensions > self.dimensions:
             raise LimitError(
                 f"The vectors have {dimensions:,} dimensions; the limit is {self.dimensions:,}."
@@ -64,11 +65,15 @@ class Limits:
             )
 
     def check_names(self, count: int) -> None:
-        """For a list that must be held whole, however few vectors are wanted."""
+        """Raise LimitError if a list of names is too long.
+
+        This is for a list that must be held whole, however few vectors are wanted.
+        """
         if count > self.words:
             raise LimitError(f"The file has more words or names than the limit of {self.words:,}.")
 
     def check_texts(self, texts: Sequence[str], places: Sequence[int], unit: str) -> None:
+        """Raise LimitError, with its line or row number, for the first text that is too long."""
         for text, place in zip(texts, places, strict=True):
             if len(text) > self.text_characters:
                 raise LimitError(
@@ -77,6 +82,7 @@ class Limits:
                 )
 
     def check_cells(self, cells: int, **allowed: int) -> None:
+        """Raise LimitError if there are too many non-zero cells. `allowed` goes into the error."""
         if cells > self.cells:
             raise LimitError(
                 f"There are more than {self.cells:,} non-zero cells, which is the limit. "
@@ -85,6 +91,7 @@ class Limits:
             )
 
     def most_words(self, dimensions: int) -> int:
+        """Return how many rows a model of so many dimensions may have."""
         return min(self.words, self.values // max(dimensions, 1))
 
 
@@ -112,6 +119,7 @@ OWN_MACHINE = Limits(
     export_values=30_000_000,
     stored_mb=0,
 )
+"""The limits for one person on their own machine."""
 SHARED_SERVER = replace(
     OWN_MACHINE,
     upload_mb=50,  # two that arrive beside the largest job still fit in 690 MB
@@ -134,19 +142,21 @@ SHARED_SERVER = replace(
     export_values=4_000_000,
     stored_mb=2048,
 )
+"""These keep a server within 690 MB, the least that Streamlit Community Cloud gives an app."""
 
 
 process_defaults = OWN_MACHINE
-"""A shared server sets its own."""
+"""The limits of this process, before any override. A shared server replaces them with its own."""
 
 
 class TextBudget:
-    """Counts what a table's text takes, as it is read."""
+    """A running count of the memory that a table's text takes, as it is read."""
 
     def __init__(self, limits: Limits) -> None:
         self._most_mb, self._bytes = limits.text_mb, 0
 
     def spend(self, *cells: Iterable[str]) -> None:
+        """Add the memory that these strings take, and raise LimitError if the total is too much."""
         self.spend_bytes(sum(sum(map(str.__sizeof__, each)) for each in cells))
 
     def spend_bytes(self, count: int) -> None:
@@ -159,6 +169,7 @@ class TextBudget:
 
 
 def current_limits(defaults: Limits | None = None) -> Limits:
+    """Return `defaults`, or else the limits of this process, with the environment's overrides."""
     overrides = {}
     for field in fields(Limits):
         name = f"ROTCORE_MAX_{field.name.upper()}"

@@ -13,22 +13,27 @@ from typing import IO
 import numpy as np
 
 from rotcore.base import arrays
-from rotcore.base.arrays import Floats, Ints
+from rotcore.base.arrays import FLOAT32_BYTES, Floats, Ints
 from rotcore.base.errors import RotcoreError
 from rotcore.base.limits import MB, current_limits
 
 
 def most_held() -> int:
-    """In bytes. Smaller arrays are not mapped, since each map holds a file open."""
+    """Return the size in bytes above which a matrix is mapped.
+
+    Smaller ones stay in memory, since each map holds a file open.
+    """
     return MB * current_limits().held_mb
 
 
 def is_large(values: int) -> bool:
-    return 4 * values > most_held()
+    """Return whether a float32 matrix of so many values is to be mapped."""
+    return FLOAT32_BYTES * values > most_held()
 
 
 @contextmanager
 def _naming_the_disk() -> Iterator[None]:
+    """Turn an OSError into a message that names the folder for temporary files."""
     try:
         yield
     except OSError as error:
@@ -39,14 +44,17 @@ def _naming_the_disk() -> Iterator[None]:
 
 
 def _mapping(file: IO[bytes], shape: tuple[int, int]) -> Floats:
-    """It outlasts the file object."""
+    """Return the file as a read-only matrix, which stays valid after the file is closed."""
     file.flush()
     memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     return np.frombuffer(memory, np.float32).reshape(shape)
 
 
 class Growing:
-    """float32 rows as they come. Room that is never written to takes no memory."""
+    """A float32 matrix to which rows are added. It moves to a temporary file once it is large.
+
+    Room that is never written to takes no memory, so reserving too much costs nothing.
+    """
 
     def __init__(self, columns: int, expected: int | None = None) -> None:
         self._columns, self._rows = columns, 0
@@ -71,6 +79,7 @@ class Growing:
         self._rows = end
 
     def finished(self) -> Floats:
+        """Return all the rows as one matrix. No more may be added after this."""
         if not self._file:
             return self._room[: self._rows]
         with _naming_the_disk(), self._file:
@@ -78,11 +87,13 @@ class Growing:
 
 
 def taken(matrix: Floats, rows: Ints) -> Floats:
+    """Return a copy of these rows of the matrix, mapped if it is large."""
     runs = arrays.blocks(len(rows), matrix.shape[1])
     return stacked((matrix[rows[run]] for run in runs), (len(rows), matrix.shape[1]))
 
 
 def stacked(blocks: Iterable[Floats], shape: tuple[int, ...]) -> Floats:
+    """Return the matrix that these blocks of rows make up, mapped if it is large."""
     matrix = Growing(shape[1], shape[0])
     for block in blocks:
         matrix.append(block)
@@ -90,7 +101,7 @@ def stacked(blocks: Iterable[Floats], shape: tuple[int, ...]) -> Floats:
 
 
 def side_by_side(blocks: Iterable[Floats], shape: tuple[int, int]) -> Floats:
-    """From blocks of its columns."""
+    """Return the matrix that these blocks of columns make up, mapped if it is large."""
     start = 0
     if not is_large(shape[0] * shape[1]):
         matrix = np.empty(shape, np.float32)
@@ -101,7 +112,7 @@ def side_by_side(blocks: Iterable[Floats], shape: tuple[int, int]) -> Floats:
     with _naming_the_disk(), tempfile.TemporaryFile() as file:
         for block in blocks:
             for row, values in enumerate(np.ascontiguousarray(block, np.float32)):
-                file.seek(4 * (row * shape[1] + start))
+                file.seek(FLOAT32_BYTES * (row * shape[1] + start))
                 file.write(values.data)
             start += block.shape[1]
         return _mapping(file, shape)

@@ -11,7 +11,7 @@ Progress = Callable[[float], object]
 
 
 def silent(done: float) -> None:
-    """Report to no one."""
+    """Ignore a report of progress."""
 
 
 def checked(progress: Progress | None) -> Progress:
@@ -22,5 +22,5 @@ def checked(progress: Progress | None) -> Progress:
 
 
 def part(progress: Progress, start: float, end: float) -> Progress:
-    """The callback for a step that takes the whole from `start` to `end`."""
+    """Return the callback for one step, whose 0 to 1 is `start` to `end` of the whole work."""
     return lambda done: progress(start + (end - start) * done)

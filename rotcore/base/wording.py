@@ -4,13 +4,18 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-# Letters and signs that draw nothing, though Unicode calls them printable.
 BLANKS = "\u2800\u3164\uffa0\u115f\u1160"
+"""Letters and signs that draw nothing, though Unicode calls them printable."""
 JOINERS = "\u200c\u200d"
+SHOWN_CHARACTERS = 60
+"""A person's word or cell is cut to this length in a message, so that it cannot swamp the rest."""
 
 
 def visible(text: str) -> str:
-    """With a code in place of what would show as nothing, or would turn the text around it."""
+    """Return the text with a code such as ‹U+200B› for each character that cannot be seen.
+
+    That includes those that would reverse the direction of the text around them.
+    """
     if text.isascii() and text.isprintable() and text.strip():
         return text
     is_blank = all(
@@ -18,7 +23,7 @@ def visible(text: str) -> str:
     )
 
     def shown(character: str) -> str:
-        # Within a word, spaces and joiners do their job unseen.
+        # Beside visible letters, a space or a joiner shows by its effect, so it needs no code.
         has_a_job = character.isspace() or character in JOINERS
         if is_blank or (_is_hidden(character) and not has_a_job):
             return f"‹U+{ord(character):04X}›"
@@ -37,29 +42,35 @@ def encodable(text: str) -> str:
 
 
 def shortened(text: str, longest: int) -> str:
+    """Return the text, cut to `longest` characters with an ellipsis if it is longer."""
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def quoted(text: str, longest: int = 60) -> str:
+def quoted(text: str, longest: int = SHOWN_CHARACTERS) -> str:
+    """Return a person's text for a message: shortened, made visible and in quotation marks."""
     return f"“{visible(shortened(text, longest))}”"
 
 
 def legible(word: str) -> str:
-    """For a list: in quotes, if it would pass for the separators between words."""
+    """Return a word for a list, in quotes if part of it would pass for a separator."""
     word = visible(word)
     return f"“{word}”" if word.endswith((",", ";")) or ", " in word or "; " in word else word
 
 
 def some_of(words: Sequence[str], most: int = 20) -> str:
-    shown = ", ".join(legible(shortened(word, 60)) for word in words[:most]) or "nothing"
-    return f"{shown} and {len(words) - most:,} more" if words[most:] else shown
+    """Return the first `most` words with commas between them, and how many more there are."""
+    listed = (legible(shortened(word, SHOWN_CHARACTERS)) for word in words[:most])
+    shown = ", ".join(listed) or "nothing"
+    return f"{shown} and {len(words) - most:,} more" if len(words) > most else shown
 
 
 def counted(count: int, noun: str) -> str:
+    """Return a phrase such as "1 row" or "2,000 rows"."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def ago(seconds: float) -> str:
+    """Return a phrase such as "3 hours ago"."""
     for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)):
         if seconds >= size:
             return f"{counted(int(seconds // size), unit)} ago"
