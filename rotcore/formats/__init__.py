@@ -21,7 +21,9 @@ from rotcore.formats.word_lists import WordList
 __all__ = ["DEFAULT_WORDS", "READING", "File", "Options", "find_models", "read"]
 
 READING = Computation("reading")
-"""It stands for every reader in this package, and for the form in which a model is cached."""
+"""Its version covers every reader in this package, and the form in which a model is cached."""
+LISTED_FILES = 10
+"""A message names at most so many of an archive's files, so that it stays readable."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def opened(files: Sequence[File], options: Options) -> Iterator[Found]:
     with ExitStack() as resources:
         packed = [file for file in files if archives.recognises(file)]
         loose = [file for file in files if file not in packed]
-        everything = loose + [m for file in packed for m in archives.members(file, resources)]
+        everything = loose + [each for file in packed for each in archives.members(file, resources)]
         models = find_models(everything)
         file, found = _choose(everything, models, options, bool(packed))
         others = [other for other in everything if other is not file and other not in models]
@@ -73,6 +75,10 @@ def opened(files: Sequence[File], options: Options) -> Iterator[Found]:
 def _with_its_lists(
     file: File, found: Format, others: list[File], loose: list[File], options: Options
 ) -> Found:
+    """Return the model in `file`, with the lists among the other files that name or rank its rows.
+
+    `loose` are the files that were not inside an archive.
+    """
     if found.table:
         found.table.settle(options)
     lists = [other for other in others if npy.holds_words(other) or is_table(other)]
@@ -87,7 +93,7 @@ def _with_its_lists(
     else:
         names, used = naming.from_a_list(file, found, lists, options)
         model = Found(file, found, naming.named(found.read, names, ranked=False), names.given, used)
-    # An archive's README ranks nothing.
+    # Only a loose file can be a frequency list, or an archive's README would be taken for one.
     lists = [other for other in lists if other in loose and other is not model.names]
     if len(lists) > 1:
         raise FormatError("There are several lists of words. Give one frequency list at most.")
@@ -95,27 +101,32 @@ def _with_its_lists(
 
 
 def find_models(files: Sequence[File]) -> dict[File, Format]:
+    """Return the files that hold vectors, each with its format.
+
+    A file that may be only a list of words with counts is left out if there is a surer model.
+    """
     if shards := [file for file in files if safetensors.recognises(file)]:
-        return dict.fromkeys(filter(safetensors.holds_table, shards), TRANSFORMER) or {
-            shards[0]: TRANSFORMER
-        }
+        # If no shard has the table, reading the first gives the error that says so.
+        with_table = list(filter(safetensors.holds_table, shards))
+        return dict.fromkeys(with_table or shards[:1], TRANSFORMER)
     found = {file: each for file in files if (each := detect(file))}
-    # gensim keeps a pickle's large arrays beside it, under its name.
+    # gensim keeps a pickle's large arrays in files named after it. Those are not models.
     owners = tuple(f"{file.name}." for file, each in found.items() if each is PICKLE)
     found = {file: each for file, each in found.items() if not file.name.startswith(owners)}
-    return {file: each for file, each in found.items() if not each.may_be_list} or (
-        {file: each for file, each in found.items() if not each.has_words} or found
-    )
+    certain = {file: each for file, each in found.items() if not each.may_be_list}
+    bare_matrices = {file: each for file, each in found.items() if not each.has_words}
+    return certain or bare_matrices or found
 
 
 def is_one_model_twice(names: Sequence[str]) -> bool:
-    """NLPL publishes each model as both model.bin and model.txt."""
+    """Return whether these are model.bin and model.txt, in both of which NLPL publishes a model."""
     return sorted(name.rpartition("/")[2] for name in names) == ["model.bin", "model.txt"]
 
 
 def _choose(
     files: list[File], models: dict[File, Format], options: Options, packed: bool
 ) -> tuple[File, Format]:
+    """Return the one file to read and its format. Raise if there is no model, or several."""
     names = [file.name for file in files]
     if options.member is not None:
         if options.member not in names:
@@ -129,7 +140,8 @@ def _choose(
     if len(models) > 1:
         raise MemberError([file.name for file in models])
     if not files or (packed and not models and len(files) > 1):
-        raise FormatError(f"No file here holds vectors: {', '.join(names[:10]) or 'it is empty'}.")
+        listed = ", ".join(names[:LISTED_FILES]) or "it is empty"
+        raise FormatError(f"No file here holds vectors: {listed}.")
     file = next(iter(models), None) or max(files, key=lambda each: each.size or 0)
     if (chosen := options.readings.get("reading")) and chosen.parts:
         if not is_table(file):
@@ -142,7 +154,10 @@ def _choose(
 
 
 def _keep_the_matrix(models: dict[File, Format]) -> None:
-    """Beside a bare matrix, a table with names is its metadata, whatever numbers it has too."""
+    """Remove from `models` a table with names that lies beside a bare matrix.
+
+    Such a table is the matrix's metadata, even if it has numbers too.
+    """
     for file, found in list(models.items()):
         if found.has_words and found.table:
             del models[file]

@@ -15,6 +15,7 @@ from rotcore.formats.files import File, Stream, blaming
 from rotcore.formats.table import workbook
 
 MOST_MEMBERS = 200
+"""Every member is opened to find its format, so an archive of very many is refused."""
 
 
 def recognises(file: File) -> bool:
@@ -24,7 +25,7 @@ def recognises(file: File) -> bool:
 
 
 def members(file: File, resources: ExitStack) -> list[File]:
-    """They can be read for as long as `resources` lasts."""
+    """Return the files inside an archive. They can be read for as long as `resources` is open."""
     source = resources.enter_context(Stream(file)).random_access()
     with blaming(file, "an archive"):
         found: Iterable[File]
@@ -61,11 +62,12 @@ def unpacked(files: Iterable[File], resources: ExitStack) -> list[File]:
 
 
 def is_content(name: str) -> bool:
-    """Not one of the hidden files that operating systems leave."""
+    """Return whether a path is not one of the hidden files that operating systems leave."""
     return not any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(name).parts)
 
 
 def _refuse_documents(file: File, names: list[str]) -> None:
+    """Raise FormatError if a zip with these members is an office document or a PyTorch pickle."""
     if "[Content_Types].xml" in names or "content.xml" in names:
         raise FormatError(f"{file.name} is an office document. Save it as xlsx, CSV or plain text.")
     if any(name.endswith("/data.pkl") for name in names):

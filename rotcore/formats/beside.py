@@ -11,16 +11,26 @@ from rotcore.formats.table import Column, Table
 from rotcore.formats.table.grid import Cells
 
 MOST_COLUMNS = 50
+"""At most so many columns are kept beside the vectors, since all their cells are held in memory."""
 MISSING = {*numbers.MISSING, "nan", "NaN", "NaT", "<NA>", "-", "–", "—", "?"}
 CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
-"""It would not come back the same from a number."""
+"""Digits that would change as a number: those with a leading zero, or 16 or more of them."""
 UNIT = re.compile("[$€£¥₽₹%]")
 DIGIT = re.compile("[0-9]")
 STRAYS = 0.02
+"""A column is numbers or dates even if this share of its cells is not, as a few may be mistyped."""
+GLANCED_CELLS = 20
+"""If none of the first so many distinct cells is a number, the rest need not be parsed."""
+MARK_CELLS = 1000
+"""The decimal mark is sought among so many distinct cells, since each is tested in Python."""
 
 
 def choose(table: Table, *used: Sequence[Column]) -> dict[str, Column]:
-    """By name. A column may be empty in the first rows, and filled further down."""
+    """Return the columns to keep beside the vectors, by name, apart from those that are `used`.
+
+    A column with a heading is kept even if its first rows are empty, since it may be filled further
+    down.
+    """
     taken = {column for each in used for column in each}
     chosen: dict[str, Column] = {}
     for column in table.columns:
@@ -41,7 +51,10 @@ def cells_of(cells: Cells, chosen: Mapping[str, Column]) -> dict[str, list[str]]
 def typed(
     cells: Mapping[str, list[str]], decimal: str
 ) -> tuple[dict[str, columns.Column], list[str]]:
-    """Each as numbers, dates or text, and notes. In text, NA may well be a name."""
+    """Return each column as numbers, dates or text, and notes on what was assumed.
+
+    A cell such as NA is missing only among numbers or dates. In text it may well be a name.
+    """
     found, notes = {}, []
     for name, written in cells.items():
         texts = [cell.strip() or None for cell in written]
@@ -72,15 +85,18 @@ def typed(
 
 
 def _as_numbers(cells: list[str | None], decimal: str) -> list[columns.Column]:
+    """Return a list of one column of numbers, or an empty list if the cells are not numbers."""
     import pyarrow as pa
 
     units = {unit for cell in dict.fromkeys(cells) for unit in UNIT.findall(cell or "")}
-    if len(units) == 1:  # dollars beside euros are no one number
+    if len(units) == 1:  # amounts in different units cannot be compared, so they stay text
         cells = [cell and UNIT.sub("", cell).strip() for cell in cells]
     distinct = [cell for cell in dict.fromkeys(cells) if cell]
-    if not any(map(numbers.NUMBER.fullmatch, distinct[:20])) or any(map(CODE.fullmatch, distinct)):
+    if not any(map(numbers.NUMBER.fullmatch, distinct[:GLANCED_CELLS])) or any(
+        map(CODE.fullmatch, distinct)
+    ):
         return []
-    mark = numbers.proven_mark(distinct[:1000]) or decimal
+    mark = numbers.proven_mark(distinct[:MARK_CELLS]) or decimal
     values, is_bad = numbers.to_numbers(pa.array(cells, pa.string()), mark)
     if is_bad.sum() > STRAYS * sum(map(bool, cells)):
         return []
@@ -90,6 +106,7 @@ def _as_numbers(cells: list[str | None], decimal: str) -> list[columns.Column]:
 
 
 def _as_dates(cells: list[str | None]) -> list[columns.Column]:
+    """Return a column for each way in which the cells can be read as dates, which may be none."""
     dated = [cell if cell and DIGIT.search(cell) else None for cell in cells]
     strays = dated.count(None) - cells.count(None)
     return columns.dates_in(dated) if strays <= STRAYS * sum(map(bool, cells)) else []

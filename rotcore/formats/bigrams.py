@@ -15,6 +15,7 @@ from rotcore.formats.text import encoding_notes
 
 
 def read_bigrams(file: File, words: int | None, limits: Limits, progress: Progress) -> PlainCounts:
+    """Return how often each of a corpus's commonest `words` follows each other within a line."""
     corpus = Corpus(file, limits, punctuation=True)
     frequencies = corpus.frequencies(part(progress, 0, 0.5))
     vocabulary = [word for word, _ in frequencies.most_common(words)]
@@ -33,9 +34,8 @@ def read_bigrams(file: File, words: int | None, limits: Limits, progress: Progre
     if not matrix.nnz:
         raise FormatError(f"{file.name} has no pairs of words. They need to share a line.")
     notes = encoding_notes(corpus.file)
-    if 2 * sum(frequencies[word] for word in vocabulary if word[0].isalpha()) < sum(
-        map(frequencies.__getitem__, vocabulary)
-    ):
+    alphabetic = sum(frequencies[word] for word in vocabulary if word[0].isalpha())
+    if 2 * alphabetic < sum(frequencies[word] for word in vocabulary):
         notes.append("This is mostly digits and punctuation. If it is a table, open it as one.")
     if len(vocabulary) < len(frequencies):
         notes = [f"Kept the commonest {len(vocabulary):,} of {len(frequencies):,} words.", *notes]

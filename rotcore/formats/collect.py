@@ -26,15 +26,32 @@ from rotcore.formats.text import encoding_notes
 Reader = Callable[[Stream, Options], Rows]
 
 ORDER_SAMPLE = 1000
+"""Whether a file is in alphabetical order is judged by so many of its first words."""
 MOST_RETURNS = 10
-"""To an earlier first letter. Special tokens at the top, or Czech's ch after h, make a few in an
-alphabetical list. Words of one count, in a list by frequency, make one for nearly every letter."""
+"""How often an alphabetical list may go back to an earlier first letter.
+
+Special tokens at the top, or Czech's ch after h, make it do so a few times. A list by frequency
+whose ties are sorted does so for nearly every letter.
+"""
 MOST_DROPPED = 100_000
+"""Reading gives up on a file of almost only unusable rows, once it has dropped so many."""
+DROPPED_FOR_EACH_KEPT = 10
+"""Each usable row allows so many more to be dropped, so that a long file with gaps still opens."""
+SIZE_TOLERANCE = 0.97
+"""A large file's rows are estimated from its start, so it counts as short only below this share."""
+FEWEST_PAIRS = 15
+"""Fewer pairs of neighbouring words than this could be in alphabetical order by chance."""
+LEAST_IN_ORDER = 0.9
+"""The share of neighbours that are in order in an alphabetical list. Collations differ on some."""
 
 
 def collect(
     file: File, reader: Reader, options: Options, frequencies: Mapping[str, float] | None = None
 ) -> PlainRows:
+    """Return the rows that the options ask for, ranked by `frequencies` or the file's own counts.
+
+    With neither, the rows stay in the file's order.
+    """
     with Stream(file) as stream:
         rows = reader(stream, options)
         if rows.are_texts and frequencies is None and not rows.has_counts:
@@ -54,7 +71,7 @@ def collect(
 
 
 def _gather_texts(stream: Stream, rows: Rows, options: Options, reader: Reader) -> PlainRows:
-    """All of them, or a sample, for which they may have to be counted first."""
+    """Return all the texts, or a seeded sample, for which they may have to be counted first."""
     wanted, total = None if options.is_default else options.words, rows.declared
     if wanted and total is None:
         with Stream(stream.file) as first_pass:
@@ -75,6 +92,7 @@ def _gather_texts(stream: Stream, rows: Rows, options: Options, reader: Reader) 
 
 
 def _only(batches: Iterator[Batch], chosen: set[int]) -> Iterator[Batch]:
+    """Yield the batches with only the chosen rows, which are numbered from 0 through the file."""
     start = 0
     for batch in batches:
         yield batch.only([row for row in range(len(batch.tokens)) if start + row in chosen])
@@ -82,6 +100,7 @@ def _only(batches: Iterator[Batch], chosen: set[int]) -> Iterator[Batch]:
 
 
 def _check_size(rows: Rows, options: Options) -> None:
+    """Raise if the file declares no dimensions, or a size that is past the limits."""
     if rows.dimensions < 1:
         raise FormatError("The vectors have no dimensions. Check the file's header.")
     expected = min(rows.declared or 0, options.words or rows.declared or 0)
@@ -95,6 +114,10 @@ def _gather(
     ranks: Mapping[str, int] | None = None,
     left_out: int | None = 0,
 ) -> PlainRows:
+    """Return the usable rows, up to `options.words` of them, with notes on what was left out.
+
+    With `ranks`, only the words in it are kept, in its order.
+    """
     sieve, cells = Sieve(rows.unit, rows.are_texts), defaultdict[str, list[str]](list)
     matrix = mapped.Growing(
         rows.dimensions, min(filter(None, [options.words, rows.declared]), default=None)
@@ -123,7 +146,8 @@ def _gather(
             cells[name] += (values[row] for row in kept)
         goal = options.words or rows.declared
         options.progress(min(max(len(sieve.kept) / goal if goal else 0, stream.done), 1))
-        if cut := sieve.seen - seen < len(batch.tokens):
+        cut = sieve.seen - seen < len(batch.tokens)  # the sieve stops once it has enough words
+        if cut:
             break
 
     notes = [*rows.notes, *sieve.notes()]
@@ -166,7 +190,7 @@ def _gather(
 
 
 def _until_full(rows: Rows, is_full: Callable[[], bool]) -> Iterator[Batch | None]:
-    """The batches, and None in place of a fault that lies beyond the words asked for."""
+    """Yield the batches, and None in place of an error that lies beyond the words asked for."""
     try:
         yield from rows.batches
     except RotcoreError:
@@ -176,6 +200,10 @@ def _until_full(rows: Rows, is_full: Callable[[], bool]) -> Iterator[Batch | Non
 
 
 def _admit(sieve: Sieve, batch: Batch, rows: Rows, options: Options, most: int | None) -> list[int]:
+    """Return the batch's rows that the sieve keeps.
+
+    Raise LimitError if one of their names is too long, or if too many rows have been unusable.
+    """
     kept = sieve.admit(batch.tokens, row_lengths(batch.vectors), batch.places, most)
     limit = options.limits.text_characters if rows.are_cells else options.limits.token_characters
     if max(map(len, batch.tokens), default=0) > limit:
@@ -185,20 +213,22 @@ def _admit(sieve: Sieve, batch: Batch, rows: Rows, options: Options, most: int |
                     f"The {rows.noun} at {sieve.unit} {batch.places[row]:,} has {size:,} "
                     f"characters; the limit is {limit:,}."
                 )
-    if sieve.dropped.total() > MOST_DROPPED + 10 * len(sieve.kept):
+    if sieve.dropped.total() > MOST_DROPPED + DROPPED_FOR_EACH_KEPT * len(sieve.kept):
         raise LimitError(" ".join(["Too many rows are unusable to go on.", *sieve.notes()]))
     return kept
 
 
 def _fewer_than_declared(stream: Stream, rows: Rows) -> int | None:
-    """How many rows the file's size allows, if that is clearly fewer than its header says."""
+    """Return how many rows the file's size allows, if clearly fewer than its header says."""
     if not (rows.declared and rows.row_bytes and (size := stream.expected_size)):
         return None
     held = round(size / rows.row_bytes)
-    return held if held < (0.97 if size > HEAD_BYTES else 1) * rows.declared else None
+    tolerance = SIZE_TOLERANCE if size > HEAD_BYTES else 1
+    return held if held < tolerance * rows.declared else None
 
 
 def _broken_notes(words: list[str]) -> list[str]:
+    """Return a note on the words that hold broken UTF-8, if there are any."""
     broken = [word for word in words if "\\x" in word and re.search(r"\\x[89a-f][0-9a-f]", word)]
     if not broken:
         return []
@@ -209,6 +239,7 @@ def _broken_notes(words: list[str]) -> list[str]:
 
 
 def _ending_notes(stream: Stream, rows: Rows, read: int, options: Options) -> list[str]:
+    """Return notes on any sign that the file ends early. Raise instead if it must be whole."""
     notes = []
     if rows.cut_short_at:
         notes.append(f"Dropped 1 last row, which is cut short ({rows.unit} {rows.cut_short_at:,}).")
@@ -224,13 +255,13 @@ def _ending_notes(stream: Stream, rows: Rows, read: int, options: Options) -> li
 
 
 def _unpadded(words: list[str]) -> list[str]:
-    """Without spaces at their ends, unless those tell words apart, as in some tokenizers."""
+    """Return the words without outer spaces, unless those tell them apart, as in a tokenizer."""
     stripped = [word.strip(" ") for word in words]
     return stripped if len(set(stripped) - {""}) == len(words) else words
 
 
 def looks_alphabetical(tokens: list[str]) -> bool:
-    """Say whether the tokens go through the alphabet once, in any usual collation.
+    """Return whether the tokens go through the alphabet once, in any usual collation.
 
     Neighbours are nearly all in order in a list by frequency too, if its ties are sorted. But such
     a list goes through the alphabet again for each count.
@@ -243,7 +274,7 @@ def looks_alphabetical(tokens: list[str]) -> bool:
         # Among numbered names, only w19 before w2, or w9 before w10, says anything of the order.
         elif (a < b) != ((len(a), a) < (len(b), b)):
             rises.append(a < b)
-    if len(rises) < 15 or sum(rises) < 0.9 * len(rises):
+    if len(rises) < FEWEST_PAIRS or sum(rises) < LEAST_IN_ORDER * len(rises):
         return False
     return min(map(_returns, zip(*spellings, strict=True))) <= MOST_RETURNS
 
@@ -269,7 +300,7 @@ def _returns(tokens: Sequence[str]) -> int:
 def _most_frequent(
     stream: Stream, rows: Rows, options: Options, frequencies: Mapping[str, float] | None
 ) -> tuple[dict[str, int], int, str]:
-    """The chosen tokens with their ranks, how many there were to choose from, and a note."""
+    """Return the chosen tokens with their ranks, how many there were to choose from, and a note."""
     sieve = Sieve(rows.unit)
     counts: list[float] = []
     budget = TextBudget(options.limits)
@@ -296,6 +327,7 @@ def _most_frequent(
 
 
 def _frequency(word: str, frequencies: Mapping[str, float]) -> float:
+    """Return a word's frequency, with or without its prefix or tag, or -inf if it is not listed."""
     # ConceptNet writes /c/en/word, and RusVectōrēs word_NOUN.
     bare = re.sub(r"^/c/\w+/|_[A-Z]+$", "", word)
     return frequencies.get(word, frequencies.get(bare, -np.inf))

@@ -14,7 +14,7 @@ from rotcore.base.errors import RotcoreError
 from rotcore.base.wording import quoted
 
 Column = NDArray[Any]
-"""Numbers with NaN, dates with NaT, or objects that are text or None."""
+"""An array of numbers, dates or text, in which a missing value is NaN, NaT or None."""
 
 DAY_FIRST = ("%d.%m.%Y", "%d/%m/%Y", "%d-%m-%Y", "%d.%m.%y", "%d/%m/%y")
 MONTH_FIRST = ("%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y")
@@ -69,6 +69,7 @@ def as_column(values: Any) -> Column:
 
 
 def _of_one_type(values: Iterable[Any]) -> Column:
+    """Return the values as numbers or as dates if all are of that type, and otherwise as text."""
     cells = [None if _is_missing(value) else value for value in values]
     kinds = {type(cell) for cell in cells if cell is not None}
     if kinds and bool not in kinds and all(issubclass(kind, numbers.Real) for kind in kinds):
@@ -80,23 +81,28 @@ def _of_one_type(values: Iterable[Any]) -> Column:
 
 
 def _is_missing(value: object) -> bool:
-    """pandas's own markers included."""
+    """Return whether a value is None, NaN, or one of pandas's own markers for a missing one."""
     return value is None or (not isinstance(value, str) and str(value) in ("nan", "NaT", "<NA>"))
 
 
 def _in_utc(moment: Any) -> Any:
+    """Return a time that has a zone as UTC with no zone, and any other value as it is."""
     has_zone = getattr(moment, "tzinfo", None)
     return moment.astimezone(UTC).replace(tzinfo=None) if has_zone else moment
 
 
 def is_filled(column: Column) -> Mask:
+    """Return which cells have a value: a finite number, a date, or text that is not blank."""
     if column.dtype == object:
         return np.array([bool(cell and cell.strip()) for cell in column], bool)
     return np.asarray(np.isfinite(column))
 
 
 def dates_in(cells: Sequence[str | None]) -> list[Column]:
-    """Every different way in which all these are dates. 03/04/2024 alone has two."""
+    """Return a column for each different way in which all these cells can be read as dates.
+
+    For example, 03/04/2024 alone has two.
+    """
     distinct = [cell for cell in dict.fromkeys(cells) if cell]
     if not distinct or not any(character.isdigit() for character in distinct[0]):
         return []
@@ -117,7 +123,7 @@ def dates_in(cells: Sequence[str | None]) -> list[Column]:
 
 
 def written(value: Any) -> str:
-    """One cell, for a person."""
+    """Return one cell as a person would write it, or "" if it is missing."""
     if _is_missing(value):
         return ""
     if isinstance(value, np.datetime64):

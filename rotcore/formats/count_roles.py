@@ -14,15 +14,30 @@ from rotcore.formats.table import (
 )
 
 AMOUNTS = {*COUNT_HEADINGS, "value", "weight", "amount", "qty", "quantity", "rating", "n"}
+"""Headings of the column that holds a long table's counts."""
 RECORDS = "{} looks like a list of records: which two columns name its rows and its columns?"
 THINGS = {
     *WORD_HEADINGS, "user", "item", "customer", "store", "doc", "document", "row", "column",
     "year", "month", "week", "age", "code", "sku", "zip", "number", "no", "no.", "nr",
 }  # fmt: skip
+"""Headings of columns that name things, even when their cells are numbers."""
+REPEATING_VARIETY = 0.75
+"""A long table repeats each row's name, so less than this share of its first column is distinct."""
+DISTINCT_PAIRS = 0.9
+"""A long table lists each pair of names about once, so at least this share of them is distinct."""
+RECORDS_VARIETY = 0.5
+"""A wide table names each row once, so names of which only this share is distinct are in doubt."""
+SHORTEST_RUN = 10
+"""Unsorted numbers with no gap are ids only over this range, as small counts may have no gap."""
+ID_TO_COUNT_RATIO = 10
+"""Numbers that are all so many times the largest count beside them are ids."""
 
 
 def roles(table: Table) -> tuple[Table, list[Column], list[Column]]:
-    """Two columns of names and one of counts make a long table. Any other is wide."""
+    """Return the table, perhaps with a header now, its columns of names and its columns of counts.
+
+    Two columns of names and one of counts make a long table. Any other is wide.
+    """
     names, amounts = table.given("names"), table.given("counts")
     if names is None:
         names = _long_names(table) or _wide_names(table)
@@ -40,14 +55,18 @@ def roles(table: Table) -> tuple[Table, list[Column], list[Column]]:
 
 
 def _may_be_counts(table: Table, column: Column) -> bool:
-    if column.kind == "text":  # with cells such as <5, which then get an error
+    if column.kind == "text":
+        # Mostly numbers, with cells such as <5: taking it for counts gets those cells an error.
         return 2 * sum(map(bool, map(NUMBER.fullmatch, column.cells))) >= len(column.cells) > 0
     is_id = _names_things(column) and _are_ids(table, column)
     return bool(column.cells or column.key) and not (column.is_index or is_id)
 
 
 def _with_numbers_as_header(table: Table) -> Table:
-    """Years or ids, unless they look like one more row of counts."""
+    """Return the table with its first line as a header of numbers, such as years or ids.
+
+    If that line looks like one more row of counts, the table gets a doubt about its header.
+    """
     headed = table.headed(table.first)
     columns = headed.of_kind("number")
     tops = [_value(each.heading or "") for each in columns]
@@ -64,20 +83,26 @@ def _with_numbers_as_header(table: Table) -> Table:
 
 
 def _value(cell: str) -> float:
+    """Return a plain, unsigned number's value, or NaN for any other cell."""
     return float(cell) if re.fullmatch(r"[0-9]+(\.[0-9]*)?", cell) else np.nan
 
 
 def _long_names(table: Table) -> list[Column]:
-    """Two columns of text, or two of three columns that look like the pairs of a long table."""
+    """Return the two columns that name a long table's rows and columns, or none if it is wide.
+
+    They are two columns of text, or two of three columns that look like pairs of names.
+    """
     columns = table.free("text", "number")
     if len(columns) > 3:
         columns = [each for each in columns if not each.is_index]
     texts = [each for each in columns if each.kind == "text"]
     if amounts := table.given("counts"):
-        return [] if amounts[1:] else (texts if len(texts) == 2 else columns)[:2]
+        if len(amounts) > 1:
+            return []
+        return texts if len(texts) == 2 else columns[:2]
     amount = next((each for each in columns if each.key in AMOUNTS and each not in texts), None)
     if len(texts) >= 2:
-        # Beside many counts, a second text only describes the row.
+        # With many columns of counts the table is wide, and a second text only describes the row.
         has_unique = any(each.variety == 1 for each in (texts[:1] if amount else texts))
         if len(columns) - len(texts) > (2 if amount else 1) and has_unique:
             return []
@@ -92,21 +117,23 @@ def _long_names(table: Table) -> list[Column]:
     pairs = set(zip(first.cells, second.cells, strict=False))
     signs = [
         amount is not None and (min(first.variety, second.variety) < 1 or not texts),
-        first.variety < 0.75 and len(pairs) >= 0.9 * len(first.cells),
+        first.variety < REPEATING_VARIETY and len(pairs) >= DISTINCT_PAIRS * len(first.cells),
         all(each.kind == "text" or _names_things(each) for each in (first, second)),
         first.heading is None and (not texts or first.variety < 1),
     ]
     # An index may name the rows of a wide table, so beside one a single sign is too little.
-    needed = (
-        2 if any(each.is_index and each.variety == 1 for each in table.columns) and not texts else 1
-    )
+    has_index = any(each.is_index and each.variety == 1 for each in table.columns)
+    needed = 2 if has_index and not texts else 1
     return [first, second] if sum(signs) >= needed else []
 
 
 def _wide_names(table: Table) -> list[Column]:
-    """Text, or else numbers that are headed, ordered or sized as ids are."""
+    """Return the column that names a wide table's rows, in a list that is empty if none does.
+
+    It is text, or else numbers that are headed, ordered or sized as ids are.
+    """
     names, numeric = word_column(table.free("text")), table.free("number")
-    if not names and numeric[1:]:
+    if not names and len(numeric) > 1:
         first = numeric[0]
         names = [each for each in numeric if _names_things(each) and _are_ids(table, each)][:1]
         if not names and (first.is_index or _names_things(first) or _are_ids(table, first)):
@@ -114,20 +141,20 @@ def _wide_names(table: Table) -> list[Column]:
         elif not names and first.variety == 1 and _median(first) > _largest_beside(table, first):
             names = [first]
             table.doubts["names"] = f"Column {first} may name the rows, or hold counts."
-    if names and names[0].variety <= 0.5:
+    if names and names[0].variety <= RECORDS_VARIETY:
         table.doubts["names"] = RECORDS.format(table.file.name)
     return names
 
 
 def _are_ids(table: Table, column: Column) -> bool:
-    """Distinct numbers that make a run, or are unlike the counts beside them."""
+    """Return whether a column has distinct numbers that make a run, or are unlike the counts."""
     if len(set(column.cells)) < max(len(each.cells) for each in table.columns):
         return False
     if not column.is_whole:
         return all(each.is_whole for each in table.of_kind("number") if each is not column)
     ids = list(map(_value, column.cells))
-    is_a_run = ids == sorted(ids) or 10 <= max(ids) - min(ids) < len(ids)
-    return is_a_run or min(ids) > 10 * _largest_beside(table, column)
+    is_a_run = ids == sorted(ids) or SHORTEST_RUN <= max(ids) - min(ids) < len(ids)
+    return is_a_run or min(ids) > ID_TO_COUNT_RATIO * _largest_beside(table, column)
 
 
 def _median(column: Column) -> float:
@@ -135,9 +162,11 @@ def _median(column: Column) -> float:
 
 
 def _largest_beside(table: Table, column: Column) -> float:
+    """Return the largest value in the first rows of all the other columns of numbers."""
     others = (each for each in table.of_kind("number") if each is not column)
     return max((_value(cell) for each in others for cell in each.cells), default=0)
 
 
 def _names_things(column: Column) -> bool:
+    """Return whether a column's heading says that it holds names or ids, and not counts."""
     return column.key in THINGS or column.is_headed_as_id

@@ -23,8 +23,12 @@ from rotcore.formats.table import (
 )
 from rotcore.formats.table.grid import Cells
 
+TOTAL_TOLERANCE = 1e-3
+"""A total may differ from the sum by this share, since the cells may have been rounded."""
+
 
 def read_counts(file: File, options: Options) -> PlainCounts:
+    """Return the counts in a wide or a long table, with the reading that was used."""
     file = require_size(file, options.limits)
     if not is_table(file):
         raise FormatError(f"{file.name} is not a table. Save it as CSV.")
@@ -32,7 +36,9 @@ def read_counts(file: File, options: Options) -> PlainCounts:
         table = open_table(file, options.readings.get("reading", Reading()))
         table, names, amounts = roles(table)
         table.settle(options, "reading", names=names, counts=amounts)
-        if len(names) > 2 or len(amounts) < 3 - max(len(names), 1) or (names[1:] and amounts[1:]):
+        is_long = len(names) == 2 and len(amounts) == 1
+        is_wide = len(names) < 2 and len(amounts) >= 2
+        if not (is_long or is_wide):
             raise FormatError(
                 f"{file.name} is not a table of counts. It needs a header of column names above "
                 "rows of numbers, or three columns: row, column and count."
@@ -45,6 +51,7 @@ def read_counts(file: File, options: Options) -> PlainCounts:
 def _counts(
     table: Table, names: list[Column], amounts: list[Column], options: Options
 ) -> PlainCounts:
+    """Return the table as a sparse matrix, with repeated cells added up and totals left out."""
     limits, is_long = options.limits, len(names) == 2
     rows: dict[str, int] = {}
     columns: dict[str, int] = {}
@@ -78,12 +85,14 @@ def _counts(
 
 
 def _numbered(names: list[str], known: dict[str, int]) -> Any:
+    """Return each name's number in `known`, to which new names are added."""
     return np.array([known.setdefault(name, len(known)) for name in names], np.int32)
 
 
 def _values(table: Table, cells: Cells, labels: list[list[str]], amounts: list[Column]) -> Any:
+    """Return a run's counts as rows × amounts. Raise for a bad row, or a cell that is no count."""
     width, unit = len(table.columns), table.unit
-    # Tabs at the end of a line are easily lost, but commas are not.
+    # Tabs at the end of a line are easily lost, so only a row with tabs may be short.
     least = 1 if table.grid.parts.get("delimiter") == "tab" else amounts[-1].index + 1
     for place, length, row, *column in zip(cells.places, cells.lengths, *labels, strict=True):
         if not least <= length <= width:
@@ -98,7 +107,7 @@ def _values(table: Table, cells: Cells, labels: list[list[str]], amounts: list[C
     for faults, what in ((is_bad | np.isinf(values), "not a number"), (values < 0, "negative")):
         if faults.any():
             amount, row = divmod(int(faults.argmax()), len(cells))
-            name = quoted(labels[1][row]) if labels[1:] else amounts[amount]
+            name = quoted(labels[1][row]) if len(labels) > 1 else amounts[amount]
             raise FormatError(
                 f"The cell {quoted(str(flat[faults.argmax()]).strip())} on {unit} "
                 f"{cells.places[row]:,} (row {quoted(labels[0][row])}, column {name}) is {what}. "
@@ -108,6 +117,7 @@ def _values(table: Table, cells: Cells, labels: list[list[str]], amounts: list[C
 
 
 def _account(names: list[Column], amounts: list[Column]) -> str:
+    """Return the note that says whether the table was read as long or as wide."""
     if len(names) == 2:
         return f"Read columns {names[0]}, {names[1]} and {amounts[0]} as row, column and count."
     if names:
@@ -118,15 +128,18 @@ def _account(names: list[Column], amounts: list[Column]) -> str:
 def _without_totals(
     rows: list[str], columns: list[str], matrix: Any, notes: list[str]
 ) -> tuple[list[str], list[str], Any]:
-    """A row or column that is named as a total, and is the sum of the others."""
-    for _ in ("rows", "columns"):
+    """Return the names and the matrix without a row or column of totals, and add to `notes`.
+
+    A total must be named as one, and be the sum of the others.
+    """
+    for _ in ("rows", "columns"):  # each pass ends by transposing the table
         whole = matrix.sum(axis=0)
         for index in [index for index, name in enumerate(rows) if is_total(name)]:
             total = matrix[[index]].sum(axis=0)
             rest = whole - total
             if "" in columns:  # a long table's total has no column
                 total, rest = total.sum(), rest.sum()
-            if len(rows) > 2 and np.allclose(total, rest, rtol=1e-3):
+            if len(rows) > 2 and np.allclose(total, rest, rtol=TOTAL_TOLERANCE):
                 notes.append(f"Left out {quoted(rows[index])}, the sum of the others.")
                 others = [other for other in range(len(rows)) if other != index]
                 rows, matrix = [rows[other] for other in others], matrix[others]

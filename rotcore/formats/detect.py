@@ -31,13 +31,14 @@ class Format:
     has_words: bool = True
     table: VectorTable | None = None
     may_be_list: bool = False
-    """Beside another model, it is taken for a list of words with their counts."""
+    """Whether the file, if it lies beside another model, is only a list of words with counts."""
 
 
 TRANSFORMER = Format(safetensors.read, has_words=False)
 PICKLE = Format(pickled.read)
 
-# The first match wins: signatures, then headers. Any other file may be a table.
+# The first match wins, so formats with a signature come before those known only by a header.
+# A file that matches none may be a table.
 FORMATS: tuple[tuple[Callable[[File], bool], Format], ...] = (
     (navec.recognises, Format(navec.read)),
     (npy.recognises, Format(npy.read, has_words=False)),
@@ -50,6 +51,7 @@ FORMATS: tuple[tuple[Callable[[File], bool], Format], ...] = (
 
 
 def detect(file: File) -> Format | None:
+    """Return the format of a file's vectors, or None if it holds none."""
     if found := next((each for recognises, each in FORMATS if recognises(file)), None):
         return found
     table = None
@@ -58,7 +60,8 @@ def detect(file: File) -> Format | None:
         table = VectorTable(open_table(file, Reading())) if is_table(file) else None
     if table and table.vector and not table.is_glove:
         return as_format(table)
-    if table and table.vector:  # so that no later rule for tables can take it for one
+    if table and table.vector:
+        # This is GloVe. Record that reading, so that a later version's rules keep to it.
         table.table.write_down(names=table.names, vector=table.vector)
     if table and table.table.header:
         return None
@@ -72,7 +75,7 @@ def as_format(table: VectorTable) -> Format:
 
 
 def why_not(file: File, options: Options) -> FormatError:
-    """What a file is, when it is not a model."""
+    """Return the error that says what a file is, given that it is not a model."""
     refuse_stand_in(file)
     error = FormatError
     if npy.holds_pickles(file):
@@ -103,6 +106,7 @@ def why_not(file: File, options: Options) -> FormatError:
 
 
 def _why_not_text(file: File, options: Options) -> tuple[type[FormatError], str]:
+    """Return the type of error for a text or table with no vectors, and its cause in words."""
     lines = opening_lines(file) if is_text(file) else []
     if len(lines) == 1 and word2vec_text.HEADER.fullmatch(lines[0]):
         return FormatError, "has a header but no rows. Download or save it again"

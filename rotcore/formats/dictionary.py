@@ -9,7 +9,10 @@ from rotcore.formats.table import is_table, open_table
 
 
 def read_dictionary(file: File, limits: Limits) -> list[tuple[str, str]]:
-    """A header is one more pair, which no model has. Columns of numbers are passed over."""
+    """Return each word with its translation, passing over any columns of numbers.
+
+    A header is read as one more pair. That does no harm, since no model has its words.
+    """
     refuse_stand_in(file)
     entries, rows = [], 0
     for cells in open_table(file, Reading()).rows() if is_table(file) else ():
@@ -19,7 +22,7 @@ def read_dictionary(file: File, limits: Limits) -> list[tuple[str, str]]:
         if len(cells) == 1 and words:
             words = [word for word in words[0].split() if not NUMBER.fullmatch(word)]
             words = words if len(words) == 2 else []
-        if words[1:]:
+        if len(words) > 1:
             entries.append((words[0], words[1]))
     if 2 * len(entries) <= rows or not entries:
         raise FormatError(

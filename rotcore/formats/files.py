@@ -24,13 +24,17 @@ from rotcore.base.limits import MB
 from rotcore.formats.choices import Choices
 
 HEAD_BYTES = MB // 2
+"""So much of a file's start is kept in memory, and its format is told from that."""
 FINGERPRINT_BYTES = MB // 16
-"""Enough to tell one upload's files apart. Stored choices are found by it, so it cannot change."""
+"""So many bytes tell one upload's files apart. Stored choices depend on it, so it cannot change."""
+FINGERPRINT_DIGITS = 32
+"""The hexadecimal digits of the hash in a fingerprint. Stored choices depend on this too."""
 MOST_HELD = MB // 4
-"""Bytes of a file that wait in memory. Each larger one holds a file open, and those are few."""
-# Real vectors and text shrink by less than 20 to 1.
+"""A file of up to so many bytes waits in memory, since each on disk takes a scarce handle."""
 MOST_EXPANSION = 200
+"""A file that expands more is taken for a bomb. Real vectors and text shrink less than 20 to 1."""
 EXPANSION_GRACE = 32 * MB
+"""Up to this size a file may expand by any ratio, since so little does no harm."""
 
 DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
     rb"\x1f\x8b\x08": gzip.open,
@@ -38,10 +42,14 @@ DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
     rb"\xfd7zXZ\x00": lzma.open,
 }
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+LARGEST_READ = 4 * MB
+"""The limits are checked after each read, so no single read may be large."""
+SIGNATURE_BYTES = 1000
+"""What a file is shows within so many bytes of its start, even after some white space."""
 
 
 class _Reader(io.RawIOBase):
-    """Unlike BytesIO, it does not copy what is mapped."""
+    """A file object over bytes or a memory map. Unlike BytesIO, it does not copy what is mapped."""
 
     def __init__(self, content: bytes | mmap.mmap) -> None:
         self._content, self._place = memoryview(content), 0
@@ -68,15 +76,17 @@ class _Reader(io.RawIOBase):
 
 @dataclass(frozen=True, eq=False)
 class File:
+    """A named source of bytes, which may be on disk, in memory or inside an archive."""
+
     name: str
     open: Callable[[], Any]
-    """Gives a new binary file object each time."""
+    """It returns a new binary file object each time."""
     size: int | None = None
     path: Path | None = None
     most_mb: int | None = None
     """The limit on its decompressed bytes."""
     encoding: str | None = None
-    """Of its text, if the person named it."""
+    """The encoding of its text, if the person named one."""
     packed: int | None = None
     """Its size inside a zip."""
     earlier: Choices | None = None
@@ -92,6 +102,7 @@ class File:
 
     @classmethod
     def at(cls, path: Path, name: str | None = None, encoding: str | None = None) -> "File":
+        """Return the file at a path. Raise RotcoreError if it cannot be opened."""
         try:
             path.open("rb").close()
         except OSError as error:
@@ -102,6 +113,7 @@ class File:
 
     @classmethod
     def of(cls, name: str, content: bytes | mmap.mmap) -> "File":
+        """Return a file with this content."""
         return cls(name, lambda: _Reader(content), len(content))
 
     @classmethod
@@ -118,6 +130,8 @@ class File:
         return cls.of(name, content)
 
     def member(self, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> "File":
+        """Return one of the files inside this zip. It inherits the zip's limit and encoding."""
+
         def unzip() -> IO[bytes]:
             with blaming(self, "an archive"):
                 # zipfile expands bzip2 and LZMA members without a bound on memory.
@@ -130,13 +144,14 @@ class File:
 
     @cached_property
     def head(self) -> bytes:
+        """Its first `HEAD_BYTES` bytes, after decompression."""
         with Stream(self) as stream:
             return stream.take(HEAD_BYTES)
 
     @cached_property
     def fingerprint(self) -> str:
         """Return a key for its content, since the same file may be sent under any name."""
-        start = hashlib.sha256(self.head[:FINGERPRINT_BYTES]).hexdigest()[:32]
+        start = hashlib.sha256(self.head[:FINGERPRINT_BYTES]).hexdigest()[:FINGERPRINT_DIGITS]
         return f"{self.size}-{start}"
 
 
@@ -152,7 +167,7 @@ class Stream(io.RawIOBase):
         self._source = self._stored
         with self._naming_damage():
             for magic, decompressor in DECOMPRESSORS.items():
-                if re.match(magic, self._stored.peek(10)):
+                if re.match(magic, self._stored.peek(10)):  # bzip2's signature, the longest
                     self._source = self._resources.enter_context(decompressor(self._stored))
 
     @contextmanager
@@ -173,14 +188,18 @@ class Stream(io.RawIOBase):
         return len(data)
 
     def take(self, size: int) -> bytes:
-        """The next `size` bytes, or as many as are left."""
+        """Return the next `size` bytes, or as many as are left."""
         parts = []
-        while size and (data := self._some(min(size, 4 * MB))):
+        while size and (data := self._some(min(size, LARGEST_READ))):
             parts.append(data)
             size -= len(data)
         return b"".join(parts)
 
     def _some(self, size: int) -> bytes:
+        """Return up to `size` bytes from one read.
+
+        Raise LimitError if the file grows past a limit.
+        """
         with self._naming_damage():
             try:
                 data: bytes = self._source.read1(size)
@@ -208,13 +227,16 @@ class Stream(io.RawIOBase):
 
     @property
     def expected_size(self) -> float | None:
-        """Of all its decompressed bytes, if the rest is packed like those read so far."""
+        """The size of the whole after decompression, if the rest is packed like the part read."""
         if self._source is self._stored:
             return self.file.size
         return self._count / self.done if self.done else None
 
     def random_access(self, on_disk: bool = False) -> IO[bytes]:
-        """All the bytes in a seekable file, which lasts as long as this unread stream."""
+        """Return all the bytes as a seekable file, which lasts until this stream is closed.
+
+        The stream must not have been read yet. With `on_disk`, the file can also be mapped.
+        """
         is_fit = self.file.path if on_disk else self._stored.seekable() and not self.file.packed
         if is_fit and self._source is self._stored:
             stored: IO[bytes] = self._stored
@@ -244,8 +266,11 @@ def blaming(file: File, what: str) -> Iterator[None]:
 
 
 def refuse_stand_in(file: File) -> None:
-    """Name the things that get saved in place of the file that was wanted."""
-    head = file.head[:1000].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
+    """Raise FormatError for what gets saved in place of the file that was wanted.
+
+    That is an empty file, an HTML page, a Git LFS pointer or an old office document.
+    """
+    head = file.head[:SIGNATURE_BYTES].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
     if not file.head.strip(b"\xef\xbb\xbf\xff\xfe \t\r\n"):
         raise FormatError(f"{file.name} is empty. Download or save it again.")
     if head.startswith((b"<!doctype html", b"<html", b"<?xml")):

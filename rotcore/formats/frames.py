@@ -43,7 +43,10 @@ def read(frame: Any, reading: Reading | None) -> tuple[PlainRows, Original]:
 
 
 def _with_its_index(frame: Any) -> Any:
-    """As its first column. Bare row numbers are left out where something else can name the rows."""
+    """Return the frame with its index as a column, which comes first if it may name the rows.
+
+    Bare row numbers are left out where something else can name the rows.
+    """
     index = frame.index
     if index.names != [None] or index.dtype.kind not in "iu":
         return frame.reset_index(names=["name"] if index.names == [None] else None)
@@ -54,7 +57,10 @@ def _with_its_index(frame: Any) -> Any:
 
 
 def _storable(column: Any) -> Any:
-    """Periods become dates, and any other cell that Parquet has no plain type for becomes text."""
+    """Return a column that Parquet can hold.
+
+    Periods become dates, and any other cell that Parquet has no plain type for becomes text.
+    """
     import pandas as pd
 
     if isinstance(column.dtype, pd.PeriodDtype):

@@ -24,17 +24,22 @@ from rotcore.formats.table.grid import as_cell
 from rotcore.formats.text import is_text, texts
 
 COLON = r"[:：](?![/:])(?!(?<=\b\d.)\d|(?<=\b\d\d.)\d)"
-"""Not the colon of an address or a time, as in https://a.b and 10:30."""
+"""The colon after a name, and not that of an address or a time, as in https://a.b and 10:30."""
 ASSIGNED = r"=\s*(?=[\[({])"
 NO_SMILEY = r"(?=[^\w:：]{0,79}\w|[^:：]{1,80}[:：]\s+\S)"
-"""A name of signs alone needs words after it, or >:( would be one."""
+"""A name with no letter or digit must have words after it, or the smiley >:( would name a list."""
 NAME = r"""[^\s:：=,;"'\[({][^:：=,;\t"]{0,79}?"""
+"""A list's name, of up to 80 characters."""
 NAMED = re.compile(
     rf"""\s*(?:[-–•*]\s+)?["']?{NO_SMILEY}({NAME})["']?\s*(?:{COLON}|{ASSIGNED})(.*)"""
 )
 BETWEEN_LISTS = re.compile(r"[,;，；|\t]|\.\s|\s/\s")
 COMMENT = re.compile(r"\s*#\s")
 NO_NAMES = "Start each list with its name and a colon, as in “female: she, her, woman”."
+LONGEST_WRITTEN_NAME = 70
+"""A name is cut to this, so that it is within the 80 characters of `NAME` even after "list "."""
+WORDS_VARIETY = 0.5
+"""More than this share of a column of words is distinct. A column of lists' names repeats more."""
 
 
 def parse(text: str, whole_lines: bool = False, splits_lines: bool = False) -> dict[str, str]:
@@ -53,7 +58,8 @@ def parse(text: str, whole_lines: bool = False, splits_lines: bool = False) -> d
             name, line = named[1], named[2]
         lists.setdefault(name, []).append(line.strip(" ").lstrip("[({"))
     rows = [line.split("\t") for line in lists.get("", [])]
-    if list(lists) == [""] and rows[1:] and rows[0][1:] and not whole_lines:  # a spreadsheet's
+    is_from_a_spreadsheet = list(lists) == [""] and len(rows) > 1 and len(rows[0]) > 1
+    if is_from_a_spreadsheet and not whole_lines:
         return {name: "\n".join(words) for name, words in _of_table(rows).items()}
     return {name: "\n".join(lines).strip() for name, lines in lists.items()}
 
@@ -61,7 +67,8 @@ def parse(text: str, whole_lines: bool = False, splits_lines: bool = False) -> d
 def _split(line: str) -> Iterator[str]:
     """Yield each list of a line such as "good: love, joy; bad: war", with its name."""
     while first := NAMED.match(line):
-        # A colon inside a word, as in re:invent, ends a name only for one who types no spaces.
+        # If the first name's colon has a space after it, then so must the next name's. That keeps
+        # a word such as re:invent whole.
         space = r"(?=\s)" if first[2][:1].isspace() else ""
         if not (
             mark := re.search(rf"(?<=[^\s,;:：])(?:{COLON}{space}|：|\s*{ASSIGNED})", first[2])
@@ -97,14 +104,17 @@ def why_unnamed(text: str) -> str:
 
 
 def _lines(text: str) -> list[str]:
+    """Return the lines that are neither comments nor only blanks, brackets and commas."""
     return [
         line for line in text.splitlines() if line.strip(" \t[]{}(),") and not COMMENT.match(line)
     ]
 
 
 def written(lists: Mapping[str, Iterable[str]]) -> str:
+    """Return the lists in the typed form, one on each line, with names that `parse` reads back."""
+
     def heading(name: str) -> str:
-        plain = re.sub(r'[\s:：=,;"]+', " ", name).strip()[:70]
+        plain = re.sub(r'[\s:：=,;"]+', " ", name).strip()[:LONGEST_WRITTEN_NAME]
         is_read_back = list(parse(f"{plain}: word")) == [plain] != [""]
         return f"{plain if is_read_back else f'list {plain}'}: " if name else ""
 
@@ -112,7 +122,10 @@ def written(lists: Mapping[str, Iterable[str]]) -> str:
 
 
 def read(files: Sequence[File]) -> str:
-    """A file with no names inside is one list, named after the file."""
+    """Return the files' lists in the typed form.
+
+    A file with no names is one list, named after it.
+    """
     return "\n".join(_read(file).strip() for file in files)
 
 
@@ -140,7 +153,7 @@ def _read(file: File) -> str:
 
 
 def _of_json(text: str, file: File) -> dict[str, list[str]]:
-    """Or of a Python literal."""
+    """Return the lists in JSON or a Python literal: records, pairs, lists by name, or one list."""
     content: Any = None
     for load in (ast.literal_eval, json.loads):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
@@ -167,12 +180,17 @@ def _is_words(words: object) -> bool:
 
 
 def _of_table(rows: Sequence[Sequence[str]], name: str = "") -> dict[str, list[str]]:
-    """A column or a row for each list, after its name; or else words beside the names of theirs."""
+    """Return the lists in a table. `name` is for a table of one column.
+
+    Each list is a column or a row that starts with its name. Or else one column holds all the
+    words, and another the name of each word's list.
+    """
     rows = [[cell.strip() for cell in row] for row in rows]
     filled = [sum(map(bool, row)) for row in rows]
     top = next((at for at, count in enumerate(filled) if count > 1), 0)  # below any title
     rows = [row for row in rows[top:] if any(row)]
-    if max(filled, default=0) > len(rows) + 1:  # lists are longer than they are many
+    # There are usually more words in a list than there are lists, so a wide table has one a row.
+    if max(filled, default=0) > len(rows) + 1:
         return {row[0]: list(filter(None, row[1:])) for row in rows}
     columns = [column for column in zip_longest(*rows, fillvalue="") if any(column)]
     columns = [each for each in columns if each[0] or not all(map(NUMBER.fullmatch, each[1:]))]
@@ -180,24 +198,29 @@ def _of_table(rows: Sequence[Sequence[str]], name: str = "") -> dict[str, list[s
         return {}
     if len(columns) == 1:
         words = columns[0]
-        return {name: list(words[words[0].lower() in {*WORD_HEADINGS, name.lower()} :])}
+        has_heading = words[0].lower() in {*WORD_HEADINGS, name.lower()}
+        return {name: list(words[1:] if has_heading else words)}
 
     def variety(column: Sequence[str]) -> float:
         cells = list(filter(None, column[1:]))
         return len(set(cells)) / len(cells) if cells else 1
 
     names = min(columns, key=variety)
-    varied = [each for each in columns if variety(each) > 0.5 and not NUMBER.fullmatch(each[-1])]
-    if varied[1:]:
+    varied = [
+        each for each in columns if variety(each) > WORDS_VARIETY and not NUMBER.fullmatch(each[-1])
+    ]
+    if len(varied) > 1:
         columns = varied
         if not all(column[0] for column in columns):
             raise FormatError("Each column needs its list's name in the first row.")
         return {column[0]: list(filter(None, column[1:])) for column in columns}
     others = [each for each in columns if each is not names]
     words = max(others, key=lambda each: (not NUMBER.fullmatch(each[-1]), variety(each)))
-    has_header = Counter(names)[names[0]] == 1
+    pairs = list(zip(names, words, strict=True))
+    if Counter(names)[names[0]] == 1:  # a list's name would repeat, so this is a heading
+        pairs = pairs[1:]
     lists: dict[str, list[str]] = {}
-    for group, word in list(zip(names, words, strict=True))[has_header:]:
+    for group, word in pairs:
         if group and word:
             lists.setdefault(group, []).append(word)
     return lists

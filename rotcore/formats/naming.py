@@ -12,6 +12,9 @@ from rotcore.formats.rows import Batch, Options, Rows, numbered
 from rotcore.formats.vector_table import TRANSPOSED
 from rotcore.formats.word_lists import Names, names_in
 
+TOKENS_FOR_EACH_MARK = 100
+"""A sign marks the edges of words if more than one token in so many has it. Fewer may be chance."""
+
 
 def from_a_list(
     matrix: File, found: Format, candidates: list[File], options: Options
@@ -25,7 +28,7 @@ def from_a_list(
             f"{matrix.name} has {count:,} vectors but no words. Add its word list.{hint}"
         )
     fitting, faults = {}, []
-    # An array of pickles is only an obstacle if it was meant to be the words.
+    # Only the first error is shown. Pickled arrays go last, as they may not be meant as the words.
     for file in sorted(candidates, key=npy.holds_pickles):
         trial = replace(options, found={})
         try:
@@ -62,7 +65,7 @@ def from_a_tokenizer(table: File, candidates: list[File]) -> Names:
         f"Left out {count - len(words):,} rows of special, unused and single-byte tokens.",
     ]
     for mark, meaning in tokenizer.MARKS.items():
-        if sum(mark in token for token in words.values()) > len(words) / 100:
+        if sum(mark in token for token in words.values()) > len(words) / TOKENS_FOR_EACH_MARK:
             notes.append(f"{mark} marks the {meaning} of a word.")
     return Names(words, notes=notes, reserved=reserved)
 

@@ -11,6 +11,11 @@ from rotcore.base.arrays import blocks
 from rotcore.formats.files import File, Stream, blaming
 from rotcore.formats.rows import Batch, Options, Rows
 
+MOST_CENTROIDS = 256
+"""The format stores the number of a centroid in one byte."""
+MOST_VOCABULARY_MB = 256
+"""The navec package unpacks the vocabulary with no bound, so it is first tried within this one."""
+
 
 def recognises(file: File) -> bool:
     return file.head[257:262] == b"ustar" and b"vocab.bin\0" in file.head
@@ -27,10 +32,12 @@ def read(stream: Stream, options: Options) -> Rows:
         count, dimensions, parts, centroids = struct.unpack_from("<4I", packed_vectors)
         options.limits.check_names(count)
         options.limits.check_size(0, dimensions)
+        # That header, then a byte for each part of each vector, then the centroids as float32.
         size = 16 + count * parts + 4 * centroids * dimensions
-        if size != len(packed_vectors) or centroids > 256 or not 0 < parts <= dimensions:
+        if size != len(packed_vectors) or centroids > MOST_CENTROIDS or not 0 < parts <= dimensions:
             raise ValueError("its header does not match its vectors")
-        with Stream(File(file.name, lambda: io.BytesIO(packed_vocab), most_mb=256)) as words:
+        bounded = File(file.name, lambda: io.BytesIO(packed_vocab), most_mb=MOST_VOCABULARY_MB)
+        with Stream(bounded) as words:
             words.random_access()
         vocab = Vocab.from_file(io.BytesIO(packed_vocab))
         with np.errstate(all="ignore"):

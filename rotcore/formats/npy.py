@@ -16,11 +16,13 @@ from rotcore.base.errors import FormatError, LimitError
 from rotcore.base.limits import TextBudget
 from rotcore.formats.files import File, Stream, blaming
 from rotcore.formats.rows import Batch, Options, Rows
-from rotcore.formats.text import as_text
+from rotcore.formats.text import MOST_LETTER_BYTES, as_text
 
 MAGIC = b"\x93NUMPY"
 MOST_PADDED = 4 << 30
-"""Bytes in an array of words, each of which NumPy pads to the length of the longest."""
+"""The most bytes in an array of words, each of which NumPy pads to the length of the longest."""
+WORD_BLOCK_BYTES = 1 << 20
+"""Words are read and written in blocks of this size, so that their padding is never held whole."""
 
 
 class Header(NamedTuple):
@@ -59,7 +61,7 @@ def holds_words(file: File) -> bool:
 
 
 def holds_labels(file: File) -> bool:
-    """Whole numbers, which name the rows only if nothing else does."""
+    """Return whether the file is a list of whole numbers, which name rows if nothing else does."""
     return _is_array(file, 1, "iu")
 
 
@@ -68,11 +70,13 @@ def holds_pickles(file: File) -> bool:
 
 
 def described(file: File) -> str:
+    """Return a phrase for a message that gives the array's type and shape."""
     header = _header(file)
     return f"an array of {header.dtype.name} with the shape {header.shape}"
 
 
 def _take(stream: Stream, header: Header, values: int) -> np.ndarray[Any, Any]:
+    """Return the array's next so many values. Raise FormatError if the file ends first."""
     data = stream.take(values * header.dtype.itemsize)
     if len(data) < values * header.dtype.itemsize:
         raise FormatError(
@@ -93,11 +97,12 @@ def read_words(file: File, options: Options) -> list[str]:
     words: list[str] = []
     budget = TextBudget(options.limits)
     if (
-        header.dtype.itemsize > 4 * options.limits.text_characters
+        header.dtype.itemsize > MOST_LETTER_BYTES * options.limits.text_characters
         or math.prod(header.shape) * header.dtype.itemsize > MOST_PADDED
     ):
         raise LimitError(f"The words in {file.name} are padded past the limit. Save them as text.")
-    # Padding packs far better than any real data, and is bounded above instead.
+    # Padding compresses so well that it would pass the limit on expansion. That limit is lifted
+    # here, since the size has just been checked.
     padded = replace(file, most_mb=None, packed=file.size)
     with Stream(padded) as stream, blaming(file, "a list of words"):
         stream.take(header.size)
@@ -131,11 +136,12 @@ def read(stream: Stream, options: Options) -> Rows:
 
 
 def _word_blocks(count: int, dtype: np.dtype[Any]) -> Iterator[slice]:
-    step = max((1 << 20) // dtype.itemsize, 1)
+    step = max(WORD_BLOCK_BYTES // dtype.itemsize, 1)
     return (slice(start, min(start + step, count)) for start in range(0, count, step))
 
 
 def padded_type(words: list[str]) -> np.dtype[Any]:
+    """Return the dtype that holds the longest word. Raise LimitError if the array would be huge."""
     dtype = np.dtype(f"<U{max(map(len, words))}")
     if len(words) * dtype.itemsize > MOST_PADDED:
         raise LimitError("Some words are too long for NumPy's arrays of text. Use word2vec text.")
@@ -143,7 +149,11 @@ def padded_type(words: list[str]) -> np.dtype[Any]:
 
 
 def write_npz(out: IO[bytes], words: list[str], vectors: arrays.Rows) -> None:
-    """Write in blocks, so that one long word's padding is never held, and packs to nothing."""
+    """Write the words and vectors as an npz.
+
+    One long word pads all the others. So the words are written in blocks, which keeps the padding
+    out of memory, and compressed, which keeps it out of the file.
+    """
     with zipfile.ZipFile(out, "w") as archive:
         dtype = padded_type(words)
         parts = (words[block] for block in _word_blocks(len(words), dtype))
@@ -200,6 +210,7 @@ def _write_array(
 
 
 def npz(words: list[str], vectors: Floats) -> bytes:
+    """Return the bytes of an npz of these words and vectors."""
     out = io.BytesIO()
     write_npz(out, words, vectors)
     return out.getvalue()

@@ -11,8 +11,9 @@ from rotcore.base.arrays import Floats
 from rotcore.base.errors import FormatError
 from rotcore.base.wording import counted, quoted
 
-# Python and Arrow both take these patterns.
+# These patterns go to both Python and Arrow, so they use only the syntax that the two share.
 GAPS = " \xa0\u202f'’"
+"""The spaces and apostrophes that may separate thousands."""
 WRITTEN_WITH = {
     name: rf"(?i:[-+−]?(?:(?:[0-9]+(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:e[-+]?[0-9]+)?"
     rf"|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{{least},3}})*{group}[0-9]{{3}}(?:[{mark}][0-9]*)?"
@@ -25,10 +26,14 @@ WRITTEN_WITH = {
 NUMBER = re.compile("|".join(WRITTEN_WITH.values()))
 WHOLE = re.compile("[-+−]?[0-9]+")
 GROUPED = re.compile(r"[-+−]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
-"""It has either a decimal mark or a thousands separator."""
+"""A number such as 1.234, whose mark may be a decimal mark or a thousands separator."""
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None")
 AROUND_A_LIST = r"np\.float[0-9]+\(|^(?:array|tensor|c)\(|, *[a-z_]+=.*|[\[\](){}']"
 BETWEEN_ITEMS = ",;|"
+FEWEST_TO_COMPARE = 20
+"""Fewer numbers than this do not show how many decimals a file usually writes."""
+NUMBERS_FOR_EACH_SHORT = 100
+"""A last number counts as cut if at most one in so many of the others has as few decimals."""
 
 
 class RowError(FormatError):
@@ -40,27 +45,30 @@ class RowError(FormatError):
 
 
 def wrong_length(place: int, found: int, dimensions: int, unit: str = "line") -> RowError:
+    """Return the error for a row with too few or too many numbers."""
     numbers = f"{counted(found, 'number')} where the vectors have {dimensions:,}"
     return RowError(place, numbers, unit, found < dimensions)
 
 
 def not_a_number(place: int, cell: str, unit: str = "line") -> RowError:
+    """Return the error for a row that has this cell in place of a number."""
     if cell == "...":
         return RowError(place, "a vector abridged with “...”; save it with .tolist()", unit)
     return RowError(place, f"{quoted(cell)} where a number should be", unit)
 
 
 def is_fraction(cell: str) -> bool:
+    """Return whether a cell is a number with decimals or an exponent, and not nan or inf."""
     return bool(NUMBER.fullmatch(cell)) and not WHOLE.fullmatch(cell) and cell[-1].isdigit()
 
 
 def items(cell: str) -> list[str]:
-    """Of a cell that holds a list."""
+    """Return the items of a cell that holds a list, such as "[0.1, 0.2]"."""
     return re.findall(rf"[^\s{BETWEEN_ITEMS}]+", re.sub(AROUND_A_LIST, " ", cell))
 
 
 def proven_mark(cells: Iterable[str]) -> str | None:
-    """The decimal mark, if some number can be read with only one."""
+    """Return "point" or "comma" if some number allows only that decimal mark, or else None."""
     grouped, has_whole = None, False
     for cell in cells:
         marks = [name for name, form in WRITTEN_WITH.items() if re.fullmatch(form, cell)]
@@ -68,14 +76,15 @@ def proven_mark(cells: Iterable[str]) -> str | None:
             return marks[0]
         has_whole = has_whole or (cell != "0" and bool(WHOLE.fullmatch(cell)))
         grouped = grouped or (cell.endswith("0") and GROUPED.fullmatch(cell))
-    # Whatever writes 900 without decimals would not pad 1.2 to 1.200.
+    # A program that writes 900 with no decimals would not pad 1.2 to 1.200. So there the mark
+    # separates thousands, and the other one is the decimal mark.
     return {".": "comma", ",": "point"}[grouped[1]] if grouped and has_whole else None
 
 
 def to_numbers(cells: Any, decimal: str) -> tuple[Floats, NDArray[np.bool_]]:
-    """An Arrow array's values, with NaN for a missing one, and which cells are not numbers.
+    """Return an Arrow array's values, with NaN for a missing one, and which cells are no numbers.
 
-    `decimal` settles those that can be read both ways.
+    `decimal` is the decimal mark for cells that can be read with either.
     """
     import pyarrow as pa
     import pyarrow.compute as pc
@@ -86,7 +95,9 @@ def to_numbers(cells: Any, decimal: str) -> tuple[Floats, NDArray[np.bool_]]:
     is_text = pa.types.is_string(cells.type)
     try:
         plain = cells
-        if is_text and decimal == "comma":  # a point then fails, and takes the careful way
+        if is_text and decimal == "comma":
+            # A point may separate thousands here. As "?" it fails the quick cast, so that the
+            # slower rules below decide.
             plain = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
         return floats(plain), np.zeros(len(cells), bool)
     except pa.ArrowInvalid:
@@ -104,7 +115,7 @@ def to_numbers(cells: Any, decimal: str) -> tuple[Floats, NDArray[np.bool_]]:
 
 
 def to_counts(cells: Any, decimal: str, are_whole: bool) -> tuple[Floats, NDArray[np.bool_]]:
-    """Among whole counts, 1.200 is above a thousand, whatever the decimal mark."""
+    """Return what `to_numbers` does, but among whole counts read 1.200 and 1,200 as 1200."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -114,7 +125,7 @@ def to_counts(cells: Any, decimal: str, are_whole: bool) -> tuple[Floats, NDArra
 
 
 def to_lists(cells: Any) -> Any:
-    """An Arrow array of cells that hold lists, as an array of lists."""
+    """Return an Arrow array of lists, from one that holds lists or lists written as text."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -128,7 +139,7 @@ def to_lists(cells: Any) -> Any:
 
 
 def cut_inside_a_number(written: list[str], ends_early: bool) -> bool:
-    """Whether the last of a file's numbers, which no line break follows, has lost digits.
+    """Return whether the last of a file's numbers, which no line break follows, has lost digits.
 
     It has if it is shorter than nearly all the others. In a file that is known to end early, it
     may have unless it is as long as any.
@@ -136,4 +147,5 @@ def cut_inside_a_number(written: list[str], ends_early: bool) -> bool:
     *others, last = (len(re.split("[.,]", number + ".")[1]) for number in written)
     if ends_early:
         return last < max(others, default=0)
-    return len(others) >= 20 and sum(size <= last for size in others) <= len(others) // 100
+    as_short = sum(size <= last for size in others)
+    return len(others) >= FEWEST_TO_COMPARE and as_short <= len(others) // NUMBERS_FOR_EACH_SHORT

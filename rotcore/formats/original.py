@@ -20,7 +20,7 @@ from rotcore.base.arrays import Floats, Ints, Rows
 from rotcore.base.progress import Progress
 
 PLAIN_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")
-"""With at most the 15 digits that a spreadsheet keeps."""
+"""A whole number with no leading zero, and at most the 15 digits that a spreadsheet keeps."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class GivenTable:
     order: Sequence[str] = ()
     """All the headings, those of the vectors too, in the file's order."""
     decimal_mark: str = ""
-    """It is set for a format such as CSV, in which every cell is text."""
+    """The file's decimal mark. It is set only for a format such as CSV, in which all is text."""
 
     @classmethod
     def of(cls, noun: str, names: Sequence[str], columns: Mapping[str, Any]) -> "GivenTable":
@@ -99,6 +99,7 @@ class GivenTable:
 
 
 def _typed(column: Any, decimal_mark: str) -> Any:
+    """Return a column of text as numbers if nothing is lost by that, and otherwise unconverted."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -114,6 +115,7 @@ def _typed(column: Any, decimal_mark: str) -> Any:
 
 
 def _is_written_as_python_would(cell: str, decimal_mark: str) -> bool:
+    """Return whether a cell is a number that would be written back exactly as it is."""
     with suppress(ValueError):
         number = float(cell.replace(decimal_mark, "."))
         is_same = repr(number).replace(".", decimal_mark) == cell and np.isfinite(number)
@@ -166,31 +168,31 @@ class EveryRow:
 
     words: list[str]
     vectors: Floats | None
-    """None for a table of texts, whose vectors an encoder made."""
+    """The vectors, or None for a table of texts whose vectors an encoder made."""
     places: Ints
     kind: str = ""
     """The file's format, if the model is one unpacked file of a format that rotcore writes."""
     classes: str = ""
     """The column that the rows are named after, where they are labelled only by class."""
     copy_archive: Callable[[Rows, bool, IO[bytes]], None] | None = None
-    """For an npz: it writes a copy with other vectors, and with or without the names."""
+    """If the file is an npz, this writes a copy with other vectors, with or without the names."""
 
 
 @dataclass(frozen=True)
 class Original:
-    """The way back to what a model was made from."""
+    """The means of reading again what a model was made from."""
 
     table: Callable[[], GivenTable | None] | None = None
     rows: Callable[[Progress], EveryRow] | None = None
-    """None where the model itself has all the rows that there are."""
+    """It reads every row of the files. It is None if the model has all the rows already."""
     stamps: Mapping[Path, str] = field(default_factory=dict)
-    """The files on the person's disk, as they were when the model was loaded."""
+    """The `stamp` of each file on the person's disk, from when the model was loaded."""
     is_private: bool = False
     """Whether it is another person's, so that nothing beyond the model may be given out."""
 
     @property
     def changed(self) -> list[Path]:
-        """The files that have been changed, moved or deleted since."""
+        """The files that have been changed, moved or deleted since the model was loaded."""
         return [path for path, then in self.stamps.items() if stamp(path) != then]
 
 

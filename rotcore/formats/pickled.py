@@ -6,12 +6,12 @@ import numpy as np
 
 from rotcore.base.arrays import blocks
 from rotcore.base.errors import FormatError
-from rotcore.formats.files import File, Stream, blaming
+from rotcore.formats.files import SIGNATURE_BYTES, File, Stream, blaming
 from rotcore.formats.rows import Batch, Options, Rows
 
 
 def recognises(file: File) -> bool:
-    return is_pickle(file) and b"gensim" in file.head[:1000]
+    return is_pickle(file) and b"gensim" in file.head[:SIGNATURE_BYTES]
 
 
 def is_pickle(file: File) -> bool:
@@ -35,7 +35,8 @@ def read(stream: Stream, options: Options) -> Rows:
         tokens = [str(key) for key in keyed.index_to_key]
         vectors = np.asarray(keyed.vectors, np.float32)[: len(tokens)]
         counts = np.asarray(keyed.expandos.get("count", np.zeros(len(tokens))))[: len(tokens)]
-    # gensim invents falling counts for vectors that came without any; those rank nothing.
+    # For vectors that came without counts, gensim invents some that fall in equal steps. Those
+    # say nothing about frequency.
     is_counted = len(np.unique(np.diff(counts))) > 1
     order = np.argsort(-counts, kind="stable") if is_counted else np.arange(len(tokens))
     batches = (

@@ -10,8 +10,16 @@ from rotcore.formats.columns import Column
 from rotcore.formats.reading import Readings
 
 UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+"""The signs of Chinese and Japanese, which are written with no spaces between words."""
 GAPS_IN_A_TEXT = 1.5
-"""On average. A vocabulary has some phrases, such as "New York", but mostly single words."""
+"""Names are texts if they average more gaps between words than this.
+
+A vocabulary has some phrases, such as "New York", but mostly single words.
+"""
+SAMPLED_NAMES = 200
+"""So many names, spread through the list, are enough to tell texts from words."""
+SAMPLED_CHARACTERS = 500
+"""Only the start of each name is looked at, so that very long texts take no longer."""
 
 
 @dataclass
@@ -41,7 +49,7 @@ class PlainCounts:
 
 def are_texts(names: Sequence[str]) -> bool:
     """Return whether the names are texts, not words. Two Chinese or Japanese signs make a word."""
-    sample = [names[row][:500] for row in spread_evenly(len(names), 200)]
+    sample = [names[row][:SAMPLED_CHARACTERS] for row in spread_evenly(len(names), SAMPLED_NAMES)]
     gaps = sum(
         max(len(name.split()) - 1, len(UNSPACED.findall(name)) / 2 - 1, 0) for name in sample
     )

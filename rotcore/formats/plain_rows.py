@@ -18,7 +18,11 @@ class Plain(NamedTuple):
 
 
 def plain_rows(text: bytes, dimensions: int) -> Plain | None:
-    """None unless every line ends alike, in `dimensions` plain numbers after one space each."""
+    """Return the words and vectors of these lines, or None if they need the slower parser.
+
+    Every line must end in `dimensions` plain numbers, each after one space, and then in the same
+    trailing spaces and line break.
+    """
     import pyarrow as pa
 
     codes = np.frombuffer(text, np.uint8)
@@ -29,7 +33,8 @@ def plain_rows(text: bytes, dimensions: int) -> Plain | None:
         return None
     line = text[: gaps[ends[0]]]
     trailing, has_return = len(line) - len(line.rstrip(b" \r")), line.endswith(b"\r")
-    # For each line, the place among the gaps of the first after its word, and of its very first.
+    # These index `gaps`. For each line, `firsts` is the gap before its first number, and `earliest`
+    # is its very first gap. They differ if the word has a space inside.
     firsts, earliest = ends - trailing - dimensions, np.append(0, ends[:-1] + 1)
     if (
         (firsts < earliest).any()
@@ -42,7 +47,8 @@ def plain_rows(text: bytes, dimensions: int) -> Plain | None:
     if (gaps[earliest] == starts).any():  # a line begins with a space
         return None
 
-    # Arrow reads the text in place, as strings that are in turn a gap and what follows it.
+    # To spare a copy, Arrow views the text as an array of strings that alternate between a gap and
+    # the field after it. All but the numbers are marked as null, so that the cast skips them.
     offsets = np.empty((len(gaps), 2), np.int32)
     offsets[:, 0], offsets[:, 1] = gaps, gaps + 1
     is_number = np.zeros(offsets.shape, bool)

@@ -14,6 +14,7 @@ DECIMAL_MARKS = {"point": ".", "comma": ","}
 ROLES = ("names", "text", "vector", "counts", "ids")
 PARTS = ("sheet", "delimiter", "decimal", "header", *ROLES)
 MOST_COLUMNS = 100_000
+"""The most columns in a table or a typed range, since each one costs memory even if it is empty."""
 
 Columns = int | str | Sequence[int | str]
 """Numbers from 1, headings, or ranges such as "3-12"; () or "none" for no column."""
@@ -24,10 +25,10 @@ class Preview:
     """The top of a table, for a person to check its reading by."""
 
     roles: Sequence[str]
-    """Those that a column can have in this kind of table."""
+    """The roles that a column can have in this kind of table."""
     headings: Sequence[str]
     rows: Sequence[tuple[int, Sequence[str]]]
-    """With their line numbers, from the very top."""
+    """The first rows, each with its line number. They include the header and any title."""
     first: int
     """The line at which the data starts."""
     kept: Sequence[int] = ()
@@ -36,20 +37,20 @@ class Preview:
 
 @dataclass(frozen=True, repr=False)
 class Reading:
-    """A part that is None is left to the rule in docs/inputs.md."""
+    """How a table is read. A part that is None is left to the rule in docs/inputs.md."""
 
     sheet: int | None = None
     delimiter: str | None = None
     decimal: str | None = None
     header: int | None = None
-    """Its line, or 0 if there is none."""
+    """The header's line number, or 0 if there is none."""
     names: Columns | None = None
     vector: Columns | None = None
     counts: Columns | None = None
     ids: Columns | None = None
-    """In a list of words: each one's row of the matrix, or its rank."""
+    """In a list of words, the column that gives each word's row of the matrix, or its rank."""
     text: Columns | None = None
-    """In place of `names`, where the rows are texts."""
+    """The column of texts. It takes the place of `names` where the rows are texts."""
     preview: Preview | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
@@ -65,16 +66,17 @@ class Reading:
 
     @property
     def parts(self) -> dict[str, Any]:
-        """Those that are set."""
+        """The parts that are set, by name."""
         return {part: getattr(self, part) for part in PARTS if getattr(self, part) is not None}
 
     def columns(self, role: str, headings: Sequence[str]) -> list[int] | None:
-        """Counted from 0; None if the role is left to the rule."""
+        """Return a role's columns, counted from 0, or None if the role is left to the rule."""
         if (given := getattr(self, role)) is None:
             return None
         numbers = {heading: number for number, heading in reversed(list(enumerate(headings, 1)))}
         if len(given) == 1 and isinstance(given[0], str) and given[0] not in numbers:
-            given = _normalised(role, given[0].split(","))  # a heading may have a comma itself
+            # It is split only now, since one heading may have a comma itself.
+            given = _normalised(role, given[0].split(","))
         found = [each if isinstance(each, int) else numbers.get(each, 0) for each in given]
         for each, number in zip(given, found, strict=True):
             if not 0 < number <= len(headings):
@@ -86,7 +88,10 @@ class Reading:
 
     @classmethod
     def of(cls, parts: Mapping[str, Any]) -> "Reading":
-        """From what a person typed."""
+        """Return the reading with the parts that a person typed.
+
+        Raise if one of them is unknown.
+        """
         if unknown := [part for part in parts if part not in PARTS]:
             raise RotcoreError(f"A reading has no {quoted(unknown[0])}, only {', '.join(PARTS)}.")
         return cls(**parts)
@@ -101,10 +106,11 @@ class Reading:
 
 Readings = Mapping[str, Reading]
 TITLES = {"reading": "the table", "list_reading": "the list of words"}
-"""The keys of `Readings`. Notes use these, since a file's name is for its sender alone."""
+"""What a note calls each key of `Readings`. It cannot use a file's name, which is private."""
 
 
 def given_readings(**readings: Reading | None) -> Readings:
+    """Return the readings that are not None, once each is known to be a `Reading`."""
     given = {key: reading for key, reading in readings.items() if reading is not None}
     for reading in given.values():
         require_type(reading, Reading, "rotcore.Reading(names=...)")
@@ -116,7 +122,7 @@ def _are_numbers(columns: Iterable[object]) -> bool:
 
 
 def written(value: Any) -> str:
-    """A part as a person would type it."""
+    """Return a part of a reading as a person would type it, such as "1,3-12"."""
     if not isinstance(value, tuple):
         return str(value)
     runs = [
@@ -127,6 +133,7 @@ def written(value: Any) -> str:
 
 
 def _normalised(part: str, value: Any) -> Any:
+    """Return a part's value in its one standard form. Raise RotcoreError if it is not valid."""
     if part in ROLES:
         items = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
         return tuple(column for item in items for column in _columns(str(item).strip()))
@@ -141,9 +148,11 @@ def _normalised(part: str, value: Any) -> Any:
 
 
 def _columns(text: str) -> list[int | str]:
+    """Return the column numbers in a text such as "1,3-12", or else the text as a heading."""
     if text in ("", "none"):
         return []
-    spans = [re.fullmatch(r" *([0-9]{1,6})(?: *[-–] *([0-9]{1,6}))? *", s) for s in text.split(",")]
+    number_or_range = r" *([0-9]{1,6})(?: *[-–] *([0-9]{1,6}))? *"
+    spans = [re.fullmatch(number_or_range, item) for item in text.split(",")]
     ranges = [range(int(span[1]), int(span[2] or span[1]) + 1) for span in spans if span]
     if len(ranges) < len(spans) or not all(ranges) or sum(map(len, ranges)) > MOST_COLUMNS:
         return [text]

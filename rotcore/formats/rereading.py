@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 def of_files(files: Callable[[], Sequence[File]], options: Options, is_encoded: bool) -> Original:
-    """Return the way back to the files that a model was read from with these options.
+    """Return an `Original` that reads a model's files again, with the options of the first time.
 
     `files` is called only when they are needed, since opening stored files checks them whole.
     """
@@ -33,6 +33,7 @@ def of_files(files: Callable[[], Sequence[File]], options: Options, is_encoded: 
 
 
 def _from(files: Callable[[], Sequence[File]], read: Callable[..., T], *arguments: object) -> T:
+    """Open the files, and return what `read` gives for them."""
     return read(files(), *arguments)
 
 

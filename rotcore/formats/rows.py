@@ -12,32 +12,36 @@ from rotcore.base.wording import quoted
 from rotcore.formats.reading import Reading, Readings
 
 DEFAULT_WORDS = 10_000
+"""So many of the most frequent words are loaded, unless the person asks for another number."""
 
 
 @dataclass(frozen=True)
 class Options:
     words: int | None = DEFAULT_WORDS
     is_default: bool = False
-    """No number was asked for, so texts and a transformer's table are read whole."""
+    """Whether no number was asked for. Texts and a transformer's table are then read whole."""
     member: str | None = None
     readings: Readings = field(default_factory=dict)
     """The parts that the person has set."""
     found: dict[str, Reading] = field(default_factory=dict)
     """Each table reports its whole reading here."""
     asks: bool = True
-    """Otherwise a doubt about a reading is only noted."""
+    """Whether a doubt about a reading raises a question. Otherwise it only gets a note."""
     trust_pickle: bool = False
     must_be_whole: bool = False
-    """Refuse a file that ends early, where otherwise it would get a note."""
+    """Whether a file that ends early is refused. Otherwise it only gets a note."""
     keeps_every_row: bool = False
-    """Give also the rows that are no words: special tokens, padding and totals."""
+    """Whether to give also the rows that are no words: special tokens, padding and totals."""
     limits: Limits = field(default_factory=current_limits)
     progress: Progress = silent
 
 
 @contextmanager
 def reporting(options: Options) -> Iterator[Options]:
-    """An error takes along the readings found so far, since changing one may mend it."""
+    """Yield options that collect readings afresh, and attach those to any error in the block.
+
+    The person can then see the readings, and may mend the error by changing one.
+    """
     options = replace(options, found={})
     try:
         yield options
@@ -49,7 +53,7 @@ def reporting(options: Options) -> Iterator[Options]:
 @dataclass(frozen=True)
 class Batch:
     tokens: list[str]
-    """Empty for a bare matrix."""
+    """Each row's word or text. The list is empty for a bare matrix."""
     vectors: Floats
     places: Sequence[int]
     """Line or row numbers, from 1."""
@@ -76,20 +80,21 @@ class Rows:
     dimensions: int
     batches: Iterator[Batch] = field(default_factory=lambda: iter(()))
     declared: int | None = None
+    """How many rows the file says that it has, if it says."""
     row_bytes: float = 0
-    """About how many a row takes, by which `declared` is checked."""
+    """About how many bytes a row takes. With the file's size, it is a check on `declared`."""
     unit: str = "row"
     has_counts: bool = False
     ranked: bool = False
-    """The reader has put the rows in frequency order itself."""
+    """Whether the reader has put the rows in frequency order itself."""
     are_cells: bool = False
-    """The tokens come from a table, so they may be long texts, or padded with spaces."""
+    """Whether the tokens come from a table, and so may be long texts, or padded with spaces."""
     are_texts: bool = False
-    """Then they may repeat, and are in no order that a cut could rely on."""
+    """Whether the rows are texts, which may repeat, and have no order that a cut could use."""
     classes: str = ""
     """The column that the rows are named after, where they are labelled only by class."""
     decimal: str = "point"
-    """The mark in the batches' columns."""
+    """The decimal mark in the batches' columns."""
     notes: list[str] = field(default_factory=list)
     cut_short_at: int | None = None
     """The place of an incomplete last row, which was left out."""
@@ -100,15 +105,20 @@ class Rows:
 
 
 def are_classes(names: Sequence[str]) -> bool:
+    """Return whether the names mostly repeat, as the labels of classes do."""
     return 0 < 2 * len(set(names)) < len(names)
 
 
 def class_column(heading: str | None) -> str:
+    """Return the name of the column that keeps the classes."""
     return heading or "label"
 
 
 def numbered(batches: Iterator[Batch], rows: Rows, heading: str | None) -> Iterator[Batch]:
-    """Rows that are labelled only by class. The class becomes a column."""
+    """Return batches in which rows that are labelled only by class are named as in "cat (7)".
+
+    The class becomes a column, and `rows` is changed to say so.
+    """
     name = class_column(heading)
     rows.are_texts, rows.classes = True, name
     rows.notes.append(

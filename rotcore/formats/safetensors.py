@@ -24,9 +24,11 @@ TABLE_NAMES = (
     "token_embedding.weight",
 )
 STATIC_NAMES = ("embeddings", "embedding.weight")
-"""model2vec's and sentence-transformers' static models hold little but the table."""
+"""The table's whole name in the static models of model2vec and sentence-transformers."""
 DTYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 WHOLE_DTYPES = {"I64": "<i8", "I32": "<i4", "U64": "<u8", "U32": "<u4"}
+MOST_HEADER_BYTES = 32 * MB
+"""The header is parsed whole, so a file that declares a larger one is refused."""
 
 
 class Tensor(NamedTuple):
@@ -35,6 +37,7 @@ class Tensor(NamedTuple):
     offset: int
 
     def read(self, source: IO[bytes], rows: slice) -> Any:
+        """Return a run of the tensor's rows, with bfloat16 widened to float32."""
         width = math.prod(self.shape[1:])
         source.seek(self.offset + rows.start * width * self.dtype.itemsize)
         data = source.read((rows.stop - rows.start) * width * self.dtype.itemsize)
@@ -52,7 +55,7 @@ class TokenTable(NamedTuple):
     mapping: Tensor | None = None
     """model2vec can share one vector among several tokens. This gives each token's row."""
     weights: Tensor | None = None
-    """And this its length."""
+    """The factor by which model2vec scales each token's vector."""
 
     @property
     def rows(self) -> int:
@@ -64,18 +67,21 @@ class TokenTable(NamedTuple):
 
 
 def recognises(file: File) -> bool:
+    """Return whether the file starts with a header's length in 8 bytes, and then with JSON."""
     return file.head[4:10] == b'\0\0\0\0{"'
 
 
 def table_name(tensors: Mapping[str, Any]) -> str | None:
+    """Return the name of the tensor that is the token embedding table, or None if there is none."""
     names = (name for ending in TABLE_NAMES for name in tensors if name.endswith(ending))
     return next(chain(names, (name for name in STATIC_NAMES if name in tensors)), None)
 
 
 def _header(file: File) -> tuple[int, dict[str, Any]]:
+    """Return the header's size in bytes, and its description of each tensor by name."""
     size = 8 + int.from_bytes(file.head[:8], "little")
     with blaming(file, "a safetensors file"):
-        if size > 32 * MB:
+        if size > MOST_HEADER_BYTES:
             raise ValueError("its header is too large")
         if size <= len(file.head):
             return size, dict(json.loads(file.head[8:size]))
@@ -88,6 +94,7 @@ def holds_table(file: File) -> bool:
 
 
 def table(file: File) -> TokenTable:
+    """Return where the token embedding table lies in the file. Raise FormatError if it has none."""
     header_size, tensors = _header(file)
     if (name := table_name(tensors)) is None:
         raise FormatError(

@@ -11,11 +11,15 @@ from rotcore.base.wording import counted, quoted
 
 
 def have_directions(lengths: Floats) -> bool:
+    """Return whether every one of these lengths is finite and above zero."""
     return bool(np.all((lengths > 0) & (lengths < np.inf)))
 
 
 class Sieve:
-    """Lets through the rows that can be used, and says what it held back. Texts may repeat."""
+    """A filter that keeps the rows that can be used, and notes why it dropped the others.
+
+    A repeated word is dropped, but texts may repeat.
+    """
 
     def __init__(self, unit: str, of_texts: bool = False) -> None:
         self.unit, self._of_texts = unit, of_texts
@@ -27,7 +31,7 @@ class Sieve:
     def admit(
         self, words: list[str], lengths: Floats, places: Sequence[int], most: int | None = None
     ) -> list[int]:
-        """Which of these rows are kept. It looks no further once `most` are kept in all."""
+        """Return the indices of the rows that are kept. It stops once `most` are kept in all."""
         fresh = {} if self._of_texts else dict.fromkeys(words)
         is_clean = (
             len(fresh) == len(words)
@@ -55,6 +59,7 @@ class Sieve:
         return admitted
 
     def _fault(self, word: str, length: float) -> str | None:
+        """Return why a row cannot be used, as a phrase for a note, or None if it can."""
         if self._of_texts:
             if not word.strip():
                 return "with no text"

@@ -15,12 +15,28 @@ from rotcore.base.limits import MB
 from rotcore.formats.files import HEAD_BYTES, File, Stream
 
 CHUNK = 2 * MB
+"""Text is read so many bytes at a time, which bounds the memory that a long file takes."""
 LONGEST_LINE = 4 * MB
+"""A line is held whole until it ends, so a file with no line breaks must be refused."""
 SAMPLE_LINES = 60
-SAMPLE_WORDS, SAMPLE_CHUNKS = 500, 12
+"""A format of text is recognised by so many of its first lines."""
+SAMPLE_WORDS = 500
+"""The search for words beyond ASCII, from which to guess the encoding, ends once it has so many."""
+MOST_SAMPLE_WORDS = 10 * SAMPLE_WORDS
+"""One chunk may hold far more such words. Only so many are kept, to keep the guess quick."""
+SAMPLE_CHUNKS = 12
+"""The search also ends after so many chunks that have any such word, however few it has found."""
 CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
 _encodings: WeakKeyDictionary[File, str] = WeakKeyDictionary()
+SNIFFED_BYTES = 4096
+"""So many bytes are enough to tell text from binary data."""
+BYTES_FOR_EACH_CONTROL = 50
+"""Text has at most one control character in so many bytes. Random bytes have about one in 12."""
+LONGEST_BLANK = MB // 2
+"""A chunk of so much blank space is refused, since no limit on rows would ever end such a file."""
+MOST_LETTER_BYTES = 4
+"""The most bytes that one character takes, in UTF-8 or in a NumPy array."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +47,7 @@ class Block:
     """Whole lines, each with its break."""
     newline: bytes
     unfinished: bool = False
-    """It is what follows the file's last line break."""
+    """Whether the text is what follows the file's last line break."""
 
     @cached_property
     def lines(self) -> list[bytes]:
@@ -39,7 +55,7 @@ class Block:
 
 
 def as_text(raw: bytes, encoding: str | None = None) -> str:
-    """A broken byte stays visible, as \\xNN."""
+    """Return the bytes as text, in which a broken byte stays visible as \\xNN."""
     return raw.decode(encoding or "utf-8", "backslashreplace")
 
 
@@ -69,7 +85,10 @@ def _guess_encoding(file: File) -> str:
 
 
 def _words_beyond_ascii(file: File) -> list[bytes]:
-    """A file of vectors is nearly all digits, which say nothing of its encoding."""
+    """Return a sample of the file's words that are not plain ASCII.
+
+    A file of vectors is nearly all digits, which say nothing of its encoding.
+    """
     words: list[bytes] = []
     with Stream(file) as stream:
         telling = (chunk for chunk in iter(lambda: stream.take(CHUNK), b"") if not chunk.isascii())
@@ -78,11 +97,11 @@ def _words_beyond_ascii(file: File) -> list[bytes]:
             words += [word for word in letters.split() if not word.isascii()]
             if len(words) >= SAMPLE_WORDS:
                 break
-    return words[: 10 * SAMPLE_WORDS]
+    return words[:MOST_SAMPLE_WORDS]
 
 
 def encoding_notes(file: File) -> list[str]:
-    """For a file whose text has been read."""
+    """Return a note if the file's text has been read in an encoding other than Unicode's."""
     encoding = _encodings.get(file, "utf-8")
     if encoding.startswith("utf"):
         return []
@@ -90,7 +109,10 @@ def encoding_notes(file: File) -> list[str]:
 
 
 def chunks(stream: Stream, file: File | None = None) -> Iterator[bytes]:
-    """`file` is the whole, if the stream is only a part of it."""
+    """Yield the stream's text in pieces of UTF-8, with no byte-order mark.
+
+    If the stream is only a part of a file, `file` is the whole, from which the encoding is guessed.
+    """
     file = file or stream.file
     decoder, mark = None, codecs.BOM_UTF8
     while chunk := stream.take(CHUNK):
@@ -106,14 +128,16 @@ def chunks(stream: Stream, file: File | None = None) -> Iterator[bytes]:
 
 
 def texts(stream: Stream) -> Iterator[str]:
+    """Yield the stream's text in decoded pieces."""
     return codecs.iterdecode(chunks(stream), "utf-8", "backslashreplace")
 
 
 def line_blocks(stream: Stream) -> Iterator[Block]:
+    """Yield the stream's text in blocks of whole lines, and then any unfinished last line."""
     number, rest, newline = 1, b"", b""
     for chunk in chunks(stream):
         newline = newline or (b"\r" if b"\r" in chunk and b"\n" not in chunk else b"\n")
-        if len(chunk) >= MB // 2 and chunk.isspace():
+        if len(chunk) >= LONGEST_BLANK and chunk.isspace():
             raise LimitError(f"From line {number:,}, {stream.file.name} is only blank space.")
         if end := chunk.rfind(newline) + 1:
             yield Block(number, b"".join([rest, memoryview(chunk)[:end]]), newline)
@@ -130,12 +154,13 @@ def line_blocks(stream: Stream) -> Iterator[Block]:
 
 
 def opening(file: File) -> bytes:
+    """Return the file's head as UTF-8."""
     with Stream(File.of(file.name, file.head)) as stream:
         return b"".join(chunks(stream, file))
 
 
 def opening_lines(file: File) -> list[str]:
-    """The first whole lines that are not blank, by which a format is recognised."""
+    """Return the first whole lines that are not blank, by which a format is recognised."""
     text = opening(file)
     lines = text.split(b"\n" if b"\n" in text else b"\r")
     if len(file.head) == HEAD_BYTES and len(lines) > 1:
@@ -145,10 +170,11 @@ def opening_lines(file: File) -> list[str]:
 
 
 def is_text(file: File) -> bool:
-    head = file.head[:4096]
+    """Return whether a file is text: by its byte-order mark, its named encoding or its bytes."""
+    head = file.head[:SNIFFED_BYTES]
     is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return (
         is_wide
         or file.encoding not in (None, "utf-8")
-        or 50 * len(CONTROL.findall(head)) <= len(head)
+        or BYTES_FOR_EACH_CONTROL * len(CONTROL.findall(head)) <= len(head)
     )

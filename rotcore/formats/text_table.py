@@ -32,6 +32,11 @@ from rotcore.formats.table.grid import extent
 from rotcore.formats.text import opening_lines
 from rotcore.formats.vector_roles import roles
 
+ROWS_FOR_EACH_UNEVEN = 10
+"""If more than one row in so many differs in its number of cells, the lines are prose."""
+MOST_HEADING_WORDS = 3
+"""A longer cell in the first row is a text, and not a heading."""
+
 
 @dataclass(frozen=True)
 class Texts:
@@ -40,12 +45,14 @@ class Texts:
     notes: list[str]
     left_out: int
     are_texts: bool
-    """Otherwise they are words."""
+    """Whether the rows are texts. Otherwise they are words."""
     readings: Readings
     places: Ints
 
 
 class TextTable:
+    """A table that is read for one column of texts or words, to give to an encoder."""
+
     def __init__(self, file: File, options: Options) -> None:
         chosen = options.readings.get("reading", Reading())
         table = open_table(file, chosen)
@@ -62,6 +69,7 @@ class TextTable:
         self.vector = [] if are_scores and not table.given("vector") else vector
 
     def settle(self, options: Options) -> None:
+        """Report the reading and ask about any doubt. Raise unless one column names the rows."""
         self.beside = beside.choose(self.table, self.names, self.vector)
         self.table.doubts.pop("vector", None)
         naming = naming_roles(self.names, self.are_texts)
@@ -70,6 +78,7 @@ class TextTable:
             raise FormatError(f"{self.table.file.name} needs one column of texts. Say which it is.")
 
     def read(self, options: Options) -> Texts:
+        """Return the texts that are not blank, with their columns, sampled or cut if so asked."""
         table, texts, places, blank = self.table, list[str](), list[int](), 0
         cells: dict[str, list[str]] = {name: [] for name in self.beside}
         budget = TextBudget(options.limits)
@@ -117,25 +126,32 @@ class TextTable:
 
 
 def _is_prose(table: Table) -> bool:
-    """Its commas and spaces only happen to split the lines."""
+    """Return whether the file is lines of text that its commas or spaces only happen to split."""
     delimiter = table.grid.parts.get("delimiter", "none")
     if delimiter in ("none", "tab") or table.header:
         return False
     rows = [cells for _, cells in table.grid.sample]
-    is_uneven = 10 * sum(len(cells) != len(rows[0]) for cells in rows) > len(rows)
+    uneven = sum(len(cells) != len(rows[0]) for cells in rows)
+    is_uneven = ROWS_FOR_EACH_UNEVEN * uneven > len(rows)
     lines, mark = opening_lines(table.file), DELIMITERS[delimiter]
     is_spaced = 2 * sum(line.count(mark) == line.count(f"{mark} ") for line in lines) > len(lines)
     return delimiter == "space" or is_uneven or (is_spaced and not _has_a_header(table))
 
 
 def _has_a_header(table: Table) -> bool:
-    """With no numbers below it, a header shows by being short where the rows are not."""
+    """Return whether the first row is a header, in a table with no numbers to show that.
+
+    It is one if it has a known heading, or if its cells are short where the rows below hold texts.
+    """
     if table.grid.headings is not None or len(table.grid.sample) < 2:
         return False
     first = dict(table.grid.sample)[table.first]
     if any(cell.lower() in TEXT_HEADINGS | WORD_HEADINGS for cell in first):
         return True
-    is_short = all(len(cell.split()) <= 3 and not cell.endswith((".", "?", "!")) for cell in first)
+    is_short = all(
+        len(cell.split()) <= MOST_HEADING_WORDS and not cell.endswith((".", "?", "!"))
+        for cell in first
+    )
     recurs = any(each.cells.count(each.cells[0]) > 1 for each in table.columns if each.cells)
     has_texts = any(are_texts(each.cells) for each in table.columns)
     return extent(first) > 1 and is_short and has_texts and not recurs

@@ -19,14 +19,24 @@ from rotcore.formats.table import (
 )
 
 MOST_SCORES = 50
+"""Up to so many columns of whole numbers beside texts may be scores, so the person is asked."""
 SCORES_OR_VECTOR = "The numbers beside the texts may be scores, or a vector."
 SCORES = {"zipf", "norm", "idf"}
+"""Headings of numbers that describe a word, and are no part of its vector."""
 CLASSES = {"cluster", "class", "label"}
 CODES = ID_HEADINGS | CLASSES
+FEWEST_DIMENSIONS = 8
+"""So many columns of numbers are surely a vector. Fewer may be a handful of scores."""
+LEAST_FRACTIONS = 0.8
+"""If this share of the columns is fractions, whole numbers at their ends are not dimensions."""
+MEASURED_LISTS = 20
+"""So many of a column's lists show their usual length. Splitting all of them would be slow."""
+TOTAL_TOLERANCE = 0.01
+"""A total may differ from the sum by so much, since the cells may have been rounded."""
 
 
 def roles(table: Table) -> tuple[list[Column], list[Column], list[Column], bool]:
-    """The names, the vector and the counts; and whether the names are texts."""
+    """Return the columns of names, vector and counts, and whether the names are texts."""
     vector, counts = table.given("vector"), table.given("counts")
     names, numerals = word_column(table.free("text", "number")), _numbers_as_names(table)
     are_ids = bool(numerals) and numerals[0].is_headed_as_id
@@ -45,17 +55,21 @@ def roles(table: Table) -> tuple[list[Column], list[Column], list[Column], bool]
 
 
 def list_lengths(column: Column) -> Counter[int]:
-    return Counter(len(numbers.items(cell)) for cell in column.cells[:20])
+    """Return how many of a column's first lists have each length."""
+    return Counter(len(numbers.items(cell)) for cell in column.cells[:MEASURED_LISTS])
 
 
 def _numbers_as_classes(table: Table) -> list[Column]:
-    """With nothing else to name the rows."""
+    """Return a column of class numbers, if there is one. It names the rows if nothing else can."""
     headed = (each for each in table.free("number") if each.key in CLASSES and each.is_whole)
     return [each for each in headed if are_classes(each.cells)][:1]
 
 
 def _numbers_as_names(table: Table) -> list[Column]:
-    """Whole numbers beside fractions are names, such as 1990, unless they are a plain index."""
+    """Return a column of whole numbers that names the rows, as 1990 may, if there is one.
+
+    It must stand beside fractions or lists, and be neither a plain index nor a numbered dimension.
+    """
     columns = table.free("number", "list")
     if all(each.is_whole for each in columns):
         return []
@@ -72,7 +86,10 @@ def _numbers_as_names(table: Table) -> list[Column]:
 def _vector(
     table: Table, names: list[Column], counts: list[Column], of_texts: bool
 ) -> list[Column]:
-    """A column of lists, or else those with numbered headings, or else the other numbers."""
+    """Return the vector's columns: one of lists, or those with numbered headings, or the rest.
+
+    The rest are the other columns of numbers, without ids, classes, totals and scores.
+    """
     if lists := table.free("list"):
         even = [each for each in lists if len(list_lengths(each)) == 1 and "." in each.cells[0]]
         if len(even) > 1:
@@ -96,28 +113,36 @@ def _vector(
 
 
 def _without_strays(names: list[Column], columns: list[Column]) -> list[Column]:
-    """Whole numbers before the names, or at the ends of many fractions, are ids or classes."""
+    """Return the columns without those that are ids, classes or a total.
+
+    Whole numbers are ids or classes if they come before the names or at the ends of many fractions,
+    or are the one named column that mostly repeats.
+    """
     start = names[0].index if names else 0
     if columns and columns[-1].index > start:
         columns = [each for each in columns if each.index >= start or not _is_code(each)]
     fractions = [each.index for each in columns if not _is_code(each)]
-    if len(fractions) >= max(8, 0.8 * len(columns)):
+    if len(fractions) >= max(FEWEST_DIMENSIONS, LEAST_FRACTIONS * len(columns)):
         columns = [each for each in columns if fractions[0] <= each.index <= fractions[-1]]
     elif len(fractions) > 1:
         named = [each for each in columns if each.key and not family(each.key)]
         classes = [each for each in named if _is_code(each) and are_classes(each.cells)]
-        columns = (
-            [each for each in columns if each not in classes] if len(classes) == 1 else columns
-        )
+        if len(classes) == 1:
+            columns = [each for each in columns if each not in classes]
     if len(columns) > 2 and is_total(columns[-1].heading or "") and _adds_up(columns):
         columns = columns[:-1]
     return columns
 
 
 def _unless_scores(table: Table, of_texts: bool, columns: list[Column]) -> list[Column]:
-    """One named number beside a word is no vector, nor are a few beside a sentence."""
+    """Return the columns, or none if they are scores and no vector.
+
+    One named number beside a word is a score, and so are a few beside a text. If more than two of
+    those are fractions, they are kept, and the table gets a doubt.
+    """
     named = [each for each in columns if each.is_whole or (each.key and not family(each.key))]
-    if named != columns or not (len(columns) == 1 or (len(columns) < 8 and of_texts)):
+    are_few = len(columns) == 1 or (len(columns) < FEWEST_DIMENSIONS and of_texts)
+    if named != columns or not are_few:
         return columns
     if sum(not each.is_whole for each in columns) > 2:
         table.doubts["vector"] = SCORES_OR_VECTOR
@@ -126,12 +151,16 @@ def _unless_scores(table: Table, of_texts: bool, columns: list[Column]) -> list[
 
 
 def _is_code(column: Column) -> bool:
-    """Zeros alone may be the top of a sparse dimension."""
+    """Return whether a column may be ids or classes: whole numbers that are not all zero.
+
+    Zeros alone may be the first rows of a sparse dimension.
+    """
     return column.is_whole and set(column.cells) != {"0"}
 
 
 def _adds_up(columns: list[Column]) -> bool:
+    """Return whether the last column is the sum of the others."""
     with suppress(ValueError):
         *parts, total = ([float(cell.replace(",", ".")) for cell in each.cells] for each in columns)
-        return np.allclose(np.sum(parts, axis=0), total, atol=0.01)
+        return np.allclose(np.sum(parts, axis=0), total, atol=TOTAL_TOLERANCE)
     return False

@@ -24,9 +24,17 @@ from rotcore.formats.table.given import given_table
 from rotcore.formats.table.grid import Cells
 from rotcore.formats.table.records import DIMENSION
 from rotcore.formats.text import opening_lines
-from rotcore.formats.vector_roles import list_lengths, roles
+from rotcore.formats.vector_roles import FEWEST_DIMENSIONS, list_lengths, roles
 
 TRANSPOSED = "{} seems to have its words in the header. If so, transpose it: a word for each row."
+QUOTED_LINES = 3
+"""If so many first lines all start with a quote, the names are quoted, which GloVe's never are."""
+MOST_LIST_NUMBERS = 3
+"""A list of words may have so many whole numbers beside each, such as an id, a rank and a count."""
+COMPARED_ROWS = 20
+"""So many earlier rows show how many decimals the file's last number should have."""
+TOTAL_TOLERANCE = 0.01
+"""A total may differ from the sum by this share of its length, since cells may be rounded."""
 
 
 class VectorTable:
@@ -41,32 +49,37 @@ class VectorTable:
 
     @property
     def is_glove(self) -> bool:
-        """A bare word and numbers between spaces, which have a faster reader of their own."""
+        """Whether each line is a bare word and numbers between spaces, which is read faster."""
         table = self.table
         if table.grid.parts.get("delimiter") != "space" or table.header or self.is_list:
             return False
-        is_quoted = all(line.startswith('"') for line in opening_lines(table.file)[:3])
+        is_quoted = all(line.startswith('"') for line in opening_lines(table.file)[:QUOTED_LINES])
         if not self.names:
             return all(column.is_whole for column in self.vector) and self.vector[0].variety == 1
         return self.names[0].index == 0 and not (is_quoted and len(table.grid.sample) > 1)
 
     @property
     def is_narrow(self) -> bool:
+        """Whether it has so few numbers in a row that it may be a list of words with counts."""
         are_whole = all(column.is_whole for column in self.vector)
-        return self.dimensions <= 1 or (self.dimensions <= 3 and are_whole)
+        return self.dimensions <= 1 or (self.dimensions <= MOST_LIST_NUMBERS and are_whole)
 
     @property
     def is_transposed(self) -> bool:
+        """Whether it seems to have a column for each word, and a row for each dimension."""
         names = [cell for column in self.names for cell in column.cells]
-        has_words = sum(bool(each.key and not family(each.key)) for each in self.vector) >= 8
-        return has_words and all(map(DIMENSION.fullmatch, names))
+        words = sum(bool(each.key and not family(each.key)) for each in self.vector)
+        return words >= FEWEST_DIMENSIONS and all(map(DIMENSION.fullmatch, names))
 
     def settle(self, options: Options) -> None:
-        if len(self.vector) > 2:  # neither of two rows of headings can be a vector
+        """Report the reading, and ask about any doubt that the vectors do not resolve."""
+        # Of two lines that look like a header, neither can be a vector, so no row is at stake.
+        if len(self.vector) > 2:
             self.table.doubts.pop("header", None)
         cells = (cell for column in self.vector for cell in column.cells)
         if "decimal" in self.table.doubts and not any(map(WHOLE.fullmatch, cells)):
-            del self.table.doubts["decimal"]  # no vector's values are all in the thousands
+            # No vector's values are all in the thousands, so the doubtful mark is the decimal one.
+            del self.table.doubts["decimal"]
             self.table.decimal = "point" if self.table.decimal == "comma" else "comma"
         if self.names and self.is_transposed:
             self.table.doubts["names"] = TRANSPOSED.format(self.table.file.name)
@@ -103,6 +116,7 @@ class VectorTable:
         return given_table(self.table, limits, noun, names, classes | self.beside, self.vector)
 
     def _batches(self, stream: Stream, rows: Rows, options: Options) -> Iterator[Batch]:
+        """Yield the good rows, then raise for the first bad one unless it is a cut last row."""
         runs, earlier = self.table.batches(stream), None
         for cells in runs:
             vectors, fault = self._vectors(cells)
@@ -122,13 +136,14 @@ class VectorTable:
             earlier = cells
 
     def _is_cut(self, earlier: Cells | None, last: Cells, stream: Stream, options: Options) -> bool:
+        """Return whether the file ends in the middle of the last vector's last number."""
         if self.vector[-1] is not self.table.columns[-1]:
             return False
         if self.is_list and last.texts(self.vector[0].index)[-1].rstrip().endswith(("]", ")", "}")):
             return False
         cells = [
             cell.strip()
-            for run in filter(None, [earlier and earlier[-20:], last])
+            for run in filter(None, [earlier and earlier[-COMPARED_ROWS:], last])
             for row in zip(*(run.texts(column.index) for column in self.vector), strict=True)
             for cell in row
         ]
@@ -136,7 +151,7 @@ class VectorTable:
         return numbers.cut_inside_a_number(written, stream.broke_off or options.must_be_whole)
 
     def _vectors(self, cells: Cells) -> tuple[Floats, RowError | None]:
-        """The rows before the first bad one, and that row's error."""
+        """Return the vectors of the rows before the first bad one, and that row's error."""
         table, size, count = self.table, self.dimensions, len(cells)
         surplus = np.where(
             cells.lengths > self.vector[-1].index, 0, cells.lengths - len(table.columns)
@@ -169,7 +184,7 @@ class VectorTable:
 
 
 def ranking(table: Table, cells: Cells, column: Column) -> Floats:
-    """A column of counts."""
+    """Return one column of these rows as counts. Raise RowError for a cell that is no number."""
     others = [cell for cell in column.cells if not GROUPED.fullmatch(cell)]
     are_whole = bool(others) and not any(map(numbers.is_fraction, others))
     values, is_bad = numbers.to_counts(
@@ -182,14 +197,14 @@ def ranking(table: Table, cells: Cells, column: Column) -> Floats:
 
 
 def _without_total(batches: Iterator[Batch], rows: Rows) -> Iterator[Batch]:
-    """A row that is named as a total, and is the sum of those above it."""
+    """Yield the batches without a row that is named as a total and is the sum of those above it."""
     above, count = np.zeros(rows.dimensions), 0
     for batch in batches:
         finite = np.nan_to_num(batch.vectors, posinf=0, neginf=0).astype(np.float64)
         for row in [row for row, name in enumerate(batch.tokens) if is_total(name)]:
             total = above + finite[:row].sum(axis=0)
             error = np.linalg.norm(finite[row] - total)
-            if count + row > 1 and error <= 0.01 * np.linalg.norm(total):
+            if count + row > 1 and error <= TOTAL_TOLERANCE * np.linalg.norm(total):
                 rows.notes.append(f"Left out {quoted(batch.tokens[row])}, the sum of the others.")
                 rows.declared = rows.declared and rows.declared - 1
                 batch = batch.only([other for other in range(len(finite)) if other != row])

@@ -27,18 +27,25 @@ from rotcore.formats.text import Block, as_text, is_text, line_blocks, opening_l
 # Some tools add a third number, such as the size of the corpus.
 HEADER = re.compile(r"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})([ \t]+[0-9]+)?[ \t]*")
 FLORET = re.compile(r"([0-9]+ ){6}\S+ [^\s0-9]+ *")
+"""The header of floret's table of hash buckets, which is recognised only to be refused."""
 PARSERS = 3
+"""So many threads parse blocks ahead of the reader. Each block in hand takes memory."""
 
 Parsed = tuple[Batch, RowError | None]
+COMPARED_LINES = 200
+"""So many of the last lines show how many decimals the file's last number should have."""
 
 
 def _trailing_numbers(line: str) -> int:
+    """Return how many numbers a line ends in, not counting its first field."""
     fields = re.split("[ \t]+", line.strip(" \t"))[1:]
     return sum(1 for _ in takewhile(NUMBER.fullmatch, reversed(fields)))
 
 
 def _header(lines: list[str]) -> re.Match[str] | None:
+    """Return the match of the first line as a `count dims` header, or None if it is no header."""
     header = HEADER.fullmatch(lines[0]) if lines else None
+    # Three numbers may be a row of two dimensions, unless the next line bears out the header.
     is_a_row = header and header[3] and not 2 < _trailing_numbers(lines[:2][-1]) == int(header[2])
     is_pandas = header and header.groups() == ("0", "1", None)  # its headings for two columns
     return None if is_a_row or is_pandas else header
@@ -55,12 +62,13 @@ def has_header(file: File) -> bool:
 def recognises(file: File) -> bool:
     lines = opening_lines(file) if is_text(file) else []
     lines = lines[1:] if _header(lines) else lines
-    # One whole number after a word is its count.
+    # A single whole number after a word is its count, so a vector of whole numbers needs two.
     has_fractions = any(is_fraction(line.split()[-1]) for line in lines if line.split())
     return _mostly_vectors(lines, least=1 if has_fractions else 2)
 
 
 def _mostly_vectors(lines: list[str], least: int) -> bool:
+    """Return whether at least half of the lines end in `least` numbers or more."""
     return bool(lines) and 2 * sum(_trailing_numbers(line) >= least for line in lines) >= len(lines)
 
 
@@ -84,6 +92,7 @@ def read(stream: Stream, options: Options) -> Rows:
 
 
 def _batches(stream: Stream, rows: Rows, options: Options) -> Iterator[Batch]:
+    """Yield the good rows, and then raise for the first bad one, unless it is a cut last row."""
     read, latest = 0, deque[Block](maxlen=2)
     blocks = line_blocks(stream)
     parsed = _parse_ahead(
@@ -94,7 +103,7 @@ def _batches(stream: Stream, rows: Rows, options: Options) -> Iterator[Batch]:
         latest.append(block)
         if block.unfinished and batch.tokens and not block.text[-1:].isspace():
             ends_early = stream.broke_off or read < (rows.declared or 0) or options.must_be_whole
-            lines = [line for each in latest for line in each.lines][-200:]
+            lines = [line for each in latest for line in each.lines][-COMPARED_LINES:]
             written = [
                 field for line in lines for field in as_text(line).split()[-rows.dimensions :]
             ]
@@ -113,6 +122,7 @@ def _batches(stream: Stream, rows: Rows, options: Options) -> Iterator[Batch]:
 
 
 def _below_header(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Yield the blocks from just after the first line that is not blank."""
     for block in blocks:
         for index, line in enumerate(block.lines, 1):
             if line.strip():
@@ -126,7 +136,10 @@ def _below_header(blocks: Iterator[Block]) -> Iterator[Block]:
 
 
 def _parse_ahead(blocks: Iterator[Block], dimensions: int) -> Iterator[tuple[Block, Parsed]]:
-    """Arrow parses without the GIL, so a few blocks are in hand at once."""
+    """Yield each block with its parsed rows, in order.
+
+    Arrow parses without the GIL, so the next few blocks are parsed meanwhile on other threads.
+    """
     pending: deque[tuple[Block, Future[Parsed]]] = deque()
     pool = ThreadPoolExecutor(PARSERS)
     try:
@@ -138,10 +151,13 @@ def _parse_ahead(blocks: Iterator[Block], dimensions: int) -> Iterator[tuple[Blo
             block, result = pending.popleft()
             yield block, result.result()
     finally:
-        pool.shutdown(wait=False)  # this may be run by the collector, on one of its own threads
+        # The garbage collector may run this on one of the pool's threads, which cannot wait for
+        # itself.
+        pool.shutdown(wait=False)
 
 
 def _parse(block: Block, dimensions: int) -> Parsed:
+    """Return a block's good rows and its first error, by the quick parser if that can be used."""
     if plain := plain_rows(block.text, dimensions):
         # Spaces may be a word's own, or may come before numbers that the row should not have.
         spaced = (plain.words[row] for row in plain.spaced.tolist())
@@ -152,10 +168,12 @@ def _parse(block: Block, dimensions: int) -> Parsed:
 
 
 def _surplus(word: bytes) -> int:
+    """Return how many fractions follow a word's first field. Any means that its row is too long."""
     return sum(is_fraction(as_text(field)) for field in word.split()[1:])
 
 
 def _parse_rows(block: Block, dimensions: int) -> Parsed:
+    """Return a block's good rows and its first error, going through it line by line."""
     tokens, numbers, places = [], [], []
     fault = None
     for place, line in enumerate(block.lines, block.first):
@@ -176,7 +194,10 @@ def _parse_rows(block: Block, dimensions: int) -> Parsed:
 
 
 def _split_from_the_end(line: bytes, place: int, dimensions: int) -> tuple[bytes, bytes]:
-    """For a row with tabs, runs of spaces, or spaces inside its word."""
+    """Return a line's word and its numbers, which are its last `dimensions` fields.
+
+    This is for a row with tabs, runs of spaces, or spaces inside its word.
+    """
     fields = line.strip(b" \t\r").rsplit(None, dimensions)
     if len(fields) == dimensions and line[:1].isspace() and NUMBER.fullmatch(as_text(fields[0])):
         fields.insert(0, b"")
@@ -190,7 +211,7 @@ def _split_from_the_end(line: bytes, place: int, dimensions: int) -> tuple[bytes
 def _good_rows(
     rows: list[bytes], lines: list[int], dimensions: int
 ) -> tuple[Floats, RowError | None]:
-    """The rows before the first that has something other than a number, and that row's error."""
+    """Return the vectors of the rows before the first bad one, and that row's error."""
     import pyarrow as pa
     import pyarrow.compute as pc
 

@@ -33,11 +33,16 @@ from rotcore.formats.table.given import given_table
 from rotcore.formats.vector_table import ranking
 
 KEY = "list_reading"
+"""The key of a list's reading among a model's `Readings`."""
+MOST_NUMBER_COLUMNS = 20
+"""So many columns of numbers are tried as counts, ranks or ids, since each is held whole."""
+DISTINCT_RANKS = 0.9
+"""More than this share of ranks is distinct. A few words may tie."""
 
 
 @dataclass
 class Names:
-    """For the rows of a matrix, by their numbers."""
+    """The names of a matrix's rows, and what else their list says of them, by row number from 0."""
 
     words: dict[int, str]
     counts: dict[int, float] = field(default_factory=dict)
@@ -63,7 +68,7 @@ class Names:
 
 
 class WordList:
-    """A word in each row, perhaps with a count, a rank or an id."""
+    """A list with a word in each row, perhaps with a count, a rank or an id."""
 
     def __init__(self, file: File, options: Options, table: Table | None = None) -> None:
         self.file, self._options = file, options
@@ -78,6 +83,7 @@ class WordList:
             self._read(self._table)
 
     def _read(self, table: Table) -> None:
+        """Read the table's words, the cells beside them, and its columns of numbers."""
         free = table.free("text", "number")
         numerals = [each for each in free if not each.is_index][:1]
         names, self._are_texts = naming_column(table, word_column(free) or numerals)
@@ -85,7 +91,8 @@ class WordList:
         self._beside = beside.choose(table, self._names)
         self._cells: dict[str, list[str]] = {name: [] for name in self._beside}
         given = [*(table.given("counts") or ()), *(table.given("ids") or ())]
-        columns = given + [each for each in table.free("number") if each not in self._names][:20]
+        numeric = [each for each in table.free("number") if each not in self._names]
+        columns = given + numeric[:MOST_NUMBER_COLUMNS]
         parts: dict[Column, list[Floats]] = {column: [] for column in columns}
         budget = TextBudget(self._options.limits)
         with Stream(self.file) as stream:
@@ -123,6 +130,7 @@ class WordList:
         return given_table(self._table, self._options.limits, noun, names, columns)
 
     def naming(self, rows: int, matrix: str) -> Names:
+        """Return the names for a matrix of so many rows. Raise FormatError if they do not fit."""
         if names := self._fitted(rows):
             return names
         raise FormatError(
@@ -131,7 +139,7 @@ class WordList:
         )
 
     def _fitted(self, rows: int) -> Names | None:
-        """None if the list does not fit a matrix of so many rows."""
+        """Return the names for a matrix of so many rows, or None if the list does not fit it."""
         table = self._table
         if table is None:
             names = Names(dict(enumerate(self.words)), are_texts=are_texts(self.words), source=self)
@@ -174,7 +182,10 @@ class WordList:
         )
 
     def _under_a_header(self, table: Table, rows: int) -> Names | None:
-        """A list that is one too long."""
+        """Return the names from a list that is one line too long, taking its first for a header.
+
+        Return None if the person has set the header, or if the list still does not fit.
+        """
         if table.chosen.header is not None:
             table.settle(self._options, KEY, names=self._names, ids=[], counts=[])
             return None
@@ -193,11 +204,15 @@ class WordList:
         return WordList(self.file, self._options, headed)._fitted(rows)
 
     def frequencies(self) -> tuple[dict[str, float], list[str]]:
-        """Higher for a more frequent word, and notes. With no numbers, the order is the ranking."""
+        """Return a score for each word that is higher for a more frequent one, and notes.
+
+        In a list with no numbers, the order is the ranking.
+        """
         scores: Floats = -np.arange(len(self.words), dtype=float)
         if table := self._table:
             most = max((each.variety for each in self._numbers), default=0)
-            columns = sorted(  # a word's length or class has few values
+            # Columns with few distinct values go last, since they may be lengths or classes.
+            columns = sorted(
                 self._numbers,
                 key=lambda each: (each.key not in COUNT_HEADINGS, each.variety < most / 2),
             )
@@ -224,12 +239,15 @@ class WordList:
 
 
 def names_in(file: File, options: Options, rows: int, matrix: str) -> Names:
-    """With a line for each row and no header or numbers, a comma or bar is part of a name."""
+    """Return the names that a file gives to a matrix of so many rows.
+
+    If it has a line for each row and no header or numbers, a comma or bar is part of a name.
+    """
     if file.head.startswith(npy.MAGIC):
         return WordList(file, options).naming(rows, matrix)
     table = open_table(file, options.readings.get(KEY, Reading()))
     if len(table.columns) == 1 and table.header and table.chosen.header is None:
-        # A word above numerals looks like a header, but the count of lines knows better.
+        # A word above numerals looks like a header. It is none if the matrix needs every line.
         whole = WordList(file, options, table.headed(0))
         if len(whole.words) == rows:
             return whole.naming(rows, matrix)
@@ -245,17 +263,22 @@ def names_in(file: File, options: Options, rows: int, matrix: str) -> Names:
 
 
 def _role(table: Table, role: str, by_rule: list[Column]) -> list[Column]:
+    """Return at most one column for a role: the person's choice, or the first free `by_rule`."""
     given, free = table.given(role), table.free("number")
     return [each for each in by_rule if each in free][:1] if given is None else given[:1]
 
 
 def _is_numbering(values: Floats) -> bool:
+    """Return whether the values are 0, 1, 2… or 1, 2, 3… in any order."""
     steps = np.arange(len(values))
     return any(np.array_equal(np.sort(values), steps + start) for start in (0, 1))
 
 
 def _may_be_ids(column: Column, names: Column) -> bool:
-    """pandas's own index only says where a row once was, and a rank how frequent it is."""
+    """Return whether a column that numbers the words may give each one's row of the matrix.
+
+    pandas's own index only says where a row once was, and a rank only how frequent a word is.
+    """
     if column.key is None:
         return column.index < names.index or column.cells != sorted(column.cells, key=float)[::-1]
     return not column.is_index and bool(
@@ -264,9 +287,12 @@ def _may_be_ids(column: Column, names: Column) -> bool:
 
 
 def _is_rank(column: Column, values: Floats) -> bool:
-    """Unlike counts, ranks are distinct, and no larger than the list is long."""
+    """Return whether a column holds ranks and not counts, by its heading or else by its values.
+
+    Ranks are nearly all distinct, do not fall throughout, and are at most twice the list's length.
+    """
     if column.is_index or column.key in COUNT_HEADINGS | ID_HEADINGS:
         return column.key not in COUNT_HEADINGS
     is_falling = np.all(np.diff(values) <= 0)
     is_dense = column.is_whole and np.all((values >= 0) & (values <= 2 * len(values)))
-    return bool(is_dense and not is_falling and len(set(values)) > 0.9 * len(values))
+    return bool(is_dense and not is_falling and len(set(values)) > DISTINCT_RANKS * len(values))

@@ -1,6 +1,6 @@
 """The one reader of tables. It finds the header and what each column holds.
 
-Vectors, lists of words, counts and notes each give those columns their roles.
+The readers of vectors, lists of words, counts and annotations then give those columns their roles.
 """
 
 import re
@@ -41,8 +41,21 @@ TOTAL = re.compile(
     re.IGNORECASE,
 )
 PREVIEW_ROWS = 4
+"""A preview shows so many rows of data, and at most as many of the lines above them."""
 CHECK_THE_READING = "Check how the table is read."
 """It ends the remark on a doubt that no one could be asked about."""
+PREVIEW_CHARACTERS = 40
+"""A cell is cut to this length in a preview, since it may be a whole text or vector."""
+LISTED_COLUMNS = 6
+"""A note names so many columns and counts the rest, so that it stays short."""
+TYPICAL_ROWS = 20
+"""So many rows from the middle of the sample, clear of any title, show what each column holds."""
+NEAR_TIE = 0.9
+"""A column with this share of the most distinct cells can still be the words, by its heading."""
+LONGEST_TOTAL = 30
+"""A longer name is a text that happens to have a word such as "total" or "all" in it."""
+NUMERIC_SHARE = 0.75
+"""A column with some text still holds numbers if about this share of its cells does."""
 
 
 def is_table(file: File) -> bool:
@@ -70,9 +83,9 @@ def _earlier_choices(file: File) -> TableChoices | None:
 class Column:
     index: int
     heading: str | None
-    """None in a table with no header."""
+    """Its heading, or None in a table with no header."""
     cells: list[str]
-    """The first that are filled."""
+    """Its cells in the table's first rows, without the empty ones."""
     kind: Kind
 
     def __str__(self) -> str:
@@ -80,6 +93,7 @@ class Column:
 
     @property
     def key(self) -> str | None:
+        """Its heading in lower case, to look up among the known headings."""
         return self.heading and self.heading.lower().removeprefix("# ")  # as numpy.savetxt writes
 
     @cached_property
@@ -93,6 +107,7 @@ class Column:
 
     @property
     def is_index(self) -> bool:
+        """Whether it is whole numbers under a heading that pandas or R gives to row labels."""
         return self.is_whole and self.key in INDEX_HEADINGS
 
     @property
@@ -101,11 +116,15 @@ class Column:
 
     @property
     def counts_up(self) -> bool:
+        """Whether its cells are 0, 1, 2… or 1, 2, 3…"""
         return _counts_up(self.cells)
 
 
 class Table:
-    """`doubts` has a question for each part of the reading that has two plausible values."""
+    """A grid whose header has been found, and whose columns each have a kind.
+
+    `doubts` has a question for each part of the reading that has two plausible values.
+    """
 
     def __init__(self, file: File, grid: Grid, chosen: Reading, header: int | None = None) -> None:
         self.file, self.grid, self.chosen = file, grid, chosen
@@ -127,8 +146,9 @@ class Table:
             headings = ["", *headings]  # R gives row names no heading
         if grid.headings is not None:
             width = len(grid.sample[0][1])
+        by_index = dict(enumerate(headings))
         self.columns = [
-            _column(index, [*headings[index : index + 1], ""][0] if headings else None, body, grid)
+            _column(index, by_index.get(index, "") if headings else None, body, grid)
             for index in range(max(width, extent(headings)))
         ]
         self.decimal = (earlier.reading if earlier else chosen).decimal or self._decimal()
@@ -141,7 +161,10 @@ class Table:
         return [column for column in self.columns if column.kind in kinds]
 
     def _top(self, line: int | None) -> tuple[int, int]:
-        """The header's line or 0, and the line at which the data starts."""
+        """Return the header's line or 0, and the line at which the data starts.
+
+        `line` is the header's line as it was given: 0 for no header, or None to look for one.
+        """
         rows = self.grid.sample
         if line and line not in dict(rows):
             raise FormatError(
@@ -149,7 +172,7 @@ class Table:
             )
         if line:
             return line, line + 1
-        late = [cells for _, cells in rows[len(rows) // 2 :][:20]]
+        late = [cells for _, cells in rows[len(rows) // 2 :][:TYPICAL_ROWS]]
         width = max(map(extent, late))
         columns = [_column(index, None, late, self.grid) for index in range(width)]
         margin = next((column.index for column in columns if column.cells), 0)
@@ -174,6 +197,10 @@ class Table:
         return (place, place + 1) if is_header else (0, place)
 
     def _decimal(self) -> str:
+        """Return the decimal mark that the numbers prove, or else the usual one for the delimiter.
+
+        If a number such as 1.234 would then be above a thousand, the table may get a doubt.
+        """
         cells = [cell for column in self.of_kind("number") for cell in column.cells]
         marked = [cell for cell in cells if not WHOLE.fullmatch(cell)]
         if proven := proven_mark(cells if marked else []):
@@ -191,11 +218,12 @@ class Table:
         return usual
 
     def given(self, role: str) -> list[Column] | None:
+        """Return the columns that the person gave this role, or None if it is left to the rule."""
         indices = self.chosen.columns(role, [column.heading or "" for column in self.columns])
         return None if indices is None else [self.columns[index] for index in indices]
 
     def free(self, *kinds: Kind) -> list[Column]:
-        """Those to which the person has given no role."""
+        """Return the columns of these kinds to which the person has given no role."""
         taken = {column for role in ROLES for column in self.given(role) or ()}
         return [column for column in self.of_kind(*kinds) if column not in taken]
 
@@ -246,38 +274,49 @@ class Table:
         return parts | {role: [each.index + 1 for each in used] for role, used in roles.items()}
 
     def _reading(self, roles: dict[str, Sequence[Column]], beside: Mapping[str, Column]) -> Reading:
+        """Return the reading with these roles, and with a preview of the table's top."""
         above = [row for row in self.grid.sample if row[0] < self.first][-PREVIEW_ROWS:]
         below = [row for row in self.grid.sample if row[0] >= self.first][:PREVIEW_ROWS]
-        rows = [(place, [shortened(cell, 40) for cell in cells]) for place, cells in above + below]
+        rows = [
+            (place, [shortened(cell, PREVIEW_CHARACTERS) for cell in cells])
+            for place, cells in above + below
+        ]
         headings = [column.heading or "" for column in self.columns]
         kept = [column.index for column in beside.values()]
         preview = Preview(list(roles), headings, rows, self.first, kept)
         return Reading(**self._parts(roles), preview=preview)
 
     def rows(self) -> Iterator[list[str]]:
-        """Every row as text, with any title or header, for tables that hold only words."""
+        """Yield every row as text, with any title or header. It is for tables of only words."""
         self.write_down()
         width = max(len(cells) for _, cells in self.grid.sample)
-        yield from [self.grid.headings] if self.grid.headings else []
+        if self.grid.headings:
+            yield self.grid.headings
         with Stream(self.file) as stream:
             for cells in self.grid.batches(stream, width):
                 yield from map(list, zip(*map(cells.texts, range(width)), strict=True))
 
     def batches(self, stream: Stream) -> Iterator[Cells]:
-        """The rows below the header."""
+        """Yield the rows below the header, in runs."""
         for cells in self.grid.batches(stream, len(self.columns)):
-            if body := cells[int((cells.places < self.first).sum()) :]:
+            above = int((cells.places < self.first).sum())
+            if body := cells[above:]:
                 yield body
 
 
 def _some(columns: Sequence[Column], key: str) -> str:
-    more = f" and {len(columns) - 6:,} more" if len(columns) > 6 else ""
-    listed = ", ".join(map(str, columns[:6]))
+    """Return the end of a note that counts these columns and names the first few."""
+    unlisted = len(columns) - LISTED_COLUMNS
+    more = f" and {unlisted:,} more" if unlisted > 0 else ""
+    listed = ", ".join(map(str, columns[:LISTED_COLUMNS]))
     return f"{counted(len(columns), 'column')} of {TITLES[key]}: {listed}{more}."
 
 
 def naming_column(table: Table, by_rule: list[Column]) -> tuple[list[Column], bool]:
-    """The column that names the rows, and whether it holds texts. Texts go before ids."""
+    """Return the column that names the rows, in a list, and whether it holds texts.
+
+    The person's choice comes first. Otherwise it is `by_rule`, but a column of texts wins over ids.
+    """
     text, names = table.given("text"), table.given("names")
     if text:
         return text, True
@@ -296,55 +335,67 @@ def naming_column(table: Table, by_rule: list[Column]) -> tuple[list[Column], bo
 
 
 def naming_roles(columns: list[Column], of_texts: bool) -> dict[str, list[Column]]:
-    """For `Table.settle`. Both are stated, so that a reading shows which it is not."""
+    """Return the roles `names` and `text` for `Table.settle`.
+
+    The unused one is stated as empty, so that a reading shows whether the rows are words or texts.
+    """
     return {"names": [], "text": columns} if of_texts else {"names": columns, "text": []}
 
 
 def _holds_texts(column: Column) -> bool:
-    """Under a heading such as "comment", short ones will do."""
+    """Return whether a column holds texts. Under a heading such as "comment", phrases will do."""
     are_phrases = 2 * sum(" " in cell for cell in column.cells) > len(column.cells)
     return are_texts(column.cells) or (column.key in TEXT_HEADINGS and are_phrases)
 
 
 def _is_coded(column: Column) -> bool:
-    """As dates, addresses and serial numbers are."""
+    """Return whether every cell looks like a date, an address or a serial number."""
     return column.key not in WORD_HEADINGS and all(
         re.search("[0-9/@]", cell) for cell in column.cells
     )
 
 
 def word_column(columns: Sequence[Column]) -> list[Column]:
-    """The most varied text, unlike a column of classes. A heading settles a near tie."""
-    lead = next((each for each in columns if not each.is_index), None)  # it may begin with numerals
+    """Return the column that most likely holds the words, in a list that is empty if none does.
+
+    It is the text with the most distinct cells, since classes repeat. A heading settles a near tie.
+    """
+    # A vocabulary may begin with numerals, so the first column can be words by its heading alone.
+    lead = next((each for each in columns if not each.is_index), None)
     texts = [
         each
         for each in columns
         if each.kind == "text" or (each is lead and each.key in WORD_HEADINGS)
     ]
     most = max((each.variety * len(each.cells) for each in texts), default=0)
-    varied = [each for each in texts if each.variety * len(each.cells) >= 0.9 * most]
+    varied = [each for each in texts if each.variety * len(each.cells) >= NEAR_TIE * most]
     return sorted(varied, key=lambda each: each.key not in WORD_HEADINGS)[:1]
 
 
 def is_total(name: str) -> bool:
-    return len(name) <= 30 and bool(TOTAL.search(name))
+    """Return whether a row or column is named as a total."""
+    return len(name) <= LONGEST_TOTAL and bool(TOTAL.search(name))
 
 
 def _column(index: int, heading: str | None, rows: list[list[str]], grid: Grid) -> Column:
+    """Return one column of these rows, with the kind that its cells show."""
     cells = [row[index] for row in rows if index < len(row) and row[index]]
     kinds = Counter(map(kind_of, cells))
     kind: Kind = "number" if kinds["number"] else "empty"
     if kinds["list"] and 2 * kinds["list"] >= len(cells):
         kind = "list"
     elif kinds["text"] or kinds["list"] or index in grid.texts:
-        # A stray word among fractions is a fault in a number. Among whole numbers it may be a word.
-        is_first = index == 0 or index in grid.texts
-        kind = "text" if is_first or 4 * kinds["number"] < 3 * len(cells) - 1 else "number"
+        # A stray word among numbers is a faulty number. But the first column, or one that the
+        # format declares as text, may hold words of which most are numerals.
+        may_hold_words = index == 0 or index in grid.texts
+        # The share is rounded to the nearest cell, so that one stray in three cells is allowed.
+        is_numeric = kinds["number"] >= int(NUMERIC_SHARE * len(cells) + 0.5)
+        kind = "number" if is_numeric and not may_hold_words else "text"
     return Column(index, heading, cells, kind)
 
 
 def _has_headings(cells: list[str], columns: list[Column]) -> bool:
-    """Whether it has text where the rows below have numbers."""
+    """Return whether a row has mostly text where the rows below have numbers."""
     below = [each for each in columns if each.kind in ("number", "list")]
     cells = ["", *cells] if len(cells) == len(columns) - 1 else cells
     kinds = [kind_of(cells[each.index]) for each in below if each.index < len(cells)]
@@ -352,6 +403,7 @@ def _has_headings(cells: list[str], columns: list[Column]) -> bool:
 
 
 def _is_header(cells: list[str], columns: list[Column]) -> bool:
+    """Return whether a row is a header, either of text or of rising column numbers."""
     if _has_headings(cells, columns):
         return True
     # pandas heads its columns 0, 1, 2, which would pass for data.
@@ -363,7 +415,8 @@ def _is_header(cells: list[str], columns: list[Column]) -> bool:
     )
     has_fractions = any(map(is_fraction, (cell for each in columns for cell in each.cells)))
     is_unlike_the_rest = len(numbers) > 1 and has_fractions
-    if is_named and is_unlike_the_rest and all(re.fullmatch(r"\d+(\.0)?", n) for n in numbers):
+    are_whole = all(re.fullmatch(r"\d+(\.0)?", number) for number in numbers)
+    if is_named and is_unlike_the_rest and are_whole:
         return all(float(a) < float(b) for a, b in pairwise(numbers))
     return _counts_up(numbers) and (is_named or is_unlike_the_rest)
 
@@ -373,6 +426,9 @@ def _counts_up(cells: list[str]) -> bool:
 
 
 def family(heading: str | None) -> str | None:
-    """What d0, d1 and d2 have in common, or x, y and z; None for a heading with no such part."""
+    """Return the pattern that a numbered heading shares with its like, or None if it has none.
+
+    It is "d#" for d0, d1 and d2, and "#" for x, y and z.
+    """
     general, parts = re.subn("[0-9]+|(?<![a-z])[xyz]$", "#", heading or "")
     return general if parts else None

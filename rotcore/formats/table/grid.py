@@ -15,11 +15,17 @@ from rotcore.formats.files import Stream
 from rotcore.formats.numbers import MISSING, NUMBER, items
 
 SAMPLE_ROWS = 200
+"""A table's reading is decided from so many of its first rows, before the rest is read."""
 BATCH_CELLS = 200_000
+"""About so many cells are made into Python values at once, which bounds their memory."""
 
 Kind = Literal["text", "number", "list", "empty"]
 Row = tuple[int, list[str]]
-"""Its line or row number, from 1, and its cells."""
+"""A line or row number, from 1, and that row's cells."""
+MOST_BATCH_ROWS = 500
+"""A batch of Python values has at most so many rows, since one cell may hold a whole vector."""
+CHECKED_ITEMS = 20
+"""A cell is a list if so many of its first items are numbers. Checking all would be slow."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class Cells:
     lengths: Ints
     """How many cells each row has, without the empty ones beyond that width."""
     unfinished: bool = False
-    """No line break follows."""
+    """Whether the file ends with these rows, with no line break after them."""
     values: Sequence[Sequence[Any]] = ()
     """Each column in Python's own types, where the format has those, as JSON and Excel do."""
 
@@ -56,7 +62,7 @@ class Cells:
         return list(map(as_cell, self.column(index).to_pylist()))
 
     def stacked(self, indices: Sequence[int]) -> Any:
-        """These columns end to end in one array, since each call into Arrow has its price."""
+        """Return these columns end to end in one array, so that one call into Arrow parses all."""
         import pyarrow as pa
 
         columns = self.table.select(indices).columns
@@ -67,17 +73,20 @@ class Cells:
 
 @dataclass(frozen=True)
 class Grid:
+    """An opened table file: its first rows, and the means of reading the rest."""
+
     sample: list[Row]
     """The first rows that are not blank."""
     batches: Callable[[Stream, int], Iterator[Cells]]
-    """All the rows, at a given width."""
+    """It yields all the rows of a stream in runs, at a given width."""
     parts: dict[str, Any] = field(default_factory=dict)
-    """The delimiter or the sheet."""
+    """The parts of the reading that the format decided: the delimiter or the sheet."""
     headings: list[str] | None = None
-    """If the format keeps them apart from its rows."""
+    """The headings, if the format keeps them apart from its rows."""
     texts: Collection[int] = ()
     """The columns that the format declares to be text."""
     rows: int | None = None
+    """The number of rows, if the format declares it."""
     notes: Sequence[str] = ()
     doubts: dict[str, str] = field(default_factory=dict)
 
@@ -87,24 +96,31 @@ def as_cell(value: object) -> str:
 
 
 def kind_of(cell: str) -> Kind:
+    """Return whether a cell is empty, a number, a list of numbers, or text."""
     if cell in MISSING:
         return "empty"
     if NUMBER.fullmatch(cell):
         return "number"
-    # Whole numbers with no bracket are a date, or what a wrong split left of decimal commas.
+    # A list needs a fraction or a closing bracket. Bare whole numbers are more likely a date, or
+    # numbers with decimal commas that were split by the wrong delimiter.
     if not re.search(r"[0-9]\.[0-9]|[\])}]$", cell) or not re.match(r"[-+.0-9\[({act]", cell):
         return "text"
     found = [item for item in items(cell) if item != "..."]
-    return "list" if len(found) > 1 and all(map(NUMBER.fullmatch, found[:20])) else "text"
+    return (
+        "list" if len(found) > 1 and all(map(NUMBER.fullmatch, found[:CHECKED_ITEMS])) else "text"
+    )
 
 
 def extent(cells: Sequence[str]) -> int:
-    """How many cells there are, up to the last that is filled."""
+    """Return how many cells there are, up to the last that is filled."""
     return next((size for size in range(len(cells), 0, -1) if cells[size - 1]), 0)
 
 
 def cells_from(rows: Iterator[tuple[int, Sequence[Any]]], width: int) -> Iterator[Cells]:
-    """Rows of Python values. They become text, so that a stray one is named as in a CSV."""
+    """Yield numbered rows of Python values as runs of `Cells`.
+
+    All but lists become text, so that a stray value gets the same error as in a CSV.
+    """
     import pyarrow as pa
 
     def column(values: Sequence[Any]) -> Any:
@@ -113,7 +129,7 @@ def cells_from(rows: Iterator[tuple[int, Sequence[Any]]], width: int) -> Iterato
                 return pa.array(values, pa.list_(pa.float64()))
         return pa.array(map(as_cell, values), pa.string())
 
-    while run := list(islice(rows, min(BATCH_CELLS // width + 1, 500))):
+    while run := list(islice(rows, min(BATCH_CELLS // width + 1, MOST_BATCH_ROWS))):
         padded = ([*cells, *[None] * width][:width] for _, cells in run)
         values = list(zip(*padded, strict=True))
         table = pa.table(list(map(column, values)), list(map(str, range(width))))

@@ -12,6 +12,10 @@ from rotcore.formats.reading import Reading
 from rotcore.formats.table.grid import BATCH_CELLS, SAMPLE_ROWS, Cells, Grid, as_cell
 
 WHAT = "a Parquet table"
+BUFFER_BYTES = 1 << 20
+"""With a buffer, Arrow reads a column in pieces, and not a whole row group's worth at once."""
+BATCH_VALUES = 4 * BATCH_CELLS
+"""A batch can be larger than in other formats, since its numbers never become Python objects."""
 
 
 def recognises(file: File) -> bool:
@@ -37,10 +41,10 @@ def metadata(file: File) -> dict[bytes, bytes]:
 
 
 def _open(stream: Stream) -> tuple[Any, int]:
-    """And about how many values a row has."""
+    """Return the opened Parquet file, and about how many values each row has."""
     import pyarrow.parquet as pq
 
-    table = pq.ParquetFile(stream.random_access(), buffer_size=1 << 20, pre_buffer=False)
+    table = pq.ParquetFile(stream.random_access(), buffer_size=BUFFER_BYTES, pre_buffer=False)
     row_values = 1
     # A tiny file can hold one endless list, so its counts are read before its values.
     for group in map(table.metadata.row_group, range(table.metadata.num_row_groups)):
@@ -53,7 +57,7 @@ def _open(stream: Stream) -> tuple[Any, int]:
 
 
 def _plain(batch: Any) -> Any:
-    """With one type for the many ways in which Arrow keeps text, and pandas's index first."""
+    """Return the batch with pandas's index first, and one type for all of Arrow's kinds of text."""
     import pyarrow as pa
 
     def plain(column: Any) -> Any:
@@ -85,7 +89,7 @@ def given(file: File, columns: Sequence[int], budget: TextBudget) -> tuple[Any, 
         schema, batches = table.schema_arrow, []
         order = _index_first(schema)
         names = [schema.names[place] for place in sorted(order[each] for each in columns)]
-        for batch in table.iter_batches(4 * BATCH_CELLS // row_values + 1, columns=names):
+        for batch in table.iter_batches(BATCH_VALUES // row_values + 1, columns=names):
             budget.spend_bytes(batch.nbytes)
             batches.append(batch.select(names))
         return pa.Table.from_batches(batches).replace_schema_metadata(schema.metadata), schema
@@ -95,7 +99,7 @@ def _batches(stream: Stream, width: int) -> Iterator[Cells]:
     place = 1
     with blaming(stream.file, WHAT):
         table, row_values = _open(stream)
-        for batch in table.iter_batches(4 * BATCH_CELLS // row_values + 1):
+        for batch in table.iter_batches(BATCH_VALUES // row_values + 1):
             places = np.arange(place, place + len(batch))
             yield Cells(_plain(batch), places, np.full(len(batch), width))
             place += len(batch)

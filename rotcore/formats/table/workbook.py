@@ -27,7 +27,7 @@ def recognises(file: File) -> bool:
 
 
 def grid(file: File, chosen: Reading) -> Grid:
-    """Of its largest sheet."""
+    """Return the grid of the chosen sheet, or else of the largest."""
     from python_calamine import CalamineWorkbook
 
     with Stream(file) as stream, blaming(file, WHAT):
@@ -60,7 +60,10 @@ def grid(file: File, chosen: Reading) -> Grid:
 
 
 def _check_size(file: File, archive: zipfile.ZipFile) -> None:
-    """calamine holds each sheet as a full rectangle, so one far-off cell could exhaust memory."""
+    """Raise LimitError if the sheets span too many cells.
+
+    calamine holds each sheet as a full rectangle, so one far-off cell could exhaust memory.
+    """
     cells = 0
     for info in archive.infolist():
         height = width = 0
@@ -78,7 +81,10 @@ def _check_size(file: File, archive: zipfile.ZipFile) -> None:
 
 
 def _column_number(letters: bytes) -> int:
-    return sum(26**place * (letter - 64) for place, letter in enumerate(reversed(letters)))
+    """Return the number of a spreadsheet's column: 1 for A, and 27 for AA."""
+    return sum(
+        26**place * (letter - ord("A") + 1) for place, letter in enumerate(reversed(letters))
+    )
 
 
 def _rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
