@@ -24,6 +24,8 @@ from rotcore.models.eraser import Eraser
 from rotcore.models.kinds import TEXTS, WORDS, Kind, Texts
 
 T = TypeVar("T")
+HASHED_ROWS = 1000
+"""Labels and cells are hashed in runs, to bound memory. Another size would change every hash."""
 
 
 class Embedding(Displayed):
@@ -62,13 +64,13 @@ class Embedding(Displayed):
         self.kind = kind or (TEXTS if is_of_texts else WORDS)
         require_type(self.kind, Kind, "rotcore.models.kinds")
         self.encoder = encoder
-        """The one that made the vectors, and so can place a new text."""
+        """The name of the encoder that made the vectors, and so can place a new text."""
         self.erasers: tuple[Eraser, ...] = ()
-        """What the encoder's vectors must then go through."""
+        """The erasures that a new text's vector must go through, to match the model's own."""
         self.by_frequency = by_frequency and self.kind.is_ranked
         self.readings: Readings = {}
         self.first_lengths = self.lengths
-        """Before any erasure."""
+        """The vectors' lengths before any erasure."""
         self.places = np.arange(1, len(self) + 1) if places is None else places
         """Each row's line or row number in what the model was made from."""
         table = partial(GivenTable.of, self.noun, self.words, given) if places is None else None
@@ -79,6 +81,7 @@ class Embedding(Displayed):
         self.vectors.flags.writeable = False
 
     def _drop_unusable_rows(self) -> None:
+        # With "" added, the set is larger than the list only if no word is empty or repeated.
         is_clean = not self.kind.may_repeat and len({"", *self.words}) > len(self)
         if is_clean and have_directions(self.lengths):
             return
@@ -189,6 +192,7 @@ class Embedding(Displayed):
 
     @property
     def total(self) -> int | None:
+        """How many rows the source has, or None if it does not say."""
         return None if self.left_out is None else len(self) + self.left_out
 
     @property
@@ -200,21 +204,21 @@ class Embedding(Displayed):
 
     @cached_property
     def index(self) -> dict[str, int]:
-        """The first row, of a text that repeats."""
+        """Each label's row. A text that repeats gets its first row."""
         if self.kind.may_repeat:
             return {self.words[row]: row for row in reversed(range(len(self)))}
         return {word: row for row, word in enumerate(self.words)}
 
     @cached_property
     def mean(self) -> Floats:
-        """Of the rows of W."""
+        """The mean of the vectors, after each is scaled to unit length."""
         runs = blocks(*self.vectors.shape)
         sums = parallel.total(lambda run: self.unit(run).sum(axis=0, dtype=np.float64), runs)
         return sums / len(self)
 
     @property
     def mean_cosine(self) -> float:
-        """Between any two words: the model's anisotropy."""
+        """The mean cosine between two different rows, which measures the model's anisotropy."""
         return float(len(self) * (self.mean @ self.mean) - 1) / max(len(self) - 1, 1)
 
     @cached_property
@@ -233,19 +237,19 @@ class Embedding(Displayed):
     def fingerprint(self) -> str:
         """A hash of the content, for cache keys."""
         digest = hashlib.sha256(repr([self.by_frequency, self.kind.name, *self.columns]).encode())
-        for start in range(0, len(self), 1000):
-            run = slice(start, start + 1000)
+        for start in range(0, len(self), HASHED_ROWS):
+            run = slice(start, start + HASHED_ROWS)
             cells = [column[run].tolist() for column in self.columns.values()]
             digest.update(ascii([self.words[run], cells]).encode())
         digest.update(self.vectors.data)
         return digest.hexdigest()
 
     def unit(self, rows: slice | Ints | list[int]) -> Floats:
-        """Rows of W, the vectors scaled to unit length. W is never held whole."""
+        """Return these rows of W, the vectors scaled to unit length. W is never held whole."""
         return self.vectors[rows] / self.lengths[rows, None]
 
     def in_its_space(self, vectors: ArrayLike) -> Floats:
-        """Other rows, or one vector, once they are checked."""
+        """Return other rows, or one vector, as float32. Raise if they have other dimensions."""
         rows = real_matrix(vectors)
         if rows.ndim not in (1, 2) or rows.shape[-1] != self.dimensions:
             raise RotcoreError(
@@ -254,6 +258,7 @@ class Embedding(Displayed):
         return rows
 
     def cosines_with(self, direction: Floats) -> Floats:
+        """Return each row's cosine with a direction of unit length."""
         return np.asarray(self.vectors @ direction.astype(np.float32) / self.lengths)
 
     def first(self, words: int | None) -> "Embedding":
@@ -279,10 +284,11 @@ ATTRIBUTES = (
     *("kind", "by_frequency", "encoder", "erasers"),
     *("remarks", "left_out", "is_selection", "readings", "original"),
 )
-"""All that a model is. The rest is computed from these when it is needed."""
+"""The attributes that define a model. The rest is computed from these when it is needed."""
 
 
 def real_matrix(vectors: ArrayLike, copy: bool = False) -> Floats:
+    """Return the values as a float32 array in row order. Raise if they are not real numbers."""
     try:
         if np.iscomplexobj(vectors):
             raise TypeError("these are complex")
@@ -293,6 +299,7 @@ def real_matrix(vectors: ArrayLike, copy: bool = False) -> Floats:
 
 
 def _matrix(vectors: ArrayLike, words: int, copy: bool) -> Floats:
+    """Return the vectors as float32. Raise unless they are a row for each word, within limits."""
     matrix = real_matrix(vectors, copy)
     if matrix.ndim != 2 or matrix.size == 0:
         raise RotcoreError(f"The vectors must be one row per word, not of shape {matrix.shape}.")
@@ -303,7 +310,10 @@ def _matrix(vectors: ArrayLike, words: int, copy: bool) -> Floats:
 
 
 def once_per_model(build: Callable[[Embedding], T]) -> Callable[[Embedding], T]:
-    """What is built goes when its model does, so it must not hold on to the model itself."""
+    """Return `build` with a cache, which keeps its result for as long as the model lives.
+
+    The result must not refer to the model, or neither would ever be freed.
+    """
     built: WeakKeyDictionary[Embedding, T] = WeakKeyDictionary()
 
     def of(model: Embedding) -> T:

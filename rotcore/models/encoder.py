@@ -17,15 +17,21 @@ from rotcore.base.progress import Progress, silent
 ENCODING = Computation("encoding")
 
 BATCH_TOKENS = 1024
+"""The most tokens that the encoder is given at once, which bounds the memory that it takes."""
 CHARACTERS_A_TOKEN = 40
-"""More than any takes, so that a long text can be cut before it is split."""
+"""No token is this long, so a long text can safely be cut before it is split into tokens."""
 POOLED = "sentence_embedding"
+"""The name of the output of a graph that does its own pooling."""
 POOLINGS = {
     "mean": lambda states: states.mean(axis=1),
     "cls": lambda states: states[:, 0],
     "max": lambda states: states.max(axis=1),
     "lasttoken": lambda states: states[:, -1],
 }
+TEXTS_BETWEEN_REPORTS = 1000
+"""Work can be cancelled only when it reports progress, so splitting into tokens reports too."""
+LOG_ONLY_FATAL = 4
+"""ONNX Runtime's quietest level of logging. Its errors reach the user as exceptions anyway."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class Recipe:
     graph: str
     most_tokens: int
     pooling: str = "mean"
-    """Or `POOLED`, where the graph does that itself."""
+    """A key of `POOLINGS`, or `POOLED` if the graph pools the tokens itself."""
     prefix: str = ""
     lowercase: bool = False
 
@@ -54,7 +60,8 @@ def _runtime_without_telemetry() -> Any:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
-    # For a program that imported it first, and for Windows builds that ignore the variable.
+    # The variable comes too late if the program has imported it already, and some Windows builds
+    # ignore it.
     onnxruntime.disable_telemetry_events()
     return onnxruntime
 
@@ -65,7 +72,7 @@ class Encoder:
 
         self.recipe, onnxruntime = recipe, _runtime_without_telemetry()
         settings = onnxruntime.SessionOptions()
-        settings.log_severity_level = 4
+        settings.log_severity_level = LOG_ONLY_FATAL
         settings.enable_mem_pattern = False  # it would keep a plan for every length of text
         try:
             tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -80,20 +87,25 @@ class Encoder:
             raise RotcoreError(f"The encoder cannot be loaded: {error}") from error
 
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> Encoded:
-        """A batch holds texts of one length, so none is padded, and none affects another."""
+        """Return a unit vector for each text, and how many of the texts were cut.
+
+        A batch holds texts of one length, so none is padded, and none affects another's vector.
+        """
         numbers = {text: number for number, text in enumerate(dict.fromkeys(texts))}
         is_cut = np.zeros(len(numbers), bool)
         by_length: dict[int, list[tuple[int, Any]]] = defaultdict(list)
         for text, number in numbers.items():
             ids, is_cut[number] = self._tokens(text)
             by_length[len(ids)].append((number, ids))
-            if number % 1000 == 0:
+            if number % TEXTS_BETWEEN_REPORTS == 0:
                 progress(0)
         work = sum(length * len(group) for length, group in by_length.items()) or 1
         vectors, done = None, 0
         for length, group in sorted(by_length.items(), reverse=True):
-            step = max(BATCH_TOKENS // max(length, 1), 1)
-            for start in range(0, len(group) if length else 0, step):
+            if not length:  # a text with no tokens keeps a vector of zeros
+                continue
+            step = max(BATCH_TOKENS // length, 1)
+            for start in range(0, len(group), step):
                 places, batch = zip(*group[start : start + step], strict=True)
                 pooled = self._run(np.array(batch, np.int64))
                 if vectors is None:
@@ -107,6 +119,7 @@ class Encoder:
         return Encoded(vectors[rows], int(is_cut[rows].sum()))
 
     def _tokens(self, text: str) -> tuple[Any, bool]:
+        """Return a text's token ids, and whether it had to be cut to the encoder's length."""
         recipe = self.recipe
         text = recipe.prefix + text.strip()[: CHARACTERS_A_TOKEN * recipe.most_tokens]
         text = (text.lower() if recipe.lowercase else text).encode(errors="replace").decode()
@@ -115,6 +128,7 @@ class Encoder:
         return np.array(self._cutting.encode(text).ids if is_cut else ids, np.int32), is_cut
 
     def _run(self, ids: Any) -> Floats:
+        """Return one pooled vector for each row of token ids."""
         known = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),

@@ -8,11 +8,13 @@ import numpy as np
 from rotcore.base.arrays import Floats, blocks
 
 RIDGE = 1e-10
-"""Of the total variance, so that a covariance with no inverse has one."""
+"""This share of the total variance is added to a covariance's diagonal, to give it an inverse."""
+TINY_VARIANCE = 1e-100
+"""The total variance is raised to this, so that identical rows still get a ridge."""
 
 
 def span(vectors: Floats, least: float) -> Floats:
-    """Orthonormal columns for these rows, without directions in which they are below `least`."""
+    """Return orthonormal columns that span these rows, without singular values up to `least`."""
     _, sizes, directions = np.linalg.svd(vectors.astype(np.float64), full_matrices=False)
     return np.asarray(directions[sizes > least].T)
 
@@ -52,18 +54,25 @@ class LinearEraser(Eraser):
 
     @classmethod
     def orthogonal(cls, basis: Floats) -> "LinearEraser":
+        """Return the eraser that projects out these orthonormal columns."""
         return cls(basis, basis, np.zeros(len(basis)))
 
     @classmethod
     def of_axes(cls, axes: Floats, chosen: list[int]) -> "LinearEraser":
-        """Along the dual basis, which no other axis can see."""
+        """Return the eraser that sets the coordinates on the chosen axes to zero.
+
+        It moves rows along the dual basis, so their coordinates on the other axes stay the same.
+        """
         dual = axes @ np.linalg.solve(axes.T @ axes, np.eye(axes.shape[1])[:, chosen])
         return cls(axes[:, chosen], dual, np.zeros(len(axes)))
 
     @classmethod
     def least_squares(cls, basis: Floats, mean: Floats, covariance: Floats) -> "LinearEraser":
-        """LEACE: of all the maps that remove `basis`, the one that moves these rows least."""
-        ridge = RIDGE * max(np.trace(covariance), 1e-100) * np.eye(len(basis))
+        """Return LEACE's eraser: of all the maps that remove `basis`, it moves the rows least.
+
+        `mean` and `covariance` are those of the rows.
+        """
+        ridge = RIDGE * max(np.trace(covariance), TINY_VARIANCE) * np.eye(len(basis))
         whitened = np.linalg.solve(covariance + ridge, basis)
         return cls(whitened @ np.linalg.inv(basis.T @ whitened), basis, mean)
 

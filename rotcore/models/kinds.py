@@ -17,13 +17,18 @@ from rotcore.base.wording import legible, quoted
 T = TypeVar("T")
 
 QUOTED_CHARACTERS = 160
+"""A text among others is cut to this length, which leaves room for a sentence or two."""
+SCANNED_CHARACTERS = 3 * QUOTED_CHARACTERS
+"""Only so much of a long text is tidied. It is more than is shown, since runs of spaces shrink."""
+ID_DIGITS = 11
+"""The hexadecimal digits of a hash in a row's id. Links and notes hold ids, so it cannot change."""
 
 
 class Kind:
     """Rows whose labels may repeat, and which come in no particular order."""
 
     name = "rows"
-    """It is stored with a model, so it must never change."""
+    """The name that is stored with a model, so it must never change."""
     noun = "row"
     may_repeat = True
     is_ranked = False
@@ -33,7 +38,7 @@ class Kind:
     is_translatable = False
     """Whether a dictionary can pair its rows with those of a model in another language."""
     rows_for_each_dimension: int | None = None
-    """With so many rows for each, a model needs no search for how many dimensions to keep."""
+    """A model with so many rows for each dimension needs no search for how many to keep."""
     how_it_is_cut = "All of them, or a seeded sample."
 
     def ids(self, labels: Sequence[str]) -> list[str]:
@@ -41,7 +46,7 @@ class Kind:
         seen: Counter[str] = Counter()
         ids = []
         for label in labels:
-            name = "t" + hashlib.sha256(label.encode(errors="replace")).hexdigest()[:11]
+            name = "t" + hashlib.sha256(label.encode(errors="replace")).hexdigest()[:ID_DIGITS]
             seen[name] += 1
             ids.append(f"{name}-{seen[name]}" if seen[name] > 1 else name)
         return ids
@@ -60,7 +65,7 @@ class Kind:
 
     def item(self, label: str) -> str:
         """Return one label as it is written among others: in quotes, and cut short if long."""
-        one_line = " ".join(label[: 3 * QUOTED_CHARACTERS].split())
+        one_line = " ".join(label[:SCANNED_CHARACTERS].split())
         return quoted(one_line, QUOTED_CHARACTERS)
 
 
