@@ -15,9 +15,14 @@ from rotcore.formats.plain import PlainCounts
 from rotcore.formats.reading import Readings
 from rotcore.models.embedding import Embedding
 
+LARGEST_CELL = 1e100
+"""A cell from this size up counts as infinite, which keeps sums and squares within float64."""
+LARGEST_EXACT_WHOLE = 2**53
+"""From here up, every float64 is whole, and not every whole number is a float64."""
+
 
 class Counts:
-    """Rows and columns with nothing in them are dropped, with a note."""
+    """A matrix of counts with named rows and columns. Empty ones are dropped, with a note."""
 
     def __init__(
         self, rows: Iterable[str], columns: Iterable[str], matrix: Any, notes: Iterable[str] = ()
@@ -55,6 +60,7 @@ class Counts:
         return f"<Counts of {len(self.rows):,} rows × {len(self.columns):,} columns>"
 
     def _check(self) -> None:
+        """Raise RotcoreError for a wrong shape, a repeated name, or a cell that is no count."""
         if self.matrix.shape != (len(self.rows), len(self.columns)):
             raise RotcoreError(
                 f"There are {len(self.rows):,} row names and {len(self.columns):,} column names, "
@@ -64,7 +70,8 @@ class Counts:
             if len(set(names)) < len(names):
                 repeated = Counter(names).most_common(1)[0][0]
                 raise RotcoreError(f"Two {kind} are called {quoted(repeated)}. Rename one.")
-        if len(bad := np.flatnonzero(~((self.matrix.data >= 0) & (self.matrix.data < 1e100)))):
+        is_count = (self.matrix.data >= 0) & (self.matrix.data < LARGEST_CELL)
+        if len(bad := np.flatnonzero(~is_count)):
             cells = self.matrix.tocoo()
             row, column = self.rows[cells.row[bad[0]]], self.columns[cells.col[bad[0]]]
             raise RotcoreError(
@@ -73,6 +80,7 @@ class Counts:
             )
 
     def _drop_empty(self, names: list[str], kind: str, axis: int) -> tuple[list[str], Any]:
+        """Return the names and indices of the filled rows or columns, and note the empty ones."""
         totals = self.matrix.sum(axis=axis)
         if len(empty := np.flatnonzero(totals == 0)):
             dropped = counted(len(empty), f"empty {kind}")
@@ -81,7 +89,7 @@ class Counts:
         return [names[index] for index in filled], filled
 
     def row_vectors(self, dimensions: int) -> Embedding:
-        """The rows of the truncated SVD's UΣ as a model, the heaviest first."""
+        """Return the rows of the truncated SVD's UΣ as a model, those with most counts first."""
         require_count("dimensions", dimensions)
         svd = truncated_svd(self.matrix, dimensions)
         order = np.argsort(-self.matrix.sum(axis=1), kind="stable")
@@ -91,4 +99,4 @@ class Counts:
     def are_whole(self) -> bool:
         """Whether the cells count events, so that some of those can be held out."""
         values = self.matrix.data
-        return bool(np.all(values == np.round(values)) and values.max() < 2**53)
+        return bool(np.all(values == np.round(values)) and values.max() < LARGEST_EXACT_WHOLE)

@@ -10,10 +10,21 @@ from rotcore.base.errors import require_count
 from rotcore.coclusters.counts import Counts
 from rotcore.coclusters.factors import Factors, distributions, predict
 
+LEAST_SHARE = 0.01
+"""A pair is no example of a transition that explains only this share of its count, or less."""
+FREQUENCY_POWER = 0.25
+"""A typical member's count weighs by this small power, so that its membership matters most."""
+TINY_TOTAL = 1e-300
+"""A class's total is raised to this, so that an empty class is not divided by zero."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Coclustering:
-    """Classes are numbered from the largest. Each factor's rows sum to 1."""
+    """A fit of p(b|a) = Σ p(c|a) p(d|c) p(b|d), for a row a and a column b.
+
+    The row classes c and the column classes d are numbered from the largest. Each factor's rows sum
+    to 1.
+    """
 
     counts: Counts
     membership: Floats
@@ -25,7 +36,7 @@ class Coclustering:
     singular_values: Floats
     steps: int
     perplexity: float | None
-    """On held-out counts; None for a table that is not counts."""
+    """The perplexity of the held-out counts, or None if none could be held out."""
     unigram_perplexity: float | None
 
     def __repr__(self) -> str:
@@ -38,14 +49,16 @@ class Coclustering:
         return distributions(self.emission.T * shares)
 
     def typical_rows(self, count: int = 10) -> list[list[str]]:
+        """Return the names of up to `count` typical members of each row class."""
         return _typical(self.counts.rows, self.membership, self.counts.matrix.sum(axis=1), count)
 
     def typical_columns(self, count: int = 10) -> list[list[str]]:
+        """Return the names of up to `count` typical members of each column class."""
         totals = self.counts.matrix.sum(axis=0)
         return _typical(self.counts.columns, self.column_membership, totals, count)
 
     def next_after(self, row: int) -> Floats:
-        """p(b|a) for one row."""
+        """Return the fitted p(b|a) of every column b, for one row a."""
         return np.asarray(self.membership[row] @ self.transition @ self.emission)
 
     @cached_property
@@ -55,7 +68,10 @@ class Coclustering:
     def pairs(
         self, row_class: int, column_class: int, observed: bool = False, count: int = 12
     ) -> list[tuple[str, str, float]]:
-        """The real pairs that put the most into one transition, each with its whole count."""
+        """Return the pairs that add most to one transition, each with its whole count.
+
+        Only pairs that were seen are listed. With `observed`, each name is in its likeliest class.
+        """
         cells = self.counts.matrix.tocoo()
         through = self.membership[cells.row, row_class] * self.emission[column_class, cells.col]
         share = through * self.transition[row_class, column_class] / self._predicted
@@ -63,8 +79,8 @@ class Coclustering:
             share = (
                 1.0 * (self._cell_classes[0] == row_class) * (self._cell_classes[1] == column_class)
             )
-        # A frequent pair that mostly belongs elsewhere is a poor example.
-        best = largest(np.where(share > 0.01, cells.data * share**2, 0), count)
+        # The share is squared, since a frequent pair that belongs elsewhere is a poor example.
+        best = largest(np.where(share > LEAST_SHARE, cells.data * share**2, 0), count)
         return [
             (
                 self.counts.rows[cells.row[i]],
@@ -72,15 +88,16 @@ class Coclustering:
                 float(cells.data[i]),
             )
             for i in best
-            if share[i] > 0.01
+            if share[i] > LEAST_SHARE
         ]
 
     @cached_property
     def _cell_classes(self) -> tuple[Ints, Ints]:
+        """The likeliest row class and column class of each non-zero cell."""
         cells = self.counts.matrix.tocoo()
-        return self.membership.argmax(axis=1)[cells.row], self.column_membership.argmax(axis=1)[
-            cells.col
-        ]
+        row_classes = self.membership.argmax(axis=1)
+        column_classes = self.column_membership.argmax(axis=1)
+        return row_classes[cells.row], column_classes[cells.col]
 
     @cached_property
     def observed(self) -> Floats:
@@ -91,10 +108,10 @@ class Coclustering:
         """
         totals = np.zeros(self.transition.shape)
         np.add.at(totals, self._cell_classes, self.counts.matrix.data)
-        return np.asarray(totals / np.maximum(totals.sum(axis=1, keepdims=True), 1e-300))
+        return np.asarray(totals / np.maximum(totals.sum(axis=1, keepdims=True), TINY_TOTAL))
 
     def sorted_by_class(self, size: int = 120) -> tuple[Ints, Ints]:
-        """The heaviest rows and columns, with those of one class together."""
+        """Return the indices of the `size` rows and columns with most counts, grouped by class."""
         matrix = self.counts.matrix
         rows, columns = largest(matrix.sum(axis=1), size), largest(matrix.sum(axis=0), size)
         return (
@@ -113,6 +130,6 @@ def _typical(names: list[str], membership: Floats, totals: Floats, count: int) -
     typical = []
     for index, shares in enumerate(membership.T):
         members: Ints = np.flatnonzero(home == index)
-        best = largest(shares[members] * totals[members] ** 0.25, count)
+        best = largest(shares[members] * totals[members] ** FREQUENCY_POWER, count)
         typical.append([names[row] for row in members[best]])
     return typical
