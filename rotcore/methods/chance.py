@@ -9,6 +9,7 @@ from rotcore.models.embedding import Embedding, once_per_model
 
 CHANCE = Computation("chance")
 RANDOM_DIRECTIONS = 100
+"""So many give a steady mean. They are orthogonal, so a model of fewer dimensions gets fewer."""
 
 
 @once_per_model

@@ -18,14 +18,28 @@ AUTO: Literal["auto"] = "auto"
 Dims = int | Literal["auto"] | None
 
 WIDEST = 1024
+"""The search tries no more dimensions than this, since a fit's cost grows with their square."""
 FEWEST = 5
+"""The search starts at so many dimensions, and settles for them if no component reproduces."""
 STEP = 1.4
+"""Each size that is tried is about so many times the last: 5, 10, 15, 20, 30, 40, 55 and so on."""
 AGREEMENT = 0.8
+"""Components from the two halves count as the same one if they correlate above this."""
 NEAR_PEAK = 0.9
+"""A count within this share of the best is as good, since the counts scatter by chance."""
+FEWEST_ROWS_PER_DIMENSION = 10
+"""With fewer rows for each dimension, a fit gives single rows axes of their own."""
+ROUND_TO = 5
+"""The sizes that are tried are multiples of this, since a person is shown the one that is chosen.
+"""
+LEAST_LAST_STEP = 1.15
+"""The largest size is at least so many times the one before, which would otherwise be a repeat."""
 
 
 @dataclass(frozen=True)
 class Choice:
+    """A number of dimensions, or None for all of them, and a sentence on why."""
+
     dims: int | None
     reason: str
 
@@ -45,11 +59,12 @@ class DimsRule(Computation):
     def choose(
         self, model: Embedding, found: Spectrum | None = None, progress: Progress = silent
     ) -> Choice:
+        """Return the choice for a model, and search for it only if it is not obvious."""
         return self.obvious(model) or self.search(model, found or spectrum(model), progress)
 
 
 class Reproducible(DimsRule):
-    """It takes as many as give components that two halves of the rows agree on."""
+    """The rule that takes as many dimensions as give components that two halves agree on."""
 
     def obvious(self, model: Embedding) -> Choice | None:
         each, enough = len(model) // model.dimensions, model.kind.rows_for_each_dimension
@@ -78,8 +93,9 @@ def _well_below(count: int) -> float:
 
 
 def _most_reproducible(model: Embedding, directions: Floats, progress: Progress) -> Choice:
+    """Return the most dimensions at which nearly the largest number of components reproduce."""
     rank = directions.shape[1]
-    sizes = _ladder(min(rank, WIDEST, max(len(model) // 10, FEWEST)))
+    sizes = _ladder(min(rank, WIDEST, max(len(model) // FEWEST_ROWS_PER_DIMENSION, FEWEST)))
     if len(sizes) == 1:
         dims = None if sizes[0] == rank else sizes[0]
         return Choice(dims, "There are too few rows or dimensions to try other numbers.")
@@ -95,7 +111,7 @@ def _most_reproducible(model: Embedding, directions: Floats, progress: Progress)
             break
     if not agreeing[peak]:
         return Choice(FEWEST, "No component is found in both halves of the rows, at any number.")
-    # Within the count's own scatter, more dimensions keep more of the model.
+    # Of the sizes that do about equally well, the largest keeps most of the model.
     dims = max(each for each, count in agreeing.items() if count >= NEAR_PEAK * agreeing[peak])
     beyond = f", and {agreeing[size]} do at {size}" if size > dims else ""
     return Choice(
@@ -106,15 +122,19 @@ def _most_reproducible(model: Embedding, directions: Floats, progress: Progress)
 
 
 def _ladder(most: int) -> list[int]:
+    """Return the numbers of dimensions to try, rising to `most`."""
     sizes = [FEWEST]
     while sizes[-1] < most:
-        sizes.append(5 * int(np.ceil(sizes[-1] * STEP / 5 - 0.5 * (sizes[-1] > 10))))
-    return [*(size for size in sizes if 1.15 * size < most), most]
+        multiple = sizes[-1] * STEP / ROUND_TO
+        if sizes[-1] > 2 * ROUND_TO:
+            multiple -= 0.5  # round to the nearest; the first sizes round up, so that they grow
+        sizes.append(ROUND_TO * int(np.ceil(multiple)))
+    return [*(size for size in sizes if LEAST_LAST_STEP * size < most), most]
 
 
 @parallel.own_threads()
 def _reproduced(rows: Floats) -> int:
-    """How many of the components that ICA finds in the first half it also finds in the second."""
+    """Return how many components that ICA finds in the first half it also finds in the second."""
     if len(rows) < 2:
         return 0
     turns = [fastica.roughly(half) for half in np.array_split(rows, 2)]

@@ -8,23 +8,25 @@ from rotcore.base.progress import Progress, silent
 from rotcore.methods.ascent import ROUGH, ascend
 
 LEAST_VARIANCE = 1e-8
-"""Of unit vectors; below it, whitening would magnify float32's rounding error."""
+"""If unit rows vary less along a direction, whitening it would magnify float32's rounding."""
+LEAN = 0.5
+"""Each column of the gradient gets this share of its own pull added, along the present axis."""
 
 
 def whitening(spread: Floats) -> Floats:
-    """From a covariance, the columns along which the rows are uncorrelated, with variance 1."""
+    """Return the columns along which rows with this covariance are uncorrelated, of variance 1."""
     variances, directions = np.linalg.eigh(spread)
     varies = variances > LEAST_VARIANCE
     return np.asarray(directions[:, varies] / np.sqrt(variances[varies]))
 
 
 def spread_of(centred: Floats) -> Floats:
-    """Their covariance."""
+    """Return the covariance matrix of rows that are already centred."""
     return parallel.gram(centred, np.float64) / len(centred)
 
 
 def unmix(white: Floats, tolerance: float, progress: Progress = silent) -> tuple[Floats, str]:
-    """The turn that makes whitened float32 rows most skewed, and why the search stopped."""
+    """Return the turn that makes whitened float32 rows most skewed, and why the search stopped."""
     runs = parallel.parts(len(white), 2 * white.shape[1] ** 2)
 
     def gradient(turn: Floats) -> Floats:
@@ -35,7 +37,7 @@ def unmix(white: Floats, tolerance: float, progress: Progress = silent) -> tuple
         # FastICA's second term, the mean of g′(y) = 2y, is zero for centred data.
         slope = parallel.total(of, runs)
         # Leaning towards the present axes moves no fixed point, and lets momentum work.
-        return np.asarray(slope + turn * (0.5 * np.abs(np.einsum("ij,ij->j", slope, turn))))
+        return np.asarray(slope + turn * (LEAN * np.abs(np.einsum("ij,ij->j", slope, turn))))
 
     # Starting each axis at a word reaches the same coherence in about half the steps.
     seeds = np.linspace(0, len(white) - 1, white.shape[1]).astype(np.intp)
@@ -43,7 +45,7 @@ def unmix(white: Floats, tolerance: float, progress: Progress = silent) -> tuple
 
 
 def roughly(rows: Floats, progress: Progress = silent) -> Floats:
-    """The axes that a quick fit gives to bare rows."""
+    """Return the axes of a quick fit to a plain matrix of rows, which need not be centred."""
     mean, runs = rows.mean(axis=0), list(blocks(*rows.shape))
     spread = parallel.total(lambda run: (centred := rows[run] - mean).T @ centred, runs, np.float64)
     if not (to_white := whitening(spread / len(rows))).size:

@@ -21,7 +21,7 @@ from rotcore.models.eraser import LinearEraser
 
 @dataclass(frozen=True, eq=False)
 class LinearCoder(Coder):
-    """Its coordinates are (row − centre) · axes."""
+    """A coder whose coordinates are (row − centre) · axes."""
 
     method: "LinearMethod"
     unit_axes: Floats
@@ -61,7 +61,7 @@ class LinearCoder(Coder):
         return LinearEraser.of_axes(self.axes, chosen)
 
     def correlations(self, other: Coder, spectrum: Spectrum) -> Floats:
-        """Return them over all the rows, which the covariance gives without projecting any."""
+        """Return the absolute correlations over all rows, from the covariance matrix alone."""
         ours, theirs = spectrum.covariance(self.axes), spectrum.covariance(other.axes)
         variances = np.sum(ours * self.axes, axis=0), np.sum(theirs * other.axes, axis=0)
         return correlations(ours.T @ other.axes, variances[0][:, None], variances[1])
@@ -71,7 +71,10 @@ class LinearMethod(Method):
     """A method that finds axes within the first `dims` singular directions."""
 
     is_orthogonal = True
-    """If not, the rows are centred too, and the components are ordered by their skewness."""
+    """Whether its axes are orthogonal.
+
+    If not, the rows are centred, and the components are ordered by their skewness.
+    """
     searches = True
     """Whether it looks for sharp axes among some of the rows, and so can overfit those."""
     refit_tolerance: float | None = None
@@ -90,9 +93,10 @@ class LinearMethod(Method):
 
     @abstractmethod
     def roughly(self, rows: Floats, progress: Progress) -> Floats:
-        """Return the axes of a quick fit to bare rows. The test for noise fits random rows so."""
+        """Return the axes of a quick fit to a plain matrix. The test for noise needs it."""
 
     def basis(self, spectrum: Spectrum, dims: int | None) -> Floats:
+        """Return the orthonormal columns within which the axes are sought."""
         return spectrum.directions[:, :dims]
 
     def fit(

@@ -9,6 +9,7 @@ import numpy as np
 from rotcore.base.arrays import Floats, blocks
 from rotcore.base.computation import Bundle
 from rotcore.base.progress import Progress, part
+from rotcore.methods.ascent import FIT_WORDS
 from rotcore.methods.coder import Coder
 from rotcore.methods.dimensions import ALL, DimsRule
 from rotcore.methods.spectrum import Spectrum
@@ -17,6 +18,10 @@ from rotcore.models.eraser import span
 
 LEAST_SPANNED = 1e-6
 """A direction that the components reach by less than this is rounding error."""
+POLAR_ROWS_PER_DIMENSION = 5
+"""In the guess at a fit's time, the polar factor costs as much as so many rows a dimension."""
+PRODUCTS_PER_SECOND = 5e8
+"""A whole fit is guessed to take a second for so many of rows × dimensions²."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class Fitted:
     coder: Coder
     measures: Measures
     coordinates: Floats | None = None
-    """They are n × r, and are passed on only if the fit had them at hand."""
+    """The n × r coordinates, if the fit had them at hand."""
 
 
 class Method(ABC):
@@ -52,7 +57,7 @@ class Method(ABC):
     finds_topics = True
     """Whether most of its components can be read, so that an overview of them is worth showing."""
     is_fitted = True
-    """If not, its components are the same whatever the rows, and so trivially stable."""
+    """Whether its components depend on the rows. If not, they are trivially stable."""
     stable_from = math.inf
     """The forecast, as `stability.refits` makes it, from which a component is called stable."""
     most_stable = math.inf
@@ -75,12 +80,14 @@ class Method(ABC):
         return self.fit(model, spectrum, dims, progress)
 
     def most_dims(self, model: Embedding) -> int:
+        """Return the largest `dims` that the method accepts for this model."""
         return model.dimensions
 
     def seconds(self, model: Embedding, dims: int | None) -> float:
         """Return a rough guess at the time that a fit takes, beyond the decomposition."""
         size = dims or model.dimensions
-        return (min(len(model), 20_000) + 5 * size) * size**2 / 5e8
+        rows = min(len(model), FIT_WORDS) + POLAR_ROWS_PER_DIMENSION * size
+        return rows * size**2 / PRODUCTS_PER_SECOND
 
     def rotate(
         self, model: Embedding, spectrum: Spectrum, dims: int | None, progress: Progress

@@ -15,25 +15,46 @@ from rotcore.methods.scores import COHERENCE_WORDS, mean_cosine
 from rotcore.models.embedding import Embedding
 
 RoughFit = Callable[[Floats, Progress], Floats]
-"""It returns the axes that the method would find in some bare rows."""
+"""It returns the axes that the method would find in a plain matrix of rows."""
 
 NULL_DRAWS = 100
-"""Of components, directions or sets of words. Few dimensions take several fits to give so many."""
+"""Chance is judged from so many components fitted to noise, or so many random directions."""
 MOST_FITS = 10
-FEWEST_UNSEEN, MOST_UNSEEN = 1000, 30_000
+"""In few dimensions it takes several fits to give `NULL_DRAWS`. This bounds their cost."""
+FEWEST_UNSEEN = 1000
+"""The rows that the fit did not see are tested only if there are enough to show a tail."""
+MOST_UNSEEN = 30_000
+"""At most so many of them are tested, to bound the cost."""
 SPIKE = 5
-"""Any one word can be given an axis of its own, so no word counts for more than the fifth."""
+"""One odd word can get an axis to itself.
+
+So the five most extreme values on each side are first drawn in to the fifth.
+"""
 GAUSSIAN_TAIL = math.sqrt(2 / math.pi)
+"""What `tails` gives for either side of a normal distribution."""
 MARGIN = 0.3
-"""On top of the null's gain over a Gaussian: its fit is quick, and the real one goes further."""
+"""A pole must beat noise by this share of what the fit to noise gained over a Gaussian.
+
+That fit is a quick one, and the real fit goes further. Coherence gets the same margin over random
+sets of words.
+"""
+BEATS_RANDOM = 0.99
+"""A sharp pole must also have a heavier tail than this share of random directions."""
+EDGE_ALLOWANCE = 1.1
+"""Marchenko and Pastur's edge holds only in the limit, so a variance must pass it by a tenth."""
+RANDOM_SETS = 3 * NULL_DRAWS
+"""So many random sets of words show how alike unrelated words can be by chance."""
+LEAST_DEVIATION = 1e-6
+"""A column that varies less is constant but for rounding, which must not be scaled up."""
 
 
 def noisy_poles(
     model: Embedding, axes: Floats, roughly: RoughFit, searches: bool, progress: Progress
 ) -> Mask:
-    """r × 2: the negative pole, then the positive. A real pole is sharp, or coherent.
+    """Return r × 2 booleans: whether each negative and each positive pole is only noise.
 
-    The test runs on the rows that the fit saw, so that it has had the same chance to overfit them.
+    A pole is real if it is sharp, which means heavy-tailed, or if its top words are coherent. The
+    test runs on the rows that the fit saw, so that a fit to noise has the same chance to overfit.
     """
     places = distinct_places(model)
     random = np.random.default_rng(0)
@@ -50,7 +71,7 @@ def noisy_poles(
     at_random = random.standard_normal((NULL_DRAWS, model.dimensions), np.float32) @ rows.T
 
     null = _tails_in_noise(columns.T, spread, to_white, mean @ axes, roughly, random, progress)
-    sharp = tails(columns) > max(_bound(null), float(np.quantile(tails(at_random), 0.99)))
+    sharp = tails(columns) > max(_bound(null), float(np.quantile(tails(at_random), BEATS_RANDOM)))
     seen = len(fitting_places(model))
     if searches and len(model) >= seen + FEWEST_UNSEEN:
         sharp |= _is_sharp_unseen(model, seen, axes, random)
@@ -58,10 +79,10 @@ def noisy_poles(
 
 
 def tails(columns: Floats) -> Floats:
-    """For r × n, the weight of each side: its part of the third moment."""
+    """Return, for r × n coordinates, each side's part of the standardised third moment: r × 2."""
     weights = []
     for column in columns:
-        scores = (column - column.mean()) / max(column.std(), 1e-6)
+        scores = (column - column.mean()) / max(column.std(), LEAST_DEVIATION)
         ends = np.partition(scores, (SPIKE - 1, -SPIKE))
         scores = scores.clip(ends[SPIKE - 1], ends[-SPIKE])
         squares = np.square(scores)
@@ -70,17 +91,21 @@ def tails(columns: Floats) -> Floats:
 
 
 def _bound(null: Floats) -> float:
+    """Return the tail that a pole must exceed, given the tails that were found in noise."""
     return float(null.max() + MARGIN * (null.max() - min(null.min(), GAUSSIAN_TAIL)))
 
 
 def _is_sharp_unseen(
     model: Embedding, seen: int, axes: Floats, random: np.random.Generator
 ) -> Mask:
-    """A small topic may have too few words among those fitted, and show itself in the others."""
+    """Return which poles are sharper than random mixtures of axes, on rows the fit did not see.
+
+    A small topic may have too few words among those fitted, and show itself in the others.
+    """
     unseen = np.setdiff1d(np.arange(len(model)), spread_evenly(len(model), seen))
     columns = project(model.select(unseen[spread_evenly(len(unseen), MOST_UNSEEN)]), axes)
     weights = random.standard_normal((NULL_DRAWS, len(columns)), np.float32)
-    deviations = np.array([column.std() for column in columns]).clip(1e-6)
+    deviations = np.array([column.std() for column in columns]).clip(LEAST_DEVIATION)
     mixed = weights / deviations @ columns
     return tails(columns) > _bound(tails(mixed).max(axis=1))
 
@@ -94,7 +119,11 @@ def _tails_in_noise(
     random: np.random.Generator,
     progress: Progress,
 ) -> Floats:
-    """Once each word is sent in a random direction, as far from the mean as it was."""
+    """Return the heavier tail of each component that the method finds in noise.
+
+    To make the noise, each row is sent in a random direction, as far from the mean as it was.
+    Distances are measured after whitening.
+    """
     whiten, from_white = to_white.astype(np.float32), (to_white.T @ spread).astype(np.float32)
     runs = list(blocks(*centred.shape))
     distances = list(parallel.each(lambda run: row_lengths(centred[run] @ whiten)[:, None], runs))
@@ -113,16 +142,17 @@ def _tails_in_noise(
 
 
 def _turned(rows: Floats, turn: Floats) -> Floats:
-    """As columns."""
+    """Return the rows' coordinates along the columns of `turn`, as r × n."""
     axes = turn.T.astype(np.float32)
     columns = parallel.each(lambda run: axes @ rows[run].T, blocks(*rows.shape))
     return mapped.side_by_side(columns, (len(axes), len(rows)))
 
 
 def _is_coherent(rows: Floats, columns: Floats, random: np.random.Generator) -> Mask:
-    """Whether the top words are more alike than any random direction's.
+    """Return whether each pole's top words are more alike than those of any random direction.
 
-    SVD's contrasts have no heavy tail. With their variance, as alike as most is enough.
+    SVD's broad contrasts have no heavy tail, but have more variance than noise could. For such a
+    component, it is enough to beat the median random direction.
     """
 
     def tops(column: Floats) -> list[Floats]:
@@ -133,9 +163,8 @@ def _is_coherent(rows: Floats, columns: Floats, random: np.random.Generator) -> 
 
     count, dimensions = rows.shape
     # Marchenko and Pastur's edge: the most variance that a direction has in isotropic noise.
-    # It holds in the limit, hence the tenth more.
     edge = (
-        1.1
+        EDGE_ALLOWANCE
         * np.sum(row_lengths(rows) ** 2.0)
         / rows.size
         * (1 + math.sqrt(dimensions / count)) ** 2
@@ -145,7 +174,7 @@ def _is_coherent(rows: Floats, columns: Floats, random: np.random.Generator) -> 
         random.standard_normal((NULL_DRAWS, to_white.shape[1]), np.float32) @ to_white.T @ rows.T
     )
     by_chance = [likeness(words) for column in at_random for words in tops(column)]
-    sets = (random.choice(count, COHERENCE_WORDS, replace=False) for _ in range(3 * NULL_DRAWS))
+    sets = (random.choice(count, COHERENCE_WORDS, replace=False) for _ in range(RANDOM_SETS))
     unrelated = (1 + MARGIN) * max(likeness(rows[chosen]) for chosen in sets)
 
     def hold_together(words: Floats, along: Floats, least: float) -> bool:

@@ -8,19 +8,36 @@ from rotcore.base.arrays import Floats, polar, unit_rows
 SMALL = 200
 """Up to this size, the exact factor is as quick."""
 MOST_STEPS = 25
+"""If the iteration has not converged by now, the exact factor is computed instead."""
 MOST_SCALE = 1.55
-"""At √3 a singular value would change sign, and the largest is only estimated."""
+"""A step's scale stays well under √3, where the largest singular value would change sign.
+
+The gap is needed because that value is only estimated.
+"""
 CLOSE = 2e-3
 """From this error, one more step reaches float32's own."""
 FAR = 0.06
 """With a singular value below this share of the largest, Halley's step is worth its inverse."""
+NORM_ALLOWANCE = 1.03
+"""Power iteration underestimates the largest singular value, so its estimate is raised by this."""
+LOWEST_GUESS = 1e-3
+"""A guess at the least singular value is raised to this share of the largest, so it is never 0."""
+NEARLY_DONE = 0.9
+"""The error is worth measuring only once the least singular value should be above this."""
+HALLEY_LOWEST = 0.01
+"""Halley's weights assume no lower singular value, so that float32 can bear the inverse.
+
+The weight c is that inverse's condition number, and float32 bears about 1,000.
+"""
+SMALL_BLOCK = 64
+"""A block of up to this size is left to NumPy, since halving it again would gain little."""
 
 
 def quick_polar(matrix: Floats, least: float, close: float = CLOSE) -> Floats:
-    """By Newton and Schulz's iteration in float32, with Chen and Chow's scaling.
+    """Return the nearest orthogonal matrix, by Newton–Schulz iteration in float32.
 
-    `least` guesses the smallest singular value. A wrong guess costs only steps. The error is
-    about the square of `close`.
+    The steps have Chen and Chow's scaling. `least` guesses the smallest singular value, and a wrong
+    guess costs only steps. The error is about the square of `close`.
     """
     size = len(matrix)
     if size <= SMALL:
@@ -28,17 +45,18 @@ def quick_polar(matrix: Floats, least: float, close: float = CLOSE) -> Floats:
     peak = max(matrix.max(), -matrix.min())
     found: Floats = (matrix / peak).astype(np.float32, copy=False)
     squares = parallel.gram(found)
-    largest = 1.03 * _norm(squares, tries=8, steps=10) ** 0.5
+    largest = NORM_ALLOWANCE * _norm(squares, tries=8, steps=10) ** 0.5
     found /= largest
     squares /= largest**2
-    low = float(np.clip(least / peak / largest, 1e-3, 1))
+    low = float(np.clip(least / peak / largest, LOWEST_GUESS, 1))
     if low < FAR:
         found, low = _halley_step(found, squares, low)
         squares = parallel.gram(found)
     for _ in range(MOST_STEPS):
         squares.flat[:: size + 1] -= 1
-        is_close = low > 0.9 and _norm(squares, tries=1, steps=5) <= close
-        # It overshoots, so that the smallest singular value and the largest end up equally near 1.
+        is_close = low > NEARLY_DONE and _norm(squares, tries=1, steps=5) <= close
+        # The step is scaled to overshoot, so that the smallest singular value and the largest end
+        # up equally near 1.
         scale = 1 if is_close else min((3 / (1 + low + low**2)) ** 0.5, MOST_SCALE)
         squares *= -0.5 * scale**3
         squares.flat[:: size + 1] += 1.5 * scale - 0.5 * scale**3
@@ -51,11 +69,12 @@ def quick_polar(matrix: Floats, least: float, close: float = CLOSE) -> Floats:
 
 
 def _halley_step(matrix: Floats, squares: Floats, low: float) -> tuple[Floats, float]:
-    """X (a + b XᵀX) (1 + c XᵀX)⁻¹, with the dynamic weights of Nakatsukasa, Bai and Gygi.
+    """Return X (a + b XᵀX) (1 + c XᵀX)⁻¹ for the matrix X, and its new least singular value.
 
-    It does the work of four of the other steps. Gives the new least singular value too.
+    The weights are the dynamic ones of Nakatsukasa, Bai and Gygi. One such step does the work of
+    four Newton–Schulz steps.
     """
-    weighed = max(low, 0.01)  # c is the inverse's condition number, and float32 bears about 1,000
+    weighed = max(low, HALLEY_LOWEST)
     d = (4 * (1 - weighed**2) / weighed**4) ** (1 / 3)
     root = (1 + d) ** 0.5
     a = root + 0.5 * (8 - 4 * d + 8 * (2 - weighed**2) / (weighed**2 * root)) ** 0.5
@@ -69,8 +88,11 @@ def _halley_step(matrix: Floats, squares: Floats, low: float) -> tuple[Floats, f
 
 
 def _inverse_root(positive: Floats) -> Floats:
-    """The inverse of Cholesky's factor, by halves. NumPy's own routines work in float64."""
-    if len(positive) <= 64:
+    """Return the inverse of the Cholesky factor.
+
+    It works on halves of the matrix in turn, to stay in float32: NumPy's own routines use float64.
+    """
+    if len(positive) <= SMALL_BLOCK:
         return np.linalg.inv(np.linalg.cholesky(positive))
     half = len(positive) // 2
     found = np.zeros_like(positive)
@@ -82,7 +104,7 @@ def _inverse_root(positive: Floats) -> Floats:
 
 
 def _norm(symmetric: Floats, tries: int, steps: int) -> float:
-    """From below, by power iteration."""
+    """Return an estimate of the spectral norm, by power iteration. It is never too high."""
     vectors: Floats = np.random.default_rng(0).standard_normal((tries, len(symmetric)), np.float32)
     for _ in range(steps):
         vectors = unit_rows(vectors) @ symmetric

@@ -14,19 +14,24 @@ T = TypeVar("T")
 
 
 def projector(model: Embedding, axes: Floats, centre: Floats | None) -> Callable[..., Floats]:
-    """From a run of rows to their coordinates, as r × rows, so that a component is contiguous."""
+    """Return the function that gives the coordinates of a run of rows.
+
+    They come as r × rows, so that each component is contiguous.
+    """
     turned = np.ascontiguousarray(axes.T, np.float32)
     offsets = None if centre is None else (centre @ axes).astype(np.float32)[:, None]
 
     def of(rows: slice, out: Floats | None = None) -> Floats:
         columns: Floats = np.matmul(turned, model.vectors[rows].T, out=out)
-        columns /= model.lengths[rows]  # cheaper here, in the cache, than on the rows beforehand
+        # The product is still in the processor's cache, so it is cheaper to scale than the rows.
+        columns /= model.lengths[rows]
         return columns if offsets is None else np.subtract(columns, offsets, out=columns)
 
     return of
 
 
 def in_blocks(model: Embedding, work: Callable[[slice], T], progress: Progress) -> Iterator[T]:
+    """Yield the result of `work` for each block of the model's rows, in order."""
     runs = list(blocks(*model.vectors.shape))
     for block, found in zip(runs, parallel.each(work, runs), strict=True):
         progress(block.stop / len(model))
@@ -46,7 +51,7 @@ def project(model: Embedding, axes: Floats) -> Floats:
 def cubed(
     model: Embedding, axes: Floats, centre: Floats | None, progress: Progress
 ) -> tuple[Floats, Floats | None]:
-    """Each axis's sum of cubed coordinates; and those, r × n, if they are few."""
+    """Return each axis's sum of cubed coordinates, and the r × n coordinates if they are few."""
     of, shape = projector(model, axes, centre), (axes.shape[1], len(model))
     held = None if mapped.is_large(shape[0] * shape[1]) else np.empty(shape, np.float32)
 

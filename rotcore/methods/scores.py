@@ -12,25 +12,32 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 SET_WORDS = 50
+"""Zobnin (2017) stands for a component by so many words from each of its poles."""
 COHERENCE_WORDS = 15
+"""Coherence is measured on as many of a pole's words as a person is shown by default."""
 ZERO = 1e-6
 """A float32 coordinate of a unit vector that is nearer zero than this has no reliable sign."""
+LEAST_SCALE = 1e-12
+"""If two deviations have a smaller product, one column is constant but for rounding."""
 
 
 def pole_rows(column: Floats, sign: int, top: int) -> Ints:
-    """The rows of up to `top` words on one side of zero, most extreme first."""
+    """Return the rows of up to `top` words on one side of zero, the most extreme first."""
     signed = column if sign > 0 else -column
     rows = largest(signed, top)
     return rows[signed[rows] > ZERO]
 
 
 def extreme_rows(column: Floats) -> Ints:
-    """The paper's word set for a component: its top 50 and bottom 50 together."""
+    """Return Zobnin's word set for a component: its top and its bottom `SET_WORDS` together."""
     return np.concatenate([pole_rows(column, sign, SET_WORDS) for sign in (1, -1)])
 
 
 def incidence(sets: list[Ints], rows: int) -> "csr_array[np.int32]":
-    """Sets × rows. One times another's transpose counts what each two sets share."""
+    """Return a sets × rows matrix, with a 1 where a set has a row.
+
+    One such matrix times another's transpose counts the rows that each two sets share.
+    """
     from scipy.sparse import csr_array
 
     members, starts = np.concatenate(sets), np.cumsum([0, *map(len, sets)])
@@ -38,7 +45,7 @@ def incidence(sets: list[Ints], rows: int) -> "csr_array[np.int32]":
 
 
 def normalized_interpretability(model: Embedding, coordinates: Floats) -> Floats:
-    """‖Σ yᵢWᵢ‖² / (Σ|yᵢ|)² over the extreme words."""
+    """Return each component's ‖Σ yᵢWᵢ‖² / (Σ|yᵢ|)², summed over its extreme words."""
 
     def score(column: Floats) -> float:
         rows = extreme_rows(column)
@@ -49,7 +56,7 @@ def normalized_interpretability(model: Embedding, coordinates: Floats) -> Floats
 
 
 def mean_cosine(vectors: Floats) -> float:
-    """Between distinct pairs of unit rows; 0 when there is no pair."""
+    """Return the mean cosine between distinct pairs of unit rows, or 0 if there is no pair."""
     count = len(vectors)
     if count < 2:
         return 0
@@ -57,12 +64,12 @@ def mean_cosine(vectors: Floats) -> float:
 
 
 def centred(model: Embedding, rows: Ints | list[int]) -> Floats:
-    """Unit rows without the mean, which makes all words look alike."""
+    """Return these rows less the model's mean, which makes all words look alike, at unit length."""
     return unit_rows(model.unit(rows) - model.mean.astype(np.float32))
 
 
 def coherence(model: Embedding, coordinates: Floats, without_mean: bool = False) -> Floats:
-    """The mean cosine among a pole's words, for the better of the two poles."""
+    """Return each component's mean cosine among a pole's top words, for the better pole."""
     vectors = partial(centred, model) if without_mean else model.unit
 
     def score(column: Floats) -> float:
@@ -73,6 +80,6 @@ def coherence(model: Embedding, coordinates: Floats, without_mean: bool = False)
 
 
 def correlations(cross: Floats, variances_a: Floats, variances_b: Floats) -> Floats:
-    """Absolute correlations from covariances; 0 for a column that does not vary."""
+    """Return absolute correlations from covariances, with 0 for a column that does not vary."""
     scale = np.sqrt(np.maximum(variances_a, 0) * np.maximum(variances_b, 0))
-    return np.asarray(np.minimum(np.abs(cross) / np.where(scale > 1e-12, scale, np.inf), 1))
+    return np.asarray(np.minimum(np.abs(cross) / np.where(scale > LEAST_SCALE, scale, np.inf), 1))

@@ -13,7 +13,7 @@ from rotcore.models.embedding import Embedding
 SPECTRUM = Computation("spectrum")
 
 LEAST_VARIANCE = 1e-9
-"""With less, the rows all point one way, and any basis holds all that there is."""
+"""With less variance than this, the rows all point one way, and any basis holds all of it."""
 NOISE = 1e-5
 """A singular value below this share of the first is rounding error, not a component."""
 FLOAT32_REACH = 1e-2
@@ -22,21 +22,23 @@ FLOAT32_REACH = 1e-2
 
 @dataclass(frozen=True)
 class Spectrum:
+    """The singular values and right singular vectors of a model's unit rows, W."""
+
     values: Floats
-    """Falling, without the noise."""
+    """The singular values, largest first, without those that are rounding error."""
     directions: Floats
-    """d × rank."""
+    """The singular vectors, as d × rank."""
     model: Embedding
 
     def scatter(self, axes: Floats, centred: bool = False) -> Floats:
-        """WᵀW · axes, without the d × d matrix; or the same for W less its mean."""
+        """Return WᵀW · axes without forming WᵀW. If `centred`, W's mean is taken out first."""
         along = self.values[:, None] ** 2 * parallel.product(self.directions.T, axes)
         found = parallel.product(self.directions, along)
         model = self.model
         return found - len(model) * np.outer(model.mean, model.mean @ axes) if centred else found
 
     def covariance(self, axes: Floats) -> Floats:
-        """The covariance matrix times the axes."""
+        """Return the rows' covariance matrix times the axes."""
         return self.scatter(axes, centred=True) / len(self.model)
 
     def share_of_variance(self, basis: Floats) -> float:
@@ -52,6 +54,11 @@ class Spectrum:
 
 
 def spectrum(model: Embedding, progress: Progress = silent) -> Spectrum:
+    """Return the model's spectrum. A large model's is summed in float32 if that is exact enough.
+
+    The singular values are within 10⁻⁵ of the first from those of a float64 SVD. An axis whose
+    value is 0.1% apart from its neighbours has a cosine above 0.9999 with the exact one.
+    """
     if len(model) < model.dimensions:
         rows = model.unit(slice(None)).astype(np.float64)
         values, left = _roots(parallel.gram(rows.T))
@@ -64,6 +71,8 @@ def spectrum(model: Embedding, progress: Progress = silent) -> Spectrum:
 
 
 def _decompose(model: Embedding, precision: type[np.floating], progress: Progress) -> Spectrum:
+    """Return the spectrum from WᵀW, which is summed over blocks of rows in this precision."""
+
     def of_block(block: slice) -> Floats:
         rows = model.unit(block).astype(precision, copy=False)
         return rows.T @ rows
@@ -76,6 +85,10 @@ def _decompose(model: Embedding, precision: type[np.floating], progress: Progres
 
 
 def _roots(gram: Floats) -> tuple[Floats, Floats]:
+    """Return the square roots of the eigenvalues, largest first, and their eigenvectors.
+
+    Those that are only rounding error are left out.
+    """
     with parallel.threads_for(len(gram)):
         squares, directions = np.linalg.eigh(gram)
     rank = int(np.sum(squares > NOISE**2 * squares[-1]))

@@ -16,6 +16,7 @@ from rotcore.methods.spectrum import spectrum
 from rotcore.models.embedding import Embedding
 
 HALVES = 5
+"""Stability is a mean over so many random halves. Each costs a fit."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,10 @@ class Refits:
     stability: Floats
     """Each axis's mean correlation with its match."""
     is_stable: Mask
-    """Whether it is likely to survive a retraining."""
+    """Whether each component is likely to survive a retraining.
+
+    It survives if 10 of a pole's top 15 words are in the top 50 of one pole of the other run.
+    """
 
 
 @parallel.own_threads()
@@ -35,7 +39,11 @@ def refits(
     dims: int | None,
     progress: Progress,
 ) -> Refits:
-    """Fit again on random halves of the words, and see what is left of each component."""
+    """Fit again on random halves of the rows, and return how much is left of each component.
+
+    The forecast of survival is the share of a pole's top words that the refits keep, plus the
+    coherence of the centred words.
+    """
     from scipy.optimize import linear_sum_assignment
 
     whole = spectrum(model)
@@ -68,7 +76,7 @@ def refits(
 
 
 def _kept(model: Embedding, refit: Coder, tops: list[list[Ints]]) -> Floats:
-    """For each pole, the largest share of its top words that is in the top 50 of one new pole."""
+    """Return, for each pole, the largest share of its top words in the top 50 of one new pole."""
     columns = all_columns(model, refit.projector(model), refit.axes.shape[1])
     theirs = [largest(sign * column, SET_WORDS) for column in columns for sign in (-1, 1)]
     ours = [rows for poles in tops for rows in poles]

@@ -10,4 +10,9 @@ class Svd(ExactMethod):
         "retraining; the rest read worse than chance."
     )
     stable_from = 0.85
-    most_stable = 19  # later ones can outlast a refit, but the noise of training still mixes them
+    """This was calibrated on pairs of word2vec trainings, as was `most_stable`."""
+    most_stable = 19
+    """Later ones can outlast a refit, but seldom a retraining, whose noise still mixes them.
+
+    That holds at 50, 100 and 250 dimensions alike.
+    """

@@ -16,6 +16,7 @@ METHODS: dict[str, Method] = {
 
 
 def method_named(name: str) -> Method:
+    """Return the method with this name, or raise an error that lists the choices."""
     if not isinstance(name, str) or name not in METHODS:
         raise RotcoreError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
     return METHODS[name]

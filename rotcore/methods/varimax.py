@@ -12,12 +12,13 @@ from rotcore.methods.spectrum import Spectrum
 from rotcore.models.embedding import Embedding
 
 TOLERANCE = 5e-4
+"""The fit has levelled off, and stops, once a step gains less than this share."""
 
 
 def varimax(
     loadings: Floats, progress: Progress = silent, tolerance: float | None = None
 ) -> tuple[Floats, str]:
-    """The turn for an n × r float32 matrix, and why the search stopped."""
+    """Return the varimax turn for an n × r float32 matrix, and why the search stopped."""
     tolerance = tolerance or tightened(TOLERANCE, loadings.shape[1])
     runs = parallel.parts(len(loadings), 2 * loadings.shape[1] ** 2)
     spread = parallel.gram(loadings, np.float64).astype(np.float32)
@@ -41,6 +42,7 @@ class Varimax(LinearMethod):
     good_for = "Makes most components readable, and like SVD only turns the space."
     dims_rule = REPRODUCIBLE
     stable_from = 0.96
+    """This was calibrated on pairs of word2vec trainings."""
 
     def find_axes(
         self,
