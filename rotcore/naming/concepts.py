@@ -12,11 +12,12 @@ TOPICS = (
     "Business", "Politics", "Law", "War", "Religion", "People", "Names", "Places", "Languages",
     "Time", "Quantity", "Qualities", "Mind", "Speech", "Actions",
 )  # fmt: skip
-"""Each has a file in data/concepts. Neighbours are related."""
+"""The themes that have a file in data/concepts. Related ones are next to each other."""
 NOTATIONS = (
     "Roman numerals", "numbers in digits", "single letters", "source code tokens", "HTML and CSS",
     "archaic English",
 )  # fmt: skip
+"""The concepts whose words are written the same way in every language."""
 THEMES = (*TOPICS, GRAMMAR, FAMILIES, SPELLING)
 
 
@@ -25,7 +26,10 @@ class Concept:
     name: str
     theme: str
     lines: tuple[str, ...]
-    """A language's code, then its words. A capitalised word stands as written in any language."""
+    """Each line has a language's code, then its words.
+
+    A capitalised word stands as written in any language.
+    """
 
     @property
     def is_literal(self) -> bool:
@@ -36,15 +40,17 @@ class Concept:
 
     @cached_property
     def forms(self) -> frozenset[str]:
-        """In all its languages."""
+        """Its words in all its languages, in lower case."""
         return frozenset(word for line in self.lines for word in line.lower().split()[1:])
 
     def words(self, code: str) -> list[str]:
+        """Return its words in the language with this code, "en" or "ru"."""
         return next(line.split()[1:] for line in self.lines if line.startswith(code))
 
 
 @cache
 def concepts() -> list[Concept]:
+    """Return every concept, in the order of the themes. A concept's number is its place here."""
     found = []
     for theme in TOPICS:
         text = (DATA / "concepts" / f"{theme.lower()}.txt").read_text("utf-8")
@@ -56,7 +62,10 @@ def concepts() -> list[Concept]:
 
 @lru_cache(maxsize=2000)
 def words_about(name: str | None) -> list[frozenset[str]]:
-    """Those of a concept, and then those of its whole theme."""
+    """Return the words of the concept with this name, then those of its whole theme.
+
+    The list is empty if no concept has the name.
+    """
     return [
         words
         for concept in concepts()

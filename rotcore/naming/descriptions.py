@@ -6,9 +6,14 @@ from typing import Any
 from rotcore.base.wording import quoted, shortened, visible
 from rotcore.naming.labels import Label
 
-KEYWORDS, TITLE_WORDS = 6, 3
+KEYWORDS = 6
+"""A pole keeps so many keywords, which leaves some to spare beyond its title."""
+TITLE_WORDS = 3
+"""A title has so many keywords, and so fits on a line."""
 TITLE_WORD_CHARACTERS = 40
+"""A longer keyword is shortened, so that it cannot crowd the others out of a title."""
 LONGEST_NAME = 60
+"""A longer name is shortened, so that it fits in the overview."""
 NOISE = "noise"
 
 
@@ -17,14 +22,14 @@ class PoleDescription:
     is_noise: bool
     keywords: list[str]
     glosses: list[str] = field(default_factory=list)
-    """Of the keywords."""
+    """The English for each keyword, or "" where there is none."""
     coherence: float = -1
     labels: list[Label] = field(default_factory=list)
     name: str | None = None
     theme: str | None = None
     evidence: str | None = None
     stand_in: str = ""
-    """The top text of a pole that may have no keywords."""
+    """The pole's top text, which is shown if it has no keywords."""
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "PoleDescription":
@@ -32,15 +37,17 @@ class PoleDescription:
 
     @property
     def sample(self) -> str:
+        """Its first few keywords in a line or, if it has none, its top text."""
         return _listed(self.keywords) or (quoted(self.stand_in) if self.stand_in else "")
 
     @property
     def sample_in_english(self) -> str:
-        """As far as there are glosses."""
+        """The glosses of its first few keywords in a line or, if it has none, its `sample`."""
         return _listed([*dict.fromkeys(filter(None, self.glosses))]) or self.sample
 
     @property
     def short(self) -> str:
+        """Its name or, if it has none, its sample in English. A noise pole is called "noise"."""
         return NOISE if self.is_noise else self.name or self.sample_in_english
 
     @property
@@ -51,6 +58,7 @@ class PoleDescription:
 
 
 def _listed(words: list[str]) -> str:
+    """Return the first few words in a line, shortened and with any invisible characters shown."""
     return ", ".join(
         visible(shortened(word, TITLE_WORD_CHARACTERS)) for word in words[:TITLE_WORDS]
     )
@@ -74,7 +82,7 @@ class Description:
 
     @property
     def leading(self) -> PoleDescription:
-        """The real pole, or else the named one, or else the more coherent."""
+        """The pole that stands for the component: the real one, the named or the more coherent."""
         return max(
             (self.positive, self.negative),
             key=lambda pole: (not pole.is_noise, bool(pole.name), pole.coherence),
@@ -82,7 +90,7 @@ class Description:
 
     @property
     def sign(self) -> int:
-        """Of the leading pole."""
+        """The sign of the leading pole."""
         return 1 if self.leading is self.positive else -1
 
     @property
@@ -90,7 +98,10 @@ class Description:
         return self.leading.title
 
     def towards(self, sign: int, own_name: str = "") -> str:
-        """What it means to lie on one side. A noise pole is only the absence of the other."""
+        """Return a phrase for what it means to lie on one side of the component.
+
+        A noise pole opposite a real one means only that the other's topic is absent.
+        """
         pole, title = self.of(sign), own_name or self.title
         if pole is self.leading or self.is_noise:
             return title

@@ -7,6 +7,7 @@ from rotcore.naming.lexicon import ENGLISH, Analysis, entries
 
 PARTS = {"n": "nouns", "p": "proper names", "v": "verbs", "a": "adjectives", "r": "adverbs"}
 BARE_SHARE = {"n": 0.75, "p": 1, "v": 0.35, "a": 1, "r": 1}
+"""For each part of speech, the rough share of a lemma's uses in which it is not inflected."""
 # A part of speech, an inflection, its rough share of a lemma's uses, and its endings.
 INFLECTIONS = (
     ("n", "plural", 0.25, (("s", ""), ("es", ""), ("ies", "y"), ("men", "man"))),
@@ -32,25 +33,32 @@ CLOSED_CLASSES = {
     "modal verbs": "can could may might must shall should will would ought",
 }
 _CLOSED = {word: name for name, words in CLOSED_CLASSES.items() for word in words.split()}
+IRREGULAR_SHARE = {"n": 0.25, "v": 0.25, "a": 0.05}
+"""For each part of speech, the rough share of a lemma's uses that an irregular form has."""
+LONGEST_ABBREVIATION = 3
+"""A word this short that is hardly ever used is more likely an abbreviation spelled like it."""
 
 
 def _uses(lemma: str) -> dict[str, float]:
+    """Return how often WordNet has the lemma as each part of speech."""
     return {each[0]: float(each[1:]) for each in entries(ENGLISH).get(lemma, "").split()}
 
 
 def _irregular_inflection(part: str, word: str) -> str:
+    """Return the name of an irregular form's inflection, or "" if it has none."""
     if part == "v":
         if word in ("am", "are"):
             return ""
-        is_third = word.endswith("s") and word != "was"
-        return (
-            "-ing forms" if word.endswith("ing") else "third person" if is_third else "past forms"
-        )
-    return "plural" if part == "n" else DEGREES[word.endswith("st")]
+        if word.endswith("ing"):
+            return "-ing forms"
+        return "third person" if word.endswith("s") and word != "was" else "past forms"
+    if part == "n":
+        return "plural"
+    return "superlatives" if word.endswith("st") else "comparatives"
 
 
 def _readings(word: str) -> Iterator[tuple[float, str, str, str]]:
-    """Each with its weight, lemma, part of speech and inflection."""
+    """Yield each way to read the word, as its weight, lemma, part of speech and inflection."""
     for part, uses in _uses(word).items():
         yield uses * BARE_SHARE[part], word, part, ""
     for part, inflection, share, endings in INFLECTIONS:
@@ -58,23 +66,23 @@ def _readings(word: str) -> Iterator[tuple[float, str, str, str]]:
             if word.endswith(ending) and len(word) > len(ending) + 1 and not word.endswith("ss"):
                 lemma = word.removesuffix(ending) + stem_ending
                 yield share * _uses(lemma).get(part, 0), lemma, part, inflection
-    for part in "nva":
+    for part, share in IRREGULAR_SHARE.items():
         if (lemma := entries("eng-irregular").get(part + word, word)) != word:
-            share = 0.05 if part == "a" else 0.25
             yield share * _uses(lemma).get(part, 0), lemma, part, _irregular_inflection(part, word)
 
 
 @lru_cache(maxsize=50_000)
 def analyse(word: str) -> Analysis | None:
+    """Return the lemma and grammar of the word's likeliest reading, or None if it is unknown."""
     if word in _CLOSED:
         return Analysis(word, frozenset({("part of speech", _CLOSED[word])}))
     readings = [reading for reading in _readings(word) if reading[0]]
     if not readings:
         return None
     uses, lemma, part, inflection = max(readings)
-    if uses < 1 and len(word) <= 3:  # an abbreviation that is spelled like it
+    if uses < 1 and len(word) <= LONGEST_ABBREVIATION:
         return None
-    # WordNet lists "larger" and "best" as adjectives of their own.
+    # WordNet lists "larger" and "best" as adjectives of their own, which would hide their degree.
     if part in "ar" and (degrees := [each for each in readings if each[3] in DEGREES]):
         _, lemma, part, inflection = max(degrees)
     features = {("part of speech", PARTS[part])}

@@ -17,15 +17,23 @@ WORD = re.compile(
 )
 CLAUSE = re.compile(r"[.,;:!?()\[\]\"“”\n。、，！？]")
 READ_CHARACTERS = 2000
-"""Of each text: about as far as an encoder reads."""
-COUNTED_TEXTS, COUNTED_CHARACTERS = 5000, 1_500_000
+"""Only so much of each text counts, which is about as far as an encoder reads."""
+COUNTED_TEXTS = 5000
+"""How common a term is overall is estimated from at most so many texts, to bound the cost."""
+COUNTED_CHARACTERS = 1_500_000
+"""If the texts are long, that sample is thinned to about so many characters."""
 LONGEST_PHRASE = 4
+"""A keyword has at most so many words, so that several fit in a title."""
 FEWEST_TEXTS = 3
+"""A keyword must be in so many different texts, or it may be a coincidence."""
 LEAST_SURPRISE = 15
-"""Of the log-likelihood ratio G², which chance exceeds about once in 10,000."""
+"""A keyword needs this log-likelihood ratio G², which chance exceeds about once in 10,000."""
 PHRASE_BONUS = 1.5
+"""A phrase says more than a single word, so its score is multiplied by this."""
 STEM = 5
+"""A word with no known lemma is cut to so many letters, so that its forms count as one."""
 EVERYWHERE = 0.9
+"""A word that is in more than this share of the texts tells none of them apart."""
 FILLERS = """
 am is are was were be been being do does did doing done have has had having get gets got getting
 how why when where there here then so such just also too very really please thanks thank hi hello
@@ -67,28 +75,46 @@ VAGUE = frozenset(
         "lot",
     ]
 )
-"""They say something only within a phrase."""
+"""These words say something only within a phrase."""
 PARTICLES = {"up", "out", "back", "off", "down"}
+FEWEST_EVERYWHERE = 10
+"""Such a word must also be in more than so many texts, since a few can share one by chance."""
+STOP_WORD_STRIDE = 5
+"""Stop words are common, so every fifth text of the sample is enough to find them."""
+PHRASE_IN_PHRASE = 0.7
+"""A phrase gives way to a longer one that is in this share of the texts that have it."""
+WORD_IN_PHRASE = 0.4
+"""A single word gives way sooner, since it says less by itself."""
+SHORTEST_ROOT = 4
+"""A shorter root begins too many other words, so a search allows it no ending but "s"."""
+LONGEST_ENDING = 4
+"""A search finds a root with up to so many more letters, which covers the usual endings."""
+MOST_QUERY_WORDS = 12
+"""Only so many of a query's words are searched for, since each takes a pass over the texts."""
 
 
 def _stop_words(sample: Sequence[list[str]]) -> frozenset[str]:
-    """English ones, those of the texts' own language, and any that nearly every text has."""
+    """Return the small words of English and of the texts' language, and any in nearly all texts."""
     counts = Counter(word for words in sample for word in words)
     own = max(small_words().values(), key=lambda listed: sum(counts[word] for word in listed))
     spread = Counter(word for words in sample for word in set(words))
     everywhere = {
-        word for word, count in spread.items() if count > max(EVERYWHERE * len(sample), 10)
+        word
+        for word, count in spread.items()
+        if count > max(EVERYWHERE * len(sample), FEWEST_EVERYWHERE)
     }
     closed = " ".join(english.CLOSED_CLASSES.values())
     return own | everywhere | small_words()["English"] | {*closed.split(), *FILLERS.split()}
 
 
 def words_in(text: str) -> list[str]:
+    """Return the text's words in lower case. In a script without spaces, each character is one."""
     return WORD.findall(text.lower().replace("’", "'"))
 
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
+    """Return the word's English lemma or, if it has none, its first few letters."""
     found = english.analyse(word) if word.isascii() else None
     return found.lemma if found else word[:STEM]
 
@@ -104,15 +130,17 @@ class Terms:
         self._texts = texts
         sample = [texts[row][:READ_CHARACTERS] for row in spread_evenly(len(texts), COUNTED_TEXTS)]
         sample = sample[:: math.ceil(sum(map(len, sample)) / COUNTED_CHARACTERS)]
-        self.stop_words = _stop_words(list(map(words_in, sample[::5])))
+        self.stop_words = _stop_words(list(map(words_in, sample[::STOP_WORD_STRIDE])))
         self._counted = len(sample)
         self._counts = Counter(term for text in sample for term in set(self._terms(text)))
 
     def is_filler(self, word: str) -> bool:
+        """Return whether the word says too little to be a keyword by itself."""
         is_short = len(word) < 2 and not UNSPACED.match(word)
         return is_short or word in self.stop_words or "'" in word or word.isdigit()
 
     def _terms(self, text: str) -> Iterator[str]:
+        """Yield each word and phrase of the text that could be a keyword."""
         for clause in CLAUSE.split(text[:READ_CHARACTERS]):
             words = words_in(clause)
             is_full = [not self.is_filler(word) for word in words]
@@ -126,7 +154,10 @@ class Terms:
                         yield _joined(words[start : end + 1])
 
     def keywords(self, rows: Sequence[int], count: int) -> list[str]:
-        """The most telling first, and none that only repeats an earlier one."""
+        """Return up to `count` terms that set these rows apart, the most telling first.
+
+        A term that mostly repeats an earlier one is left out.
+        """
         texts = dict.fromkeys(self._texts[row] for row in rows)  # a copy is no further evidence
         inside = Counter(term for text in texts for term in set(self._terms(text)))
         scores = {}
@@ -148,8 +179,8 @@ class Terms:
 
 
 def _in_full(term: str, scores: dict[str, float], inside: Counter[str]) -> str:
-    """What mostly comes as part of one longer phrase is better shown by that."""
-    least = (0.7 if " " in term else 0.4) * inside[term]
+    """Return the longer phrase in which the term often comes, or else the term itself."""
+    least = (PHRASE_IN_PHRASE if " " in term else WORD_IN_PHRASE) * inside[term]
     longer = [
         other
         for other in scores
@@ -160,6 +191,7 @@ def _in_full(term: str, scores: dict[str, float], inside: Counter[str]) -> str:
 
 
 def _surprise(hits: int, texts: int, overall: float) -> float:
+    """Return G² for a term in `hits` of the `texts`, or 0 if that is not above its usual share."""
     share = hits / texts
     if share <= overall:
         return 0
@@ -168,14 +200,18 @@ def _surprise(hits: int, texts: int, overall: float) -> float:
 
 
 def pattern(phrases: Sequence[str]) -> re.Pattern[str]:
-    """Finds any of them in a text, whatever the case and the endings of their words."""
+    """Return a pattern that finds any of the phrases, whatever their case and their endings."""
 
     def of_word(word: str) -> str:
         if UNSPACED.match(word):
             return re.escape(word)
-        root = stem(word) if len(word) > 3 else word
-        root = root[:-1] if len(root) > 4 and root[-1] in "ey" else root
-        forms = rf"{re.escape(root)}\w{{0,4}}|" if len(root) > 3 else rf"{re.escape(word)}s|"
+        root = stem(word) if len(word) >= SHORTEST_ROOT else word
+        if len(root) > SHORTEST_ROOT and root[-1] in "ey":
+            root = root[:-1]  # an ending may replace it, as in "charging" and "replies"
+        if len(root) >= SHORTEST_ROOT:
+            forms = rf"{re.escape(root)}\w{{0,{LONGEST_ENDING}}}|"
+        else:
+            forms = rf"{re.escape(word)}s|"
         return rf"(?<!\w)(?:{forms}{re.escape(word)})(?!\w)"
 
     found = (r"\W*".join(map(of_word, words)) for words in map(words_in, phrases) if words)
@@ -186,8 +222,11 @@ terms_of = once_per_model(lambda model: Terms(model.words))
 
 
 def rows_with(model: Embedding, query: str) -> list[int]:
-    """The texts that have every word of the query that says something, in any form."""
-    words = words_in(query)[:12]
+    """Return the rows whose texts have every word of the query, in any form.
+
+    Fillers are ignored, unless the query has nothing else.
+    """
+    words = words_in(query)[:MOST_QUERY_WORDS]
     telling = [word for word in words if not terms_of(model).is_filler(word)] or words
     rows = list(range(len(model))) if words else []
     for word in telling:

@@ -9,23 +9,28 @@ from rotcore.naming.lexicon import Feature
 from rotcore.naming.vocabulary import Vocabulary
 
 LABEL_WORDS = 30
+"""A pole's labels and name rest on so many of its top words."""
 SIGNIFICANCE = 0.01
+"""This bounds the chance that a pole of random words gets any label."""
 TELLING_FIRST = [
     "name", "tag", "part of speech", "script", "piece", "shape",
     "inflection", "case", "tense", "number", "gender", "beginning", "ending", "frequency",
 ]  # fmt: skip
+"""The kinds of feature, in the order in which their labels are shown."""
 
 
 @dataclass(frozen=True)
 class Label:
+    """A feature that `count` of a pole's top `words` have."""
+
     kind: str
     name: str
     count: int
     words: int
     share: float
-    """Of the vocabulary."""
+    """The share of the whole vocabulary that has the feature."""
     p: float
-    """Corrected for the number of features that were tested."""
+    """The chance of so high a count, corrected for the number of features that were tested."""
 
     @property
     def feature(self) -> Feature:
@@ -41,7 +46,7 @@ class Label:
 
 
 def hypergeometric_tail(hits: int, drawn: int, marked: int, population: int) -> float:
-    """The chance of at least `hits` marked items among `drawn`."""
+    """Return the chance of at least `hits` marked items among those drawn from the population."""
     ways = sum(
         math.comb(marked, count) * math.comb(population - marked, drawn - count)
         for count in range(hits, drawn + 1)
@@ -50,7 +55,7 @@ def hypergeometric_tail(hits: int, drawn: int, marked: int, population: int) -> 
 
 
 def labels_of(vocabulary: Vocabulary, rows: Sequence[int]) -> list[Label]:
-    """For a set of words, the most telling first."""
+    """Return the features that half or more of these words share beyond chance, the best first."""
     population, found = len(vocabulary.words), []
     counts = Counter(feature for row in rows for feature in vocabulary.word(row).features)
     for (kind, name), count in counts.items():
@@ -58,13 +63,15 @@ def labels_of(vocabulary: Vocabulary, rows: Sequence[int]) -> list[Label]:
             continue
         marked = round(vocabulary.shares.get((kind, name), 0) * population)
         marked = min(max(marked, count), population - len(rows) + count)
-        # Corrected within the kind and across kinds, so that 1% bounds a pole's chance of any.
+        # Bonferroni's correction covers the features of this kind and the number of kinds, so that
+        # SIGNIFICANCE bounds the chance that a pole gets any label at all.
         tests = max(vocabulary.features_of_kind[kind], 1) * len(vocabulary.features_of_kind)
         p = hypergeometric_tail(count, len(rows), marked, population) * tests
         if p < SIGNIFICANCE:
             found.append(Label(kind, name, count, len(rows), marked / population, p))
     found.sort(key=lambda label: (TELLING_FIRST.index(label.kind), label.p, label.name))
-    for kind in ("beginning", "ending"):  # -ing implies -ng
+    # Words that end in -ing also end in -ng, so only the best beginning and ending are kept.
+    for kind in ("beginning", "ending"):
         for implied in [label for label in found if label.kind == kind][1:]:
             found.remove(implied)
     return found

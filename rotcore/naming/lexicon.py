@@ -23,9 +23,12 @@ NAMES = {
     "tur": "Turkish", "ukr": "Ukrainian", "vie": "Vietnamese", "vol": "Volapük", "zsm": "Malay",
 }  # fmt: skip
 FEWEST_PROBES = 10
+"""A model needs so many of a language's 200 everyday words, since a few turn up anywhere."""
 
 Feature = tuple[str, str]
-"""Its kind, and a phrase that describes words that have it."""
+"""A feature of a word: its kind, and a phrase that describes the words that have it."""
+LEAD_OVER_ENGLISH = 1.5
+"""English is assumed unless the model has so many times as many of another language's words."""
 
 
 @dataclass(frozen=True)
@@ -35,31 +38,36 @@ class Analysis:
 
 
 def normal(text: str) -> str:
-    """Without the differences of case, Unicode form, ё and stress marks."""
+    """Return the text without the differences of case, Unicode form, ё and stress marks."""
     return unicodedata.normalize("NFKC", text).casefold().replace("ё", "е").replace("\u0301", "")
 
 
 def read(name: str) -> dict[str, str]:
-    """Each line's first field, and the rest of the line."""
+    """Return one of the lists, as the rest of each line by the line's first field."""
     text = lzma.decompress((LANGUAGES / f"{name}.tsv.xz").read_bytes()).decode()
     return dict(line.split("\t", 1) for line in text.split("\n")[:-1])
 
 
 entries = cache(read)
-"""For a language other than English: a lemma's glosses, and then its concepts."""
+"""It is `read`, cached. Except in English, a lemma's entry has its glosses, then its concepts."""
 
 
 def glosses(language: str, lemma: str) -> list[str]:
-    """The likeliest first."""
+    """Return the lemma's English translations, the likeliest first."""
     written = entries(language).get(lemma, "").partition("\t")[0]
     return written.split("|") if written else []
 
 
 def language_of(words: Container[str]) -> str:
-    """The one with most of its everyday words among these. English wins unless far behind."""
+    """Return the code of the language with most of its everyday words among these.
+
+    English wins unless it is far behind.
+    """
     found = {
         code: sum(word in words for word in probes.split("\t"))
         for code, probes in entries("probes").items()
     }
     best = max(found, key=found.__getitem__)
-    return best if found[best] >= max(1.5 * found[ENGLISH], FEWEST_PROBES) else ENGLISH
+    return (
+        best if found[best] >= max(LEAD_OVER_ENGLISH * found[ENGLISH], FEWEST_PROBES) else ENGLISH
+    )

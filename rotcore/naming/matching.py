@@ -20,9 +20,9 @@ class Match:
     listed: list[int]
     """The pole's rows that the concept lists, in some form."""
     share: float
-    """Theirs, of the pole's weight."""
+    """The share of the pole's weight that those rows have."""
     cosine: float
-    """Between the pole's words and all the concept's."""
+    """The cosine between the centre of the pole's words and that of all the concept's."""
 
     @property
     def score(self) -> float:
@@ -30,7 +30,7 @@ class Match:
 
 
 def _examples(vocabulary: Vocabulary) -> list[set[str]]:
-    """Each concept's words in the languages that this model has."""
+    """Return each concept's words in the languages that this model has."""
     own_name = lexicon.NAMES[vocabulary.language]
     examples = []
     for concept in concepts():
@@ -49,6 +49,8 @@ def _examples(vocabulary: Vocabulary) -> list[set[str]]:
 
 
 class Matcher:
+    """Each concept's rows in one model, and their centre."""
+
     def __init__(self, model: Embedding) -> None:
         self._vocabulary = vocabulary = vocabulary_of(model)
         self._concepts_by_form: dict[str, list[tuple[int, bool]]] = {}
@@ -65,11 +67,13 @@ class Matcher:
             lemmas = [vocabulary.word(row).lemma for row in rows]
             forms = Counter(lemmas)
             weights = np.array([1 / forms[lemma] for lemma in lemmas], np.float32)
-            # A concept with two words in the model is near any pole that has one of them.
+            # A concept with only two words in the model would be near any pole that has one of
+            # them. So the fewer its lemmas, the more its cosines are scaled down.
             trust = np.sqrt(len(forms) / (len(forms) + 1))
             self._centres[number] = trust * unit_rows(weights @ centred(model, rows))
 
     def concepts_of(self, row: int) -> set[int]:
+        """Return the numbers of the concepts that list this row's word, or its lemma."""
         word = self._vocabulary.word(row)
         return {
             number
@@ -83,7 +87,7 @@ class Matcher:
         }
 
     def matches(self, rows: list[int], weights: Floats, centre: Floats) -> list[Match]:
-        """Every concept that lists some of these rows."""
+        """Return a match for every concept that lists some of these rows."""
         places: dict[int, list[int]] = {}
         for place, row in enumerate(rows):
             for number in self.concepts_of(row):

@@ -59,6 +59,7 @@ class Namer:
         return PoleDescription(False, list(labels)[:KEYWORDS], coherence=self.coherence(top))
 
     def coherence(self, top: Top) -> float:
+        """Return the mean cosine among the pole's top rows."""
         return mean_cosine(self.model.unit(top.rows[:COHERENCE_WORDS]))
 
     def groups(self, tops: list[Top], centres: Floats) -> list[str]:
@@ -66,6 +67,7 @@ class Namer:
         return []
 
     def standouts(self, tops: list[Top], themes: list[str | None], cosines: Floats) -> Standouts:
+        """Return what is notable about the model, given its real poles and their cosines."""
         return Standouts()
 
     def glosses(self, rows: Sequence[int], name: str | None) -> list[str]:

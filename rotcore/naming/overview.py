@@ -25,20 +25,28 @@ NAMING_VERSION = 1
 
 OWN, UNNAMED = "Your names", "Unnamed"
 BRIDGES = 3
+"""The overview has room for so many pairs of related topics from different themes."""
 CROWD = 20
-RELATED, RELATED_COSINE = 6, 0.3
+"""With more entries than this, word families or spellings would crowd the topics out."""
+RELATED = 6
+"""A component is shown with at most so many related poles."""
+RELATED_COSINE = 0.3
+"""Two poles are related if the centres of their top words have a cosine above this."""
 LONGEST_HINT = 16
+"""A hint stands beside a name, and so is shortened to so many characters."""
+HINT_STEM = 4
+"""A word only repeats the pole's name if so many of its first letters are in that name."""
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A real pole."""
+    """A pole that the overview shows."""
 
     k: int
     sign: int
     pole: PoleDescription
     hint: str = ""
-    """A word that tells it from its namesakes."""
+    """A word that tells it from other poles of the same name."""
     group: str = ""
 
     @property
@@ -49,10 +57,15 @@ class Entry:
 
 
 def _hints(pole: PoleDescription) -> list[str]:
-    """A gloss may be wrong, so only one that the pole's own concept lists will do."""
-    listed = [*words_about(pole.name), frozenset()][0]
+    """Return the words that could tell the pole from others of its name, the best first.
+
+    A gloss may be wrong, so only one that the pole's own concept lists is used.
+    """
+    listed = next(iter(words_about(pole.name)), frozenset[str]())
     words = [*(each for each in pole.glosses if each.lower() in listed), *pole.keywords]
-    fresh = [word for word in words if word.lower().lstrip("▁")[:4] not in str(pole.name).lower()]
+    fresh = [
+        word for word in words if word.lower().lstrip("▁")[:HINT_STEM] not in str(pole.name).lower()
+    ]
     return [visible(shortened(word, LONGEST_HINT)) for word in fresh or words]
 
 
@@ -68,7 +81,7 @@ class Overview:
     language: str
     has_glosses: bool
     groups: list[str] = field(default_factory=list)
-    """For texts, which have no themes: each pole's group of related poles, by its keywords."""
+    """The name of each pole's group of related poles. Only texts, which lack themes, have any."""
 
     @classmethod
     def restored(cls, stored: Bundle) -> "Overview":
@@ -98,7 +111,10 @@ class Overview:
         return [entry.pole.theme for entry in self.entries if entry.pole.theme]
 
     def themes(self, own_names: Mapping[int, str]) -> dict[str, list[Entry]]:
-        """Those that have entries. A person's name for a component replaces its leading pole's."""
+        """Return the entries of each theme that has any.
+
+        A person's name for a component replaces that of its leading pole.
+        """
         themes: dict[str, list[Entry]] = {
             theme: [] for theme in (*THEMES, *self.groups, *self._other_themes, OWN, UNNAMED)
         }
@@ -111,9 +127,8 @@ class Overview:
                 name = visible(shortened(own_names[entry.k], LONGEST_NAME))
                 entry = replace(entry, pole=replace(entry.pole, name=name), hint="")
             if entry.pole.name or is_leading or entry.group:
-                themes[
-                    entry.pole.theme or entry.group or (OWN if entry.pole.name else UNNAMED)
-                ].append(entry)
+                fallback = OWN if entry.pole.name else UNNAMED
+                themes[entry.pole.theme or entry.group or fallback].append(entry)
         return {theme: entries for theme, entries in themes.items() if entries}
 
     @property
@@ -145,25 +160,31 @@ class Overview:
 
     @property
     def noise(self) -> list[int]:
+        """The numbers of the components that are noise."""
         return [k for k, description in enumerate(self.descriptions) if description.is_noise]
 
     @property
     def real(self) -> int:
+        """How many components are not noise."""
         return len(self.descriptions) - len(self.noise)
 
     @property
     def named(self) -> int:
+        """How many components have a name."""
         return sum(bool(description.leading.name) for description in self.descriptions)
 
     def related(self, k: int) -> list[Entry]:
-        """To either pole of a component, nearest first."""
+        """Return the poles that are related to either pole of a component, the nearest first."""
         own = (near for (at, _), near in zip(self.order, self.neighbours, strict=True) if at == k)
         nearest = sorted((each for near in own for each in near), key=lambda each: -each[1])
         return [self.entries[place] for place in dict(nearest)][:RELATED]
 
 
 def fold_away(themes: dict[str, list[Entry]]) -> dict[str, list[Entry]]:
-    """Takes out what would crowd the topics: a token table has hundreds of word families."""
+    """Remove from `themes` those that would crowd the topics, and return them.
+
+    A token table, for one, has hundreds of word families.
+    """
     crowding = [theme for theme in (FAMILIES, SPELLING) if len(themes.get(theme, ())) > CROWD]
     return {theme: themes.pop(theme) for theme in crowding}
 
@@ -195,11 +216,11 @@ def survey(
 
 
 def _side_by_side(centres: Floats, themes: list[str | None], order: list[str | None]) -> list[int]:
-    """Within each theme, a path that goes on to the nearest pole not yet seen."""
+    """Return an order for the poles: by theme, and each followed by the nearest one left."""
     path = []
     for theme in dict.fromkeys(order):
         left = [place for place, each in enumerate(themes) if each == theme]
-        # From the edge, or the path would have to come back for it.
+        # Start at the pole furthest from the rest, or the path would have to come back for it.
         nearness = -centres[left] @ centres[left].sum(axis=0)
         while left:
             path.append(left.pop(int(np.argmax(nearness))))
@@ -208,6 +229,7 @@ def _side_by_side(centres: Floats, themes: list[str | None], order: list[str | N
 
 
 def _neighbours(cosines: Floats, components: Ints) -> list[list[tuple[int, float]]]:
+    """Return, for each pole, the places and cosines of the related poles of other components."""
     others = np.where(components[:, None] == components, -1, cosines)
     return [
         [

@@ -46,6 +46,7 @@ GRAMMEMES = {
 }
 PEOPLE = "given names or surnames"
 SPOKEN_NAMES = {("name", PEOPLE), ("name", "place names")}
+"""A word with one of these features is romanised if the lexicon has no English name for it."""
 VERBS = {"VERB", "INFN", "PRTF", "PRTS", "GRND"}
 LATIN = dict(
     zip(
@@ -55,6 +56,12 @@ LATIN = dict(
     )
 )
 CYRILLIC = re.compile("[а-я]+(-[а-я]+)*")
+SAMPLE_WORDS = 1000
+"""So many words are enough to tell whether a vocabulary is Russian."""
+SHORTEST_SAMPLED = 4
+"""A shorter word is too likely to be in the dictionary by chance."""
+KNOWN_SHARE = 0.6
+"""Ukrainian and Bulgarian share the letters, but fewer of their words are in the dictionary."""
 
 
 @cache
@@ -65,13 +72,15 @@ def _analyzer() -> Any:
 
 
 def is_russian(words: Sequence[str]) -> bool:
-    """Ukrainian and Bulgarian share the letters, but few of their words are in the dictionary."""
-    sample = [text for text in words if len(text) > 3 and CYRILLIC.fullmatch(text)][:1000]
-    return bool(sample) and sum(map(_analyzer().word_is_known, sample)) >= 0.6 * len(sample)
+    """Return whether most of the Cyrillic words among these are in the Russian dictionary."""
+    long_enough = (text for text in words if len(text) >= SHORTEST_SAMPLED)
+    sample = list(filter(CYRILLIC.fullmatch, long_enough))[:SAMPLE_WORDS]
+    return bool(sample) and sum(map(_analyzer().word_is_known, sample)) >= KNOWN_SHARE * len(sample)
 
 
 @lru_cache(maxsize=50_000)
 def analyse(word: str) -> Analysis | None:
+    """Return the lemma and grammar of the likeliest reading, or None if it is not Cyrillic."""
     if not CYRILLIC.fullmatch(word):
         return None
     parse = _analyzer().parse(word)[0]
@@ -80,12 +89,13 @@ def analyse(word: str) -> Analysis | None:
 
 @cache
 def _features(grammemes: frozenset[str]) -> frozenset[tuple[str, str]]:
+    """Return the features that pymorphy3's grammemes stand for."""
     features = {
         (kind, names[grammeme])
         for kind, names in GRAMMEMES.items()
         for grammeme in names.keys() & grammemes
     }
-    if grammemes & {"Name", "Surn", "Patr"}:  # a pole of people usually mixes them
+    if grammemes & {"Name", "Surn", "Patr"}:  # a pole of people usually mixes these three
         features.add(("name", PEOPLE))
     if grammemes & VERBS:
         features.add(("part of speech", "verbs"))

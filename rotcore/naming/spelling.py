@@ -11,26 +11,39 @@ TAG = re.compile(r"(.+)_([A-Z]{1,6})")
 BYTE = re.compile(r"\\x[89a-f][0-9a-f]|\ufffd|^<0x[0-9A-F]{2}>$")
 CONTROL = re.compile(r"\\x[01][0-9a-f]|\\x7f|\\[nrt](?![a-z])|[\x00-\x1f\x7f-\x9f]")
 SCRIPTS = {"CJK": "Chinese"}
+LONGEST_BEGINNING = 3
+"""Words that share more first letters are mostly forms of one word."""
+LONGEST_ENDING = 4
+"""This is long enough for a suffix such as -tion."""
+SHORTEST_STEM = 3
+"""Last letters count as an ending only if so many come before them."""
+FREQUENCY_BANDS = 20
+"""Of so many equal parts of the vocabulary, the first is labelled very frequent."""
+RARE = 3 / 4
+"""The words beyond this share of the vocabulary are labelled rare."""
 
 
 def split_tag(word: str) -> tuple[str, str | None]:
-    """RusVectōrēs writes the part of speech after the lemma: слово_NOUN."""
+    """Return a word and its tag, or None for no tag. RusVectōrēs writes them as слово_NOUN."""
     match = TAG.fullmatch(word)
     return (match[1], match[2]) if match else (word, None)
 
 
 def bare(word: str) -> str:
-    """Without a tag or a tokenizer's marks."""
+    """Return the word without a tag or a tokenizer's marks."""
     return split_tag(word)[0].removeprefix("##").removesuffix("</w>").lstrip("▁") or word
 
 
 def fold(word: str) -> str:
-    """Without the differences of case, Unicode form, ё and tag that a search forgives."""
+    """Return the word without what a search forgives: case, Unicode form, ё, tag and word marks."""
     return normal(split_tag(word)[0].lstrip("▁").removesuffix("</w>") or word)
 
 
 class RowsByForm:
-    """Most words are their own form, and for those the model's own index will do."""
+    """A model's rows, by the form that `form_of` gives their words.
+
+    Most words are their own form, and the model's index finds those. Only the others are stored.
+    """
 
     def __init__(self, index: Mapping[str, int], form_of: Callable[[str], str]) -> None:
         self._index, self._form_of = index, form_of
@@ -40,7 +53,7 @@ class RowsByForm:
                 self._others[form] = (*self._others.get(form, ()), row)
 
     def __getitem__(self, form: str) -> list[int]:
-        """Empty if there are none."""
+        """Return the rows that have this form, in order. The list is empty if there are none."""
         is_own = form in self._index and self._form_of(form) == form
         return sorted([*([self._index[form]] if is_own else []), *self._others.get(form, ())])
 
@@ -49,11 +62,15 @@ class RowsByForm:
 
 
 def is_continuation(word: str, marks_starts: bool) -> bool:
+    """Return whether the token continues a word, and does not begin one."""
     return (word.startswith("##") and word[2:3].isalnum()) or (marks_starts and word[0].isalpha())
 
 
 def spelling(word: str, marks_starts: bool) -> Iterator[Feature]:
-    """`marks_starts` says that this vocabulary begins whole words with ▁."""
+    """Yield the features of a word's spelling.
+
+    `marks_starts` says that this vocabulary begins whole words with ▁.
+    """
     if tag := split_tag(word)[1]:
         yield "tag", f"tagged {tag}"
     if is_continuation(word, marks_starts):
@@ -77,15 +94,16 @@ def spelling(word: str, marks_starts: bool) -> Iterator[Feature]:
         yield from _non_letters(text, bool(letters))
     elif len(text) <= 3 and script in ("LATIN", "CYRILLIC", "GREEK"):
         yield "shape", "three letters or fewer"
-    for size in range(1, min(3, len(text)) + 1):
+    for size in range(1, min(LONGEST_BEGINNING, len(text)) + 1):
         if text[:size].isalpha():
             yield "beginning", f"starting with {text[:size].lower()}-"
-    for size in range(1, min(4, len(text) - 3) + 1):
+    for size in range(1, min(LONGEST_ENDING, len(text) - SHORTEST_STEM) + 1):
         if text[-size:].isalpha():
             yield "ending", f"ending in -{text[-size:].lower()}"
 
 
 def _non_letters(text: str, has_letters: bool) -> Iterator[Feature]:
+    """Yield the features of the text's digits, punctuation and spaces."""
     categories = {unicodedata.category(character) for character in text}
     if categories == {"Nd"}:
         yield "shape", "digits only"
@@ -102,7 +120,8 @@ def _non_letters(text: str, has_letters: bool) -> Iterator[Feature]:
 
 
 def frequency_band(row: int, words: int) -> Iterator[Feature]:
-    if row < words / 20:
+    """Yield the feature of a very frequent or a rare word, if the row is either."""
+    if row < words / FREQUENCY_BANDS:
         yield "frequency", "very frequent words"
-    elif row >= words * 3 / 4:
+    elif row >= words * RARE:
         yield "frequency", "rare words"

@@ -23,6 +23,11 @@ GROUP_SIZE = 6
 GROUP_TEXTS = 20
 """So many of each pole's top texts count towards its group's name."""
 STAND_IN_CHARACTERS = 200
+"""Only so much of a pole's top text is stored, since it serves as a title."""
+GROUP_KEYWORDS = (2, 3, 4)
+"""Two keywords name a group, unless more are needed to tell it from another."""
+TITLE_BONUS = 2
+"""A search multiplies a pole's score by this if the query is in its title."""
 
 
 class TextNamer(Namer):
@@ -49,10 +54,10 @@ class TextNamer(Namer):
         for number in np.unique(numbers).tolist():
             members = [top for top, own in zip(tops, numbers, strict=True) if own == number]
             rows = [row for top in members for row in top.deep_rows[:GROUP_TEXTS]]
-            keywords = terms_of(self.model).keywords(rows, 4)
-            # Two keywords make a name, unless more are needed to tell it from another.
+            keywords = terms_of(self.model).keywords(rows, max(GROUP_KEYWORDS))
             titles = (
-                visible(shortened(", ".join(keywords[:count]), LONGEST_NAME)) for count in (2, 3, 4)
+                visible(shortened(", ".join(keywords[:count]), LONGEST_NAME))
+                for count in GROUP_KEYWORDS
             )
             taken = {"", *names.values()}
             names[number] = next((each for each in titles if each not in taken), f"Group {number}")
@@ -64,7 +69,8 @@ class TextNamer(Namer):
         """Return the components whose top texts have the query far more often than the rest do."""
         having = set(rows_with(self.model, query))
         is_keyword, usual = pattern([query]).search, len(having) / len(self.model)
-        # Twice the usual share, or for a very common word, half way from there to all.
+        # A pole needs twice the usual share of texts with the query. A very common word could never
+        # reach that, and needs only to get half way from its usual share to all.
         enough = min(2 * usual, (1 + usual) / 2)
 
         def score(k: int, sign: int, pole: PoleDescription) -> float:
@@ -72,7 +78,7 @@ class TextNamer(Namer):
             hits = len(having.intersection(rows))
             if not hits or hits / len(rows) < enough:
                 return 0
-            bonus = 2 if any(map(is_keyword, pole.keywords[:TITLE_WORDS])) else 1
+            bonus = TITLE_BONUS if any(map(is_keyword, pole.keywords[:TITLE_WORDS])) else 1
             return bonus * hits / math.sqrt(len(rows) * len(having))
 
         return best_first(descriptions, score) if having else []

@@ -18,19 +18,37 @@ from rotcore.naming.matching import Match, matcher_of
 from rotcore.naming.russian import PEOPLE
 from rotcore.naming.vocabulary import Vocabulary, vocabulary_of
 
-SURE_SCORE, FAIR_SCORE = 0.92, 0.79
-LEAST_COSINE, LEAST_SHARE = 0.55, 0.14
+SURE_SCORE = 0.92
+"""A concept with this `Match.score` names a pole ahead of grammar and word families."""
+FAIR_SCORE = 0.79
+"""A concept with this score names a pole only if grammar and word families do not."""
+LEAST_COSINE = 0.55
+"""Whatever its score, a concept needs this cosine, so that listed words alone cannot name a pole.
+"""
+LEAST_SHARE = 0.14
+"""It must also list this share of the pole's weight, so that a cosine alone cannot either."""
 LEADING_WORDS = 8
+"""A concept or a family must have one of so many first words, which are what a person reads."""
 FAMILY_COSINE = 0.7
-FAMILY_SHARE, CLOSE_FAMILY_SHARE, DEGREE_SHARE, SPELLING_SHARE = 0.4, 0.5, 0.4, 0.65
-"""Of a pole's weight."""
+"""A pole that is mostly forms of one word needs this cosine to be named by a sure concept."""
+FAMILY_SHARE = 0.4
+"""A word's forms and derivatives name a pole if they have this share of its weight."""
+CLOSE_FAMILY_SHARE = 0.5
+"""With this share of its weight in one word's forms, a pole is held to `FAMILY_COSINE`."""
+DEGREE_SHARE = 0.4
+"""Comparatives or superlatives name a pole if they have this share of its weight."""
+SPELLING_SHARE = 0.65
+"""A spelling or a closed class says less, and so needs this larger share of the weight."""
 FEWEST_BEARERS = 6
+"""Fewer words than this are too little evidence about a feature, whatever their weight."""
 FEWEST_LEMMAS = 18
+"""A grammatical form names a pole only if so many different lemmas share it."""
 COMMON = 1 / 3
 """A feature that more of the vocabulary has says too little to be a name."""
 OTHER_FORMS = 0.2
 """How high the other forms of a pole's words may stand, if the pole is about the form."""
 DEEP_WORDS = 100
+"""Where the top of a pole is too little evidence, up to so many of its rows are read."""
 IN_A_NAME = ("gender", "case", "tense", "number", "inflection", "name", "part of speech")
 """The kinds of grammar labels, in the order of an English phrase."""
 IN_A_PHRASE = {
@@ -57,7 +75,21 @@ SHAPES = {
     "hyphenated": "hyphenated words",
     "all capitals": "all capitals",
 }
-"""Those that can name a pole. Shortness and rarity go with too many topics."""
+"""The names of the shapes that can name a pole. Shortness and rarity go with too many topics."""
+DEEP_SHARE = 2 / 3
+"""If the model lacks the words' other forms, this share of `DEEP_WORDS` must have the form."""
+DEEP_PARTS = 5
+"""In a small model, at most a fifth of the rows count as a pole's top, to leave a contrast."""
+REFERENCE_RANK = 10
+"""A pole's height is taken at this rank, so that a few extreme texts do not set it."""
+FEWEST_LISTED = 3
+"""A concept must list so many of a pole's words, since one or two may be a coincidence."""
+FEWEST_KIN = 4
+"""Fewer forms of one word do not make a family, whatever their weight."""
+SHORTEST_STEM = 5
+"""Words that share fewer first letters are too often unrelated to count as derivatives."""
+LEAST_WEIGHT = 1e-12
+"""Every word has at least this weight, so that the total can be divided by."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +103,7 @@ class Topic:
 
 @dataclass(frozen=True)
 class Top:
-    """The top of a pole."""
+    """The top rows of a pole, and what the ways of naming need to know about them."""
 
     model: Embedding
     column: Floats
@@ -87,15 +119,17 @@ class Top:
 
     @cached_property
     def deep_rows(self) -> list[int]:
-        """Of texts: those at least half as far out as the tenth, within bounds."""
-        rows = pole_rows(self.column, self.sign, max(min(len(self.model) // 5, DEEP_WORDS), 10))
+        """The rows behind a pole of texts: those at least half as far out as the tenth."""
+        most = max(min(len(self.model) // DEEP_PARTS, DEEP_WORDS), REFERENCE_RANK)
+        rows = pole_rows(self.column, self.sign, most)
         heights = np.abs(self.column[rows] - self.column.mean())
-        count = np.sum(heights >= heights[:10].min(initial=np.inf) / 2)
+        count = np.sum(heights >= heights[:REFERENCE_RANK].min(initial=np.inf) / 2)
         return list(rows[:count].tolist())
 
     @cached_property
     def weights(self) -> Floats:
-        return np.asarray(np.square(self.column[self.rows] - self.column.mean()) + 1e-12)
+        """The weight of each top row, which is its squared distance from the axis's mean."""
+        return np.asarray(np.square(self.column[self.rows] - self.column.mean()) + LEAST_WEIGHT)
 
     @cached_property
     def vectors(self) -> Floats:
@@ -103,6 +137,7 @@ class Top:
 
     @cached_property
     def centre(self) -> Floats:
+        """The weighted mean of the top rows' centred vectors, at unit length."""
         return unit_rows(self.weights @ self.vectors)
 
     @cached_property
@@ -111,7 +146,7 @@ class Top:
 
     @cached_property
     def match(self) -> Match | None:
-        """The nearest concept, if it lists some of the very first words."""
+        """The concept that scores best among those that list one of the very first words."""
         matches = matcher_of(self.model).matches(self.rows, self.weights, self.centre)
         leading = [each for each in matches if each.listed[0] in self.rows[:LEADING_WORDS]]
         return max(leading, key=lambda match: match.score, default=None)
@@ -120,23 +155,30 @@ class Top:
         return {self.vocabulary.word(row).lemma for row in rows}
 
     def having(self, *features: Feature, among: list[int] | None = None) -> list[int]:
+        """Return the top rows, or those of `among`, whose words have all these features."""
         word = self.vocabulary.word
         return [row for row in among or self.rows if word(row).features.issuperset(features)]
 
     def share(self, rows: list[int]) -> float:
-        """Of the weight."""
+        """Return the share of the pole's weight that these rows have."""
         return float(self.weights[[row in rows for row in self.rows]].sum() / self.weights.sum())
 
     def topic(self, name: str, theme: str, bearers: list[int], more: str = "") -> Topic:
+        """Return a topic whose evidence counts the bearers, and goes on with `more`."""
         count = f"{len(bearers)} of its top {len(self.rows)} words"
         return Topic(name, theme, f"{count} {more or 'are such'}.", bearers)
 
 
 def _concept(top: Top, least_score: float) -> Topic | None:
+    """Return the pole's best concept, if it has this score and enough listed words to back it."""
     match = top.match
     if not match or match.score < least_score or len(top.lemmas(match.listed)) < 2:
         return None
-    if match.cosine < LEAST_COSINE or match.share < LEAST_SHARE or len(match.listed) < 3:
+    if (
+        match.cosine < LEAST_COSINE
+        or match.share < LEAST_SHARE
+        or len(match.listed) < FEWEST_LISTED
+    ):
         return None
     more = (
         "are on rotcore's list for this name, and the model puts that list at a cosine of "
@@ -146,18 +188,22 @@ def _concept(top: Top, least_score: float) -> Topic | None:
 
 
 def sure_concept(top: Top) -> Topic | None:
-    """A pole of one word's forms is on many lists, so for that the cosine must be high too."""
+    """Return the concept that fits the pole very well, if there is one.
+
+    A pole of one word's forms is on many lists, so for such a pole the cosine must be high too.
+    """
     if top.match and top.match.cosine < FAMILY_COSINE and family(top, CLOSE_FAMILY_SHARE):
         return None
     return _concept(top, SURE_SCORE)
 
 
 def fair_concept(top: Top) -> Topic | None:
+    """Return the concept that fits the pole fairly well, if there is one."""
     return _concept(top, FAIR_SCORE)
 
 
 def _weighty(top: Top, feature: Feature, share: float) -> list[int]:
-    """The words with a rare feature, if they carry this share of the pole."""
+    """Return the top rows with an uncommon feature, if they have this share of the weight."""
     if not 0 < top.vocabulary.shares.get(feature, 0) < COMMON:
         return []
     bearers = top.having(feature)
@@ -165,6 +211,7 @@ def _weighty(top: Top, feature: Feature, share: float) -> list[int]:
 
 
 def degree(top: Top) -> Topic | None:
+    """Return "comparatives" or "superlatives" as the topic, if the pole has enough of either."""
     for name in DEGREES:
         if bearers := _weighty(top, ("inflection", name), DEGREE_SHARE):
             return top.topic(name, GRAMMAR, bearers)
@@ -172,6 +219,7 @@ def degree(top: Top) -> Topic | None:
 
 
 def closed_class(top: Top) -> Topic | None:
+    """Return a closed class, such as pronouns, as the topic if most of the pole is in it."""
     for name in CLOSED_CLASSES:
         if bearers := _weighty(top, ("part of speech", name), SPELLING_SHARE):
             return top.topic(name, GRAMMAR, bearers)
@@ -179,7 +227,7 @@ def closed_class(top: Top) -> Topic | None:
 
 
 def grammar(top: Top) -> Topic | None:
-    """Many different words share a form, and it is the form that puts them on the pole."""
+    """Return a grammatical form as the topic, if that puts many different words on the pole."""
     shared: dict[str, Label] = {}
     for label in sorted(top.labels, key=lambda label: label.p):
         if label.kind in IN_A_NAME and label.kind not in shared:
@@ -189,7 +237,7 @@ def grammar(top: Top) -> Topic | None:
     if not any(label.share < COMMON and label.kind != "number" for label in shared.values()):
         return None
     features = [label.feature for label in shared.values()]
-    if features == [("part of speech", "nouns")]:  # as nearly every topic's words are
+    if features == [("part of speech", "nouns")]:  # nearly every topic's words are nouns
         return None
     bearers = top.having(*features)
     forms = sorted(set().union(*map(top.vocabulary.rows_of, top.lemmas(bearers))))
@@ -199,9 +247,11 @@ def grammar(top: Top) -> Topic | None:
         if (top.column[others].mean() - mean) / (top.column[bearers].mean() - mean) > OTHER_FORMS:
             return None
         more = "are such, and their other forms do not stand out"
-    else:  # a topic runs out of words, and a part of speech does not
+    else:
+        # There are too few other forms to compare with, so look further down the pole. A topic
+        # would run out of words there, and a part of speech does not.
         deep = pole_rows(top.column, top.sign, DEEP_WORDS).tolist()
-        if (count := len(top.having(*features, among=deep))) < 2 / 3 * DEEP_WORDS:
+        if (count := len(top.having(*features, among=deep))) < DEEP_SHARE * DEEP_WORDS:
             return None
         more = f"are such, as are {count} of its top {DEEP_WORDS}"
     names = {kind: shared[kind].name for kind in IN_A_NAME if kind in shared}
@@ -209,7 +259,9 @@ def grammar(top: Top) -> Topic | None:
 
 
 def _phrase(names: dict[str, str]) -> str:
-    # Only the feminine singular has forms of its own in every case.
+    """Return an English phrase, such as "dative plural nouns", for these labels by their kind."""
+    # In Russian, only the feminine singular has forms of its own in every case. So gender is
+    # dropped from the name of a plural, and of the other genders outside the nominative.
     is_oblique = names.get("case", "nominative case") != "nominative case"
     if names.get("number") == "plural" or (is_oblique and names.get("gender") != "feminine"):
         names.pop("gender", None)
@@ -224,15 +276,15 @@ def _phrase(names: dict[str, str]) -> str:
 
 
 def family(top: Top, share: float = FAMILY_SHARE) -> Topic | None:
-    """One word, in its forms and derivatives."""
+    """Return one word as the topic, if its forms and derivatives have this share of the weight."""
     words = {row: top.vocabulary.word(row) for row in top.rows}
 
     def kin(lemma: str) -> list[int]:
-        stem = lemma[: max(5, len(lemma) - 2)]
+        stem = lemma[: max(SHORTEST_STEM, len(lemma) - 2)]
         return [
             row
             for row, word in words.items()
-            if word.lemma == lemma or (len(stem) > 4 and word.text.startswith(stem))
+            if word.lemma == lemma or (len(stem) >= SHORTEST_STEM and word.text.startswith(stem))
         ]
 
     leading = [row for row in top.rows[:LEADING_WORDS] if top.vocabulary.is_listed(row)]
@@ -240,7 +292,7 @@ def family(top: Top, share: float = FAMILY_SHARE) -> Topic | None:
         return None
     row = max(leading, key=lambda row: (top.share(kin(words[row].lemma)), -len(words[row].lemma)))
     bearers = kin(words[row].lemma)
-    if len(bearers) < 4 or top.share(bearers) < share:
+    if len(bearers) < FEWEST_KIN or top.share(bearers) < share:
         return None
     gloss = top.vocabulary.gloss(row)
     name = f"forms of {quoted(words[row].lemma)}" + (f" ({gloss})" if gloss else "")
@@ -250,10 +302,11 @@ def family(top: Top, share: float = FAMILY_SHARE) -> Topic | None:
 
 
 def spelling(top: Top) -> Topic | None:
+    """Return a shape, script, beginning or ending as the topic, if most of the pole shares it."""
     first, second = (top.vocabulary.word(row).features for row in top.rows[:2])
 
     def of_kind(kind: str) -> list[Feature]:
-        """The longest first."""
+        """Return the first two words' features of this kind, the longest first."""
         found = (feature for feature in first | second if feature[0] == kind)
         return sorted(found, key=lambda feature: (-len(feature[1]), feature))
 
@@ -282,6 +335,7 @@ WAYS_OF_NAMING: tuple[Callable[[Top], Topic | None], ...] = (
 
 
 def topic_of(top: Top) -> Topic | None:
+    """Return the topic from the first way of naming that gives one, or None."""
     if len(top.rows) < LEADING_WORDS:
         return None
     return next(filter(None, (way(top) for way in WAYS_OF_NAMING)), None)

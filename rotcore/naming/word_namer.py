@@ -14,6 +14,7 @@ from rotcore.naming.vocabulary import vocabulary_of
 STEM = 5
 """Words that share so many first letters count as one keyword."""
 SHORTEST_STEM = 4
+"""A shorter word begins too many unrelated ones to count as their stem."""
 
 
 class WordNamer(Namer):

@@ -37,11 +37,23 @@ ALSO_CALLED = {
     "Arts": "culture",
     "Grammar": "morphology syntax inflection",
 }
+"""The other words by which a search finds each theme."""
 SURE = 2
 """The score of a pole whose theme is the query. Any such pole is found, whatever scores higher."""
 MOST_TERMS = 4
+"""A phrase that finds nothing is tried word by word. Each is a search, so only so many are."""
 LEAST_SHARE = 0.3
-"""Of a pole, for the words of a topic to count as found on it."""
+"""The words of a concept that the query names count only if they have this share of a pole."""
+IN_NAME = 1.5
+"""A pole scores this if its name has the query, which is the best evidence besides its theme."""
+WHOLE_NAME = 2
+"""It scores up to so much more, as the query makes up more of the name."""
+LISTED = 0.5
+"""A pole scores this if its concept only lists the query, which is weaker evidence."""
+AMONG_TOP_WORDS = 0.1
+"""A pole scores this if the query is among its top words at all."""
+WHOLE_POLE = 3
+"""It scores up to so much more, as the query's forms have more of its weight."""
 
 
 def _lemma(word: str) -> str:
@@ -51,16 +63,18 @@ def _lemma(word: str) -> str:
 
 @lru_cache(maxsize=10_000)
 def _terms(phrase: str) -> frozenset[str]:
+    """Return the lemmas of a phrase without its fillers, or its words if all are fillers."""
     words = re.findall(r"\w+", normal(phrase))
     return frozenset({_lemma(word) for word in words} - FILLERS or words)
 
 
 def _called(theme: str | None) -> list[str]:
+    """Return the theme's name, and the other words for it."""
     return [theme, *ALSO_CALLED.get(theme, "").split()] if theme else []
 
 
 def _meanings(vocabulary: Vocabulary, query: str) -> list[frozenset[str]]:
-    """The query's English lemmas: as typed, and translated from the model's language."""
+    """Return the query's English lemmas: as typed, and as translated from the model's language."""
     meanings = [_terms(query)]
     if vocabulary.foreign:
         senses = lexicon.glosses(vocabulary.foreign, vocabulary.analysis(query).lemma)
@@ -78,7 +92,7 @@ def find(
     forms = {query, query.replace(" ", "_"), vocabulary.analysis(query).lemma, _lemma(query)}
 
     def says(phrase: str | None) -> float:
-        """1 for the query itself, and less for a phrase that holds more."""
+        """Return the share of the phrase that the query makes up, or 0 if it lacks the query."""
         terms = _terms(phrase or "")
         return max((len(each) / len(terms) for each in meanings if each <= terms), default=0)
 
@@ -99,12 +113,12 @@ def find(
         )
         itself = top.share([row for row in top.rows if is_the_word(row, pole.name)])
         return (
-            (1.5 + 2 * says(pole.name) if says(pole.name) else 0)
-            + 2 * any(says(each) == 1 for each in _called(pole.theme))
+            (IN_NAME + WHOLE_NAME * says(pole.name) if says(pole.name) else 0)
+            + SURE * any(says(each) == 1 for each in _called(pole.theme))
             + labelled
             + (of_topic if of_topic >= LEAST_SHARE else 0)
-            + 0.5 * (pole.name in listing)
-            + (0.1 + 3 * itself if itself else 0)
+            + (LISTED if pole.name in listing else 0)
+            + (AMONG_TOP_WORDS + WHOLE_POLE * itself if itself else 0)
         )
 
     found = best_first(descriptions, score, SURE)
