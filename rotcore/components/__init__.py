@@ -1,1 +1,1 @@
-"""What users hold: a rotation, its components and their poles, and notes on them."""
+"""What users hold: a rotation, its components and their poles, and annotations on them."""

@@ -18,7 +18,7 @@ from rotcore.components.rotation import Rotation
 class Annotation:
     method: str
     k: int
-    """Where it was when it was written."""
+    """The number that its component had when it was written."""
     words: list[str]
     name: str = ""
     text: str = ""
@@ -43,11 +43,12 @@ class Combined(Annotation):
 class Edit:
     model: str
     annotation: Annotation
-    """An empty one only removes those that it replaces."""
+    """The new annotation. An empty one only removes those that it replaces."""
     replaces: list[str] = field(default_factory=list)
 
 
 def blank(rotation: Rotation, k: int) -> Annotation:
+    """Return an empty annotation that is tied to component `k`."""
     return Annotation(rotation.method, k, lasting_anchor(rotation, k))
 
 
@@ -68,6 +69,7 @@ def edited(annotations: Iterable[Annotation], edits: Sequence[Edit]) -> list[Ann
 
 
 def places(annotations: Iterable[Annotation], rotation: Rotation) -> list[int | None]:
+    """Return the component that each annotation belongs to in this rotation, or None."""
     return [
         locate(rotation, each.words, each.k) if each.method == rotation.method else None
         for each in annotations
@@ -97,9 +99,10 @@ def _combined(parts: Sequence[Annotation]) -> Combined:
 
 
 def news(annotations: Iterable[Annotation], imported: Iterable[Annotation]) -> list[Annotation]:
-    """Return those of the imported that say something new about the words they are tied to.
+    """Return the imported annotations that say something new about the words they are tied to.
 
-    To land on the same component is not enough, since another rotation may part two such notes.
+    One that merely lands on the same component as a known one is still new, since another rotation
+    may part the two.
     """
     by_anchor = defaultdict(list)
     for each in annotations:
@@ -125,9 +128,11 @@ def _says_all_of(annotation: Annotation, other: Annotation) -> bool:
 
 
 def own_names(attached: Mapping[int, Annotation]) -> dict[int, str]:
+    """Return the name that a person gave to each component that has one."""
     return {k: each.name.strip() for k, each in attached.items() if each.name.strip()}
 
 
 def mentioning(attached: Mapping[int, Annotation], query: str) -> list[int]:
+    """Return the components whose annotation contains the query, whatever its case."""
     texts = {k: f"{each.name} {each.text}".casefold() for k, each in sorted(attached.items())}
     return [k for k, text in texts.items() if query and query.casefold() in text]

@@ -60,7 +60,7 @@ class Pole:
 
     @cached_property
     def clusters(self) -> list[list[str]]:
-        """The labels stand in clusters of similar ones, formed and listed in the model's order."""
+        """Its labels in clusters of similar ones, formed and listed in the model's order."""
         model, rows, threshold = self.model, np.sort(self.rows), self.component.threshold
         threshold = usual_threshold(model) if threshold is None else threshold
         found = greedy_clusters(model.unit(rows), threshold)

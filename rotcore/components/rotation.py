@@ -35,6 +35,8 @@ TOP = 15
 
 ROTATION = Computation("rotation", after=(SPECTRUM,))
 SOURCE_SCORES = Computation("source scores", after=(ROTATION,))
+LEAST_VARIANCE = 1e-12
+"""A component's variance is raised to this, so that its deviation can be divided by."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +61,7 @@ class Rotation(Displayed):
     coder: Coder
     measures: Measures
     singular_values: Floats
-    """They are those of the rows scaled to unit length, whatever the method."""
+    """The singular values of the rows scaled to unit length, whatever the method."""
     held: Floats | None = None
     """The coordinates, if they were few enough to keep from the fit."""
     _results: dict[object, Any] = field(default_factory=dict, init=False)
@@ -78,8 +80,10 @@ class Rotation(Displayed):
 
     @staticmethod
     def restored(model: Embedding, method: str, dims: int | None, bundle: Bundle) -> "Rotation":
+        """Return the rotation whose `stored` gave this bundle."""
         rest = dict(bundle)
-        parts = {name[6:]: rest.pop(name) for name in bundle if name.startswith("coder-")}
+        of_coder = [name for name in bundle if name.startswith("coder-")]
+        parts = {name.removeprefix("coder-"): rest.pop(name) for name in of_coder}
         coder, values = METHODS[method].restored(model, parts), rest.pop("singular_values")
         return Rotation(model, method, dims, coder, Measures(**rest), values)
 
@@ -125,13 +129,14 @@ class Rotation(Displayed):
 
     @cached_property
     def coordinates(self) -> Floats:
-        """All of them, as n × r. Those of a large model are computed on first use, and mapped."""
+        """All coordinates, as n × r. A large model's are computed on first use, and mapped."""
         if self.held is not None:
             return self.held
         return projection.all_columns(self.model, self.coder.projector(self.model), len(self)).T
 
     @property
     def _is_deferred(self) -> bool:
+        """Whether the coordinates are too many to hold, and have not been computed yet."""
         is_large = mapped.is_large(len(self.model) * len(self))
         return is_large and self.held is None and "coordinates" not in vars(self)
 
@@ -160,7 +165,7 @@ class Rotation(Displayed):
         """Each component's mean, and its standard deviation."""
         means = self.measures.means
         variances = self.norms**2 / len(self.model) - means**2
-        return means, np.sqrt(variances.clip(1e-12))
+        return means, np.sqrt(variances.clip(LEAST_VARIANCE))
 
     @cached_property
     def normalized_interpretability(self) -> Floats:
@@ -239,7 +244,8 @@ class Rotation(Displayed):
 
 def _noisy_poles(rotation: Rotation, progress: Progress) -> Mask:
     found = np.array(rotation.coder.noisy_poles(rotation.model, progress), bool)
-    found[:, 0] |= not rotation.coder.signed  # there is nothing on that side to name
+    if not rotation.coder.signed:
+        found[:, 0] = True  # there is nothing on the negative side to name
     return found
 
 
@@ -299,6 +305,7 @@ def rotate(
 
 
 def check_settings(method: str, dims: Dims, *models: Embedding) -> None:
+    """Raise an error unless the method, `dims` and models are of a kind that can be rotated."""
     for model in models:
         require_type(model, Embedding, "rotcore.load")
     method_named(method)

@@ -8,19 +8,26 @@ from rotcore.models.embedding import once_per_model
 from rotcore.naming.spelling import RowsByForm, fold
 
 SUGGESTION_WORDS = 100_000
+"""Suggestions come from so many first words, since comparing spellings is slow."""
 AROUND_A_WORD = " \"'“”„‘’«»[](){}.,;:!?…¿¡。、，\u200b\u200e\u200f\ufeff"
 """What comes along when a word is copied from a sentence."""
 QUOTES = " ()\"'“”„‘’«»[]{},;"
 BULLET = re.compile(r"^\s*([-–•*]|\d+[.)])\s+(?=\S)")
+SUGGESTION_CHARACTERS = 50
+"""Only so much of a query is compared, so that a pasted paragraph takes no longer than a word."""
+SUGGESTION_LIKENESS = 0.7
+"""A word whose difflib ratio with the query is lower is unlikely to be what was meant."""
 
 
 class Search:
+    """An index of a model's words that forgives case, tags and stray punctuation."""
+
     def __init__(self, words: Sequence[str], index: Mapping[str, int] | None = None) -> None:
         self._words = words
         self._rows = RowsByForm(index or {word: row for row, word in enumerate(words)}, fold)
 
     def matches(self, query: str) -> list[int]:
-        """The rows that the query may mean: the nearest in spelling first, then by frequency."""
+        """Return the rows that the query may mean: the nearest in spelling first, then by row."""
         stem, _, tag = query.rpartition("_")
         forms = [query, query.strip(), query.strip().replace(" ", "_"), f"{stem}_{tag.upper()}"]
         forms.append(query.strip(AROUND_A_WORD))
@@ -37,16 +44,17 @@ class Search:
         return sorted(rows, key=distance)
 
     def suggestions(self, query: str, count: int = 8) -> list[str]:
+        """Return up to `count` words that are spelled much like the query."""
         near = difflib.get_close_matches(
-            fold(query.strip())[:50],
+            fold(query.strip())[:SUGGESTION_CHARACTERS],
             list(dict.fromkeys(map(fold, self._words[:SUGGESTION_WORDS]))),
             count,
-            0.7,
+            SUGGESTION_LIKENESS,
         )
         return [self._words[self._rows[form][0]] for form in near]
 
     def items(self, text: str, splits_spaces: bool = True) -> list[str]:
-        """Of a pasted list, found or not."""
+        """Return the items of a pasted list, including those that the model lacks."""
         items: list[str] = []
 
         def take(item: str, separators: str) -> None:
