@@ -23,9 +23,9 @@ def explain(
     kind: str | None = None,
     progress: Progress | None = None,
 ) -> Explanation | Contrast:
-    """Which components carry one of the model's columns, or separate named lists of words.
+    """Return which components carry one of the model's columns, or separate named lists of words.
 
-    `kind` is "categories", "numbers" or "dates", where a column's values would mislead.
+    `kind` is "categories", "numbers" or "dates". Give it where a column's values would mislead.
     """
     require_type(rotation, Rotation, "rotcore.rotate")
     if isinstance(column, str):

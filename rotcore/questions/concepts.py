@@ -21,12 +21,34 @@ from rotcore.questions.lists import LEAST_GAP, Groups
 from rotcore.questions.targets import CATEGORIES, FEWEST_ROWS, Target, typed_column
 
 FOLDS = 10
-POLE_ROWS, MOST_ROWS, MOST_HELD = 10, 50_000, 3000
+"""Lists are cut into at most so many parts, since the check fits an erasure for each two."""
+POLE_ROWS = 10
+"""What remains of a component is measured on so many of the top held-out rows of each pole."""
+MOST_ROWS = 50_000
+"""That check fits the rotation again, and so takes at most so many rows, to bound its cost."""
+MOST_HELD = 3000
+"""It measures at most so many of the held-out rows, for the same reason."""
+FEWEST_HELD = 4 * POLE_ROWS
+"""With fewer held-out rows, the two poles would be most of them, and stand out from nothing."""
+FEWEST_FOLDS = 3
+"""Two parts of the lists are held out at a time, and one must be left to fit on."""
+COLUMN_FOLDS = 3
+"""A third of the rows are held out for a column, since a predictor is trained on them alone."""
+COMPONENT_FOLDS = 5
+"""Only a fifth are held out for components, so that the refit finds much the same ones."""
+STANDARD_ERRORS = 2.5
+"""A held-out gap between lists is more than luck if it is so many standard errors above zero."""
+LEAST_DOUBT = 1e-9
+"""A measure that is nearer to chance than this differs from it only by rounding."""
+LEAST_COLUMN_GAP = LEAST_GAP / 10
+"""A gap between a column's groups is rounding error below this share of the rows' deviation."""
+MOST_IN_TITLE = 4
+"""A title lists so many components by number. More would not fit, and are only counted."""
 
 
 @dataclass(frozen=True)
 class Remains:
-    """One measure of a concept, before and after its erasure, and what it would be without it."""
+    """One measure of a concept: before its erasure, after it, and as chance alone would give it."""
 
     measure: str
     before: float
@@ -38,13 +60,15 @@ class Remains:
 
     @property
     def share(self) -> float | None:
-        """None if there was nothing to be found, even before."""
-        if self.before - self.chance <= max(self.doubt, 1e-9):
+        """The share of the concept that remains, or None if none was found even before."""
+        if self.before - self.chance <= max(self.doubt, LEAST_DOUBT):
             return None
         return max(self.after - self.chance, 0) / (self.before - self.chance)
 
 
 class Concept(Protocol):
+    """Something that can be erased from a model."""
+
     @property
     def model(self) -> Embedding: ...
 
@@ -54,11 +78,13 @@ class Concept(Protocol):
     def eraser(self) -> Eraser: ...
 
     def remains(self, progress: Progress) -> Remains | None:
-        """None where there are too few rows to hold any out."""
+        """Return what an erasure leaves in rows it has not seen, or None if there are too few."""
 
 
 @dataclass(frozen=True)
 class Nothing:
+    """The concept of an empty request, whose erasure changes no row."""
+
     model: Embedding
     title = "nothing"
 
@@ -70,17 +96,23 @@ class Nothing:
 
 
 def _between(means: Floats) -> Eraser:
+    """Return the eraser that projects out the gaps between these means."""
     return LinearEraser.orthogonal(span(means - means.mean(axis=0), LEAST_GAP))
 
 
 def _overlap(ours: Floats, theirs: Floats) -> float:
-    """Of two sets of the lists' means: for two lists, one gap times the other."""
+    """Return how far two estimates of the lists' means have the same gaps.
+
+    For two lists, that is the dot product of one estimate's gap with the other's.
+    """
     centred = np.vdot(ours - ours.mean(axis=0), theirs - theirs.mean(axis=0))
     return float(2 * centred / (len(ours) - 1))
 
 
 @dataclass(frozen=True)
 class OfLists:
+    """The contrast between named lists."""
+
     model: Embedding
     listed: Groups
 
@@ -92,12 +124,13 @@ class OfLists:
         return _between(self.listed.unscaled_means(self.model))
 
     def remains(self, progress: Progress) -> Remains | None:
-        """Two folds are held out, since only the gap that both have is the concept's.
+        """Return how much of the gap between the lists is left in words that were held out.
 
+        Two folds are held out at a time, since only the gap that both have belongs to the concept.
         Folds go by place in the lists, so that "he" cannot stand in for a held-out "she".
         """
         count = min(FOLDS, *map(len, self.listed.rows))
-        if count < 3:
+        if count < FEWEST_FOLDS:
             return None
         folds = [
             [self.model.unit(rows[places % count == fold]) for fold in range(count)]
@@ -124,7 +157,7 @@ class OfLists:
             f"the other {self.model.noun}s, and one part's gap was measured along the other's."
         )
         gaps = np.array(found)
-        doubt = 2.5 * float(gaps[:, 0].std()) / np.sqrt(len(gaps))
+        doubt = STANDARD_ERRORS * float(gaps[:, 0].std()) / np.sqrt(len(gaps))
         return Remains(
             "gap between the lists",
             float(gaps[:, 0].mean()),
@@ -137,6 +170,8 @@ class OfLists:
 
 @dataclass(frozen=True)
 class OfColumn:
+    """The linear trace of one of the model's columns."""
+
     model: Embedding
     target: Target
 
@@ -148,7 +183,10 @@ class OfColumn:
         return replace(self._fitted(np.arange(len(self.model))), column=self.target.name)
 
     def _fitted(self, rows: Ints) -> LinearEraser:
-        """Unlike a test, it takes every row and every group, however rare."""
+        """Return the LEACE eraser of the column, fitted on these rows.
+
+        Unlike the tests of `explain`, it takes every row and every group, however rare.
+        """
         model, name = self.model, self.target.name
         column = typed_column(model, name, self.target.kind)[0][rows]
         filled = is_filled(column)
@@ -176,12 +214,13 @@ class OfColumn:
         mean = total / len(rows)
         covariance = gram / len(rows) - np.outer(mean, mean)
         gaps = means - means.mean(axis=0) if self.target.kind == CATEGORIES else means
-        basis = span(gaps, LEAST_GAP / 10 * np.sqrt(max(np.trace(covariance), 0)))
+        basis = span(gaps, LEAST_COLUMN_GAP * np.sqrt(max(np.trace(covariance), 0)))
         return LinearEraser.least_squares(basis, origin + mean, covariance)
 
     def remains(self, progress: Progress) -> Remains | None:
+        """Return how well the column is predicted in held-out rows, before and after erasure."""
         model, target = self.model, self.target
-        is_held = held_out.folds_of(model, np.arange(len(model)), 3) == 0
+        is_held = held_out.folds_of(model, np.arange(len(model)), COLUMN_FOLDS) == 0
         kept = is_held[target.rows]
         if min(kept.sum(), (~kept).sum()) < FEWEST_ROWS or target.codes[kept].max() < 0:
             return None
@@ -203,6 +242,8 @@ class OfColumn:
 
 @dataclass(frozen=True)
 class OfComponents:
+    """Some components of a rotation."""
+
     rotation: Rotation
     chosen: list[int]
 
@@ -218,13 +259,17 @@ class OfComponents:
         return self.rotation.coder.eraser(self.chosen)
 
     def remains(self, progress: Progress) -> Remains | None:
-        """A topic's words can stay close through other components."""
+        """Return how close the poles' top held-out rows are, before and after erasure.
+
+        The erased coordinates would not show this: a topic's words can stay close through other
+        components.
+        """
         from scipy.optimize import linear_sum_assignment
 
         model, rotation = self.model, self.rotation
         rows = spread_evenly(len(model), MOST_ROWS)
-        is_held = held_out.folds_of(model, rows, 5) == 0
-        if is_held.sum() < 4 * POLE_ROWS:
+        is_held = held_out.folds_of(model, rows, COMPONENT_FOLDS) == 0
+        if is_held.sum() < FEWEST_HELD:
             return None
         seen = model.select(rows[~is_held])
         refit = METHODS[rotation.method].fit(seen, spectrum(seen), rotation.dims, progress)
@@ -254,6 +299,7 @@ class OfComponents:
 
 def components_title(method: str, chosen: list[int]) -> str:
     title = METHODS[method].title
-    if len(chosen) > 4:
+    if len(chosen) > MOST_IN_TITLE:
         return counted(len(chosen), f"{title} component")
-    return f"{title} {'components' if chosen[1:] else 'component'} {', '.join(map(str, chosen))}"
+    noun = "components" if len(chosen) > 1 else "component"
+    return f"{title} {noun} {', '.join(map(str, chosen))}"

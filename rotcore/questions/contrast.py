@@ -16,20 +16,34 @@ from rotcore.questions.finders import finder_of
 from rotcore.questions.lists import Groups, groups_of
 
 SHUFFLES = 1999
+"""With the lists as given, that makes 2,000 arrangements, so p can be as low as 0.0005."""
 ENOUGH_ROWS = 8
-"""In each list. With fewer, only a flawless split could pass the test."""
+"""The test needs about so many rows in each list. With fewer, only a flawless split could pass."""
+FEWEST_MATCHED = ENOUGH_ROWS - 2
+"""Shorter lists are never taken as matched, since they could be shuffled in too few ways."""
+MATCHED_SHARE = 0.6
+"""Lists are matched if more than this share of words are nearest to the word in the same place."""
+MATCHED_SAMPLE = 200
+"""So many words of the first list are enough to tell that."""
+LEAST_SPREAD = 1e-6
+"""A standardising deviation or variance is raised to this, so that it can be divided by."""
+ROUNDING = 1e-9
+"""A shuffle that falls short by less than this has done equally well."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Contrast(Displayed):
-    """Each array is groups × r, and sets one list against the other lists."""
+    """How each component separates some lists.
+
+    Each array is groups × r, and sets one list against the other lists.
+    """
 
     rotation: Rotation
     listed: Groups
     effect: Floats
     """Cohen's d."""
     p: Floats
-    """Corrected for all the tests."""
+    """The chance of so large an effect, corrected for all the tests."""
     share: Floats
     """The part of the gap between their means that goes when the component is erased."""
     remarks: list[str]
@@ -57,21 +71,23 @@ class Contrast(Displayed):
 
     @property
     def best(self) -> Ints:
-        """Each group's component, by its share."""
+        """For each group, the component with the largest share."""
         return np.asarray(self.share.argmax(axis=1))
 
     @cached_property
     def findings(self) -> list[Finding]:
-        """The significant ones, strongest first."""
+        """The significant findings, the strongest first."""
         found = (self.finding(*place) for place in np.argwhere(self.significant).tolist())
         return sorted(found, key=lambda each: -abs(each.effect))
 
     def finding(self, group: int, k: int) -> Finding:
         effect = float(self.effect[group, k])
-        return Finding(group, k, effect, float(self.p[group, k]), ("lower", "higher")[effect > 0])
+        shape = "higher" if effect > 0 else "lower"
+        return Finding(group, k, effect, float(self.p[group, k]), shape)
 
 
 def contrast(rotation: Rotation, lists: object, progress: Progress) -> Contrast:
+    """Return how well each component separates each of the named lists from the others."""
     model = rotation.model
     listed = groups_of(model, lists)
     listed.require_gap(model)
@@ -80,11 +96,11 @@ def contrast(rotation: Rotation, lists: object, progress: Progress) -> Contrast:
     scores = rotation.transform(model.vectors[np.concatenate(listed.rows)]).astype(np.float64)
     coordinates = np.array([scores[codes == code].mean(axis=0) for code in range(len(sizes))])
     scores -= scores.mean(axis=0)
-    scores /= scores.std(axis=0).clip(1e-6)
+    scores /= scores.std(axis=0).clip(LEAST_SPREAD)
 
     found = _correlations(codes[None], scores)[0]
     part = (sizes / len(codes))[:, None]
-    pooled = (1 - found**2).clip(1e-6) * len(codes) / max(len(codes) - 2, 1)
+    pooled = (1 - found**2).clip(LEAST_SPREAD) * len(codes) / max(len(codes) - 2, 1)
     effect = found / np.sqrt(part * (1 - part) * pooled)
 
     gaps, amounts = (_from_the_rest(each, sizes) for each in (listed.means(model), coordinates))
@@ -107,18 +123,26 @@ def _from_the_rest(means: Floats, sizes: Ints) -> Floats:
 
 
 def _are_matched(model: Embedding, listed: Groups) -> bool:
-    """As "cars, dogs" and "car, dog" are: mostly, a word's nearest is in the same place."""
-    if not finder_of(model).entry_is_one_row or min(map(len, listed.rows)) < ENOUGH_ROWS - 2:
+    """Return whether the lists are written in pairs, as "cars, dogs" and "car, dog" are.
+
+    They are if most of the first list's words are nearest to the word in the same place of each
+    other list.
+    """
+    if not finder_of(model).entry_is_one_row or min(map(len, listed.rows)) < FEWEST_MATCHED:
         return False
-    first = model.unit(listed.rows[0][:200])
+    first = model.unit(listed.rows[0][:MATCHED_SAMPLE])
+    first_places = listed.places[0][:MATCHED_SAMPLE]
     return all(
-        np.mean(places[(first @ model.unit(rows).T).argmax(axis=1)] == listed.places[0][:200]) > 0.6
+        np.mean(places[(first @ model.unit(rows).T).argmax(axis=1)] == first_places) > MATCHED_SHARE
         for rows, places in zip(listed.rows[1:], listed.places[1:], strict=True)
     )
 
 
 def _correlations(codes: Ints, scores: Floats) -> Floats:
-    """For each row of `codes`: groups × r, between being in the group and a standardised score."""
+    """Return the correlation of being in each group with each standardised score.
+
+    Each row of `codes` assigns the words to groups, and gets a groups × r matrix.
+    """
     is_in = codes[:, None, :] == np.arange(codes.max() + 1)[:, None]
     part = is_in[0].mean(axis=1, keepdims=True)
     sums = is_in.reshape(-1, len(scores)).astype(scores.dtype) @ scores
@@ -127,17 +151,20 @@ def _correlations(codes: Ints, scores: Floats) -> Floats:
 
 
 def _p(codes: Ints, places: Ints, scores: Floats, progress: Progress) -> Floats:
-    """How often the best component does as well, once the words of each place are dealt anew."""
+    """Return how often the best component of a shuffle does as well as each real effect.
+
+    A shuffle deals the words out to the lists anew, but only among words with the same place.
+    """
     order = np.argsort(places, kind="stable")
     codes, places, scores = codes[order], places[order], scores[order]
     _, starts, counts = np.unique(places, return_index=True, return_counts=True)
     scores = scores - np.repeat(np.add.reduceat(scores, starts) / counts[:, None], counts, axis=0)
-    scores /= scores.std(axis=0).clip(1e-6)
+    scores /= scores.std(axis=0).clip(LEAST_SPREAD)
     found = _correlations(codes[None], scores)[0]
     random, best = np.random.default_rng(0), np.zeros(SHUFFLES)
     for run in blocks(SHUFFLES, len(found) * max(scores.shape), fewest=1):
         dealt = codes[np.argsort(places + random.random((run.stop - run.start, len(codes))))]
         best[run] = np.abs(_correlations(dealt, scores)).max(axis=(1, 2))
         progress(run.stop / SHUFFLES)
-    as_good = SHUFFLES - np.searchsorted(np.sort(best), np.abs(found) - 1e-9)
+    as_good = SHUFFLES - np.searchsorted(np.sort(best), np.abs(found) - ROUNDING)
     return np.asarray((1 + as_good) / (1 + SHUFFLES))

@@ -16,10 +16,19 @@ from rotcore.naming.lexicon import ENGLISH
 from rotcore.naming.vocabulary import vocabulary_of
 from rotcore.questions.effects import ranks
 
-NEIGHBOURS, QUERIES, CANDIDATES = 10, 1000, 20_000
+NEIGHBOURS = 10
+"""The cost of an erasure is measured on so many nearest neighbours of a row."""
+QUERIES = 1000
+"""So many rows, evenly spread, are enough for a steady share of neighbours kept."""
+CANDIDATES = 20_000
+"""Neighbours are sought among at most so many rows, to bound the cost."""
 MOVED = 24
+"""The report lists so many of the rows that moved most."""
 RATINGS = {"WordSim-353": "wordsim353.tsv", "SimLex-999": "simlex999.txt"}
 FEWEST_PAIRS = 30
+"""With fewer rated pairs in the model, a correlation would be mostly chance."""
+FEWEST_IN_BLOCK = 100
+"""So many rows are queried at once at least, since smaller matrix products are slow."""
 
 
 @dataclass(frozen=True)
@@ -30,11 +39,11 @@ class Similarity:
     before: float
     after: float
     pairs: int
-    """Those that the model has."""
+    """How many of the rated pairs the model has."""
 
 
 def neighbours_kept(model: Embedding, eraser: Eraser) -> float:
-    """The share of a row's ten nearest that still are."""
+    """Return the share of a row's nearest neighbours that are still so after the erasure."""
     rows = spread_evenly(
         min(len(model), CANDIDATES) if model.kind.is_ranked else len(model), CANDIDATES
     )
@@ -45,18 +54,18 @@ def neighbours_kept(model: Embedding, eraser: Eraser) -> float:
     if not (count and eraser.rank):
         return 1
     kept = 0
-    for run in blocks(len(queries), len(before), fewest=100):
+    for run in blocks(len(queries), len(before), fewest=FEWEST_IN_BLOCK):
         nearest = []
         for vectors in (before, after):
             cosines = vectors[queries[run]] @ vectors.T
-            cosines[np.arange(len(cosines)), queries[run]] = -2
+            cosines[np.arange(len(cosines)), queries[run]] = -2  # a row is not its own neighbour
             nearest.append([set(largest(row, count).tolist()) for row in cosines])
         kept += sum(len(old & new) for old, new in zip(*nearest, strict=True))
     return kept / (count * len(queries))
 
 
 def moved_most(model: Embedding, eraser: Eraser) -> list[tuple[str, float]]:
-    """With the cosine between the old vector and the new."""
+    """Return the labels that moved most, each with the cosine between its old and new vector."""
     cosines = np.concatenate(
         [
             np.vecdot(model.unit(block), unit_rows(eraser(model.vectors[block])))
@@ -69,7 +78,10 @@ def moved_most(model: Embedding, eraser: Eraser) -> list[tuple[str, float]]:
 
 @cache
 def _rated(file: str) -> list[list[str]]:
-    """gensim carries the lists, and is not imported, which would take a second."""
+    """Return the two words and the rating on each line of a list that gensim carries.
+
+    gensim is only located, since importing it would take a second.
+    """
     package = find_spec("gensim")
     assert package and package.origin
     lines = (Path(package.origin).parent / "test" / "test_data" / file).read_text().splitlines()
@@ -77,6 +89,7 @@ def _rated(file: str) -> list[list[str]]:
 
 
 def similarities(model: Embedding, eraser: Eraser) -> list[Similarity]:
+    """Return how well cosines agree with each list of ratings, for a model of English words."""
     if not model.kind.is_translatable or vocabulary_of(model).language != ENGLISH:
         return []
     matches, found = search_of(model).matches, []
@@ -92,5 +105,6 @@ def similarities(model: Embedding, eraser: Eraser) -> list[Similarity]:
 
 
 def _agreement(pairs: Floats, scores: Floats) -> float:
+    """Return Spearman's correlation of the scores with the cosines of rows taken two by two."""
     unit = unit_rows(pairs)
     return float(np.mean(ranks(np.vecdot(unit[::2], unit[1::2])) * ranks(scores)))

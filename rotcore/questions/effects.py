@@ -13,14 +13,23 @@ from rotcore.base.progress import Progress
 from rotcore.questions.targets import CATEGORIES, Target
 
 LEVELS = 256
+"""A component's distribution is summarised in so many bins, so that each tilt is cheap."""
 _HALF = np.geomspace(1e-5, 100, 200)
 TILTS = np.concatenate([-_HALF[::-1], [0], _HALF])
+"""The values of t at which log E exp(t · score) is computed. Others are interpolated."""
 TRIES = np.geomspace(0.01, 4, 28)
-"""Around the tilt that is best for a normal distribution."""
+"""The tilts that a bound tries, as multiples of the one that is best for a normal distribution."""
+LEAST_VARIANCE = 1e-6
+"""The variance within groups is raised to this, so that a perfect split has a finite effect."""
 
 
 @dataclass(frozen=True)
 class Tests:
+    """The results of `test`.
+
+    The fields of `Explanation` with the same names say what each holds.
+    """
+
     effect: Floats
     p: Floats
     curves: Floats
@@ -28,13 +37,13 @@ class Tests:
 
 
 def ranks(values: Floats) -> Floats:
-    """Standardised. Equal values share their mean rank."""
+    """Return the values' ranks, standardised. Equal values share their mean rank."""
     _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
     return standardised((np.cumsum(counts) - (counts - 1) / 2)[places])
 
 
 def _cumulants(scores: Floats) -> Floats:
-    """log E exp(t · score), at each of the tilts."""
+    """Return log E exp(t · score) for each t in `TILTS`."""
     counts, edges = np.histogram(scores, LEVELS)
     sums, _ = np.histogram(scores, edges, weights=scores)
     filled = counts > 0
@@ -44,9 +53,9 @@ def _cumulants(scores: Floats) -> Floats:
 
 
 def _bound(cumulants: Floats, sizes: Floats, weights: Floats, totals: Floats) -> Floats:
-    """The chance of so large a weighted sum of shuffled scores, on either side.
+    """Return a bound on the chance of so large a weighted sum of shuffled scores, on either side.
 
-    Each test is a row: `sizes` counts the rows that have each of its `weights`.
+    Each test is a row of the arguments: `sizes` counts the scores that have each of its `weights`.
     """
     tries = np.outer(totals / np.sum(sizes * weights**2, axis=1), TRIES)
     tilts = tries[:, :, None] * weights[:, None, :]
@@ -55,7 +64,10 @@ def _bound(cumulants: Floats, sizes: Floats, weights: Floats, totals: Floats) ->
 
 
 def test(coordinates: Floats, target: Target, progress: Progress) -> Tests:
-    """Bonferroni's correction covers every group or step, and every component."""
+    """Return the effect of a column on each component, and the chance of so large an effect.
+
+    Bonferroni's correction covers every group or step, and every component.
+    """
     count, sizes, components = len(target.rows), target.sizes.astype(float), coordinates.shape[1]
     share = sizes / count
     in_and_out = np.column_stack([sizes, count - sizes]), np.column_stack([1 - share, -share])
@@ -77,17 +89,18 @@ def test(coordinates: Floats, target: Target, progress: Progress) -> Tests:
         uneven = np.minimum(2 * apart.size * apart.min(axis=0), 1)
         return Tests(correlation, np.minimum(2 * components * trend, 1), curves, uneven)
     gap = curves / (1 - share[:, None])
-    within = np.sqrt(np.maximum(1 - (share * (1 - share))[:, None] * gap**2, 1e-6))
+    within = np.sqrt(np.maximum(1 - (share * (1 - share))[:, None] * gap**2, LEAST_VARIANCE))
     return Tests(gap / within, np.minimum(apart.size * apart, 1), curves, np.ones(components))
 
 
 def average_precision(scores: Floats, is_member: Mask) -> float:
+    """Return the average precision with which high scores pick out the members."""
     hits = np.flatnonzero(is_member[np.argsort(-scores, kind="stable")])
     return float(np.mean(np.arange(1, len(hits) + 1) / (hits + 1)))
 
 
 def best_precision(coordinates: Floats, target: Target, effect: Floats) -> Floats:
-    """Of the component on which each group stands out most."""
+    """Return each group's average precision on the component where it stands out most."""
     found = []
     # Texts are often sorted by category, which must not settle a tie.
     shuffled = np.random.default_rng(0).permutation(len(target.rows))

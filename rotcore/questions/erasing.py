@@ -29,12 +29,19 @@ ONLY_LINEAR = (
     "into play, or a non-linear classifier may still reveal what was erased."
 )
 SAME_SPACE = 0.5
+"""Two models share a space only if their common rows have at least this median cosine."""
 LEAST_LEFT = 1e-5
-"""Of a row's length. What is shorter is rounding error."""
+"""If less than this share of a row's length is left, what is left is rounding error."""
+COMPARED_ROWS = 2000
+"""So many first rows are enough to tell whether two models share a space."""
+PRINTED_MOVED = 10
+"""A printed report names so many of the rows that moved most, which fit in a line or two."""
 
 
 @dataclass(frozen=True, repr=False)
 class Report(Displayed):
+    """What remains of an erased concept, and what the erasure cost."""
+
     title: str
     remains: Remains | None
     neighbours_kept: float
@@ -43,7 +50,7 @@ class Report(Displayed):
 
     @property
     def verdict(self) -> str:
-        """On what remains."""
+        """A sentence or two on what remains of the concept."""
         if self.remains is None:
             return "What remains cannot be checked: there are too few rows to hold any out."
         found = self.remains
@@ -66,7 +73,7 @@ class Report(Displayed):
             for each in self.similarity
         ]
         if self.moved:
-            moved = (f"{quoted(word)} {cosine:.2f}" for word, cosine in self.moved[:10])
+            moved = (f"{quoted(word)} {cosine:.2f}" for word, cosine in self.moved[:PRINTED_MOVED])
             lines.append(f"Moved most, with the cosine to the old vector: {', '.join(moved)}.")
         return "\n".join([*lines, ONLY_LINEAR])
 
@@ -90,6 +97,8 @@ class Leaning:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Erasure:
+    """A concept and the eraser that was fitted to it, which can be applied to other rows."""
+
     concept: Concept
     eraser: Eraser
     applied_to: Embedding
@@ -100,7 +109,7 @@ class Erasure:
 
     @property
     def model(self) -> Embedding:
-        """The one that it was fitted on."""
+        """The model that it was fitted on."""
         return self.concept.model
 
     @property
@@ -120,6 +129,7 @@ class Erasure:
         return self.measure()
 
     def measure(self, progress: Progress = silent) -> Report:
+        """Compute the report and return it. `report` does the same once, without progress."""
         return Report(
             self.concept.title,
             self.concept.remains(part(progress, 0, 0.7)),
@@ -129,12 +139,12 @@ class Erasure:
         )
 
     def transform(self, vectors: ArrayLike) -> Floats:
-        """Any rows of the same space, or one vector. Zeros, as for padding, stay zeros."""
+        """Return any rows of the same space, or one vector, cleaned. Padding zeros stay zeros."""
         given = self.model.in_its_space(vectors)
         return self.eraser.sparing_padding(np.atleast_2d(given)).reshape(given.shape)
 
     def apply(self, model: Embedding) -> "Cleaned":
-        """To other rows of the same space, such as all the words of a large model."""
+        """Return another model of the same space cleaned, such as all the words of a large one."""
         require_type(model, Embedding, "rotcore.load")
         self.model.in_its_space(model.vectors[:1])
         self._require_same_space(model)
@@ -155,7 +165,8 @@ class Erasure:
         )
 
     def _require_same_space(self, model: Embedding) -> None:
-        ours, first = self.model, model.words[:2000]
+        """Raise an error if the model has other vectors for the rows that both models have."""
+        ours, first = self.model, model.words[:COMPARED_ROWS]
         rows = [row for row, word in enumerate(first) if word in ours.index]
         if rows and model.dimensions == ours.dimensions:
             cosines = np.vecdot(
@@ -168,7 +179,10 @@ class Erasure:
                 )
 
     def check(self, lists: Lists, words: Sequence[str]) -> Leaning:
-        """How `words` lean between two lists. What the erasure was fitted on is left out."""
+        """Return how `words` lean between two lists, before and after the erasure.
+
+        The words that the erasure was fitted on are left out of the lists.
+        """
         model, concept = self.applied_to, self.concept
         seen = np.concatenate(concept.listed.rows).tolist() if isinstance(concept, OfLists) else []
         used = [model.index[word] for row in seen if (word := self.model.words[row]) in model.index]
@@ -224,20 +238,23 @@ What = str | Lists | Iterable[int]
 
 
 def erase(model: Embedding | Rotation, what: What, *, kind: str | None = None) -> Cleaned:
-    """Without a column, the contrast between named lists, or some components of a rotation.
+    """Return the model without a column, a contrast between named lists, or some components.
 
-    The result's `erasure.report` says what remains, and what it cost.
+    To erase components, pass their rotation. The result's `erasure.report` says what remains, and
+    what it cost.
     """
     erasure = erasure_of(model, what, kind)
     return erasure.apply(erasure.model)
 
 
 def erasure_of(given: Embedding | Rotation, what: What, kind: str | None = None) -> Erasure:
+    """Return the erasure that `erase` would apply, without applying it."""
     concept = _concept(given, what, kind)
     return Erasure(concept, concept.eraser(), concept.model)
 
 
 def _concept(given: Embedding | Rotation, what: What, kind: str | None) -> Concept:
+    """Return the concept that `what` means: a column by name, named lists, or components."""
     model = given.model if isinstance(given, Rotation) else given
     require_type(model, Embedding, "rotcore.load")
     if isinstance(what, str):

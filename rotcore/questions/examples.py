@@ -21,6 +21,7 @@ class Example:
 
 
 def split(lists: Mapping[str, str]) -> dict[str, list[str]]:
+    """Return each list's words, from a string in which spaces separate them."""
     return {name: words.split() for name, words in lists.items()}
 
 
@@ -92,7 +93,7 @@ EXAMPLES = (
 
 @once_per_model
 def examples_for(model: Embedding) -> list[Example]:
-    """Those of which it has most of the words."""
+    """Return the examples for which the model has most of the words."""
 
     def share_found(example: Example) -> float:
         lists = split(example.lists).values()

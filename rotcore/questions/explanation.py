@@ -15,8 +15,12 @@ from rotcore.questions.held_out import Score
 from rotcore.questions.targets import CATEGORIES, Target, target_of
 
 SIGNIFICANCE = 0.05
+"""A finding needs a corrected p below this, which is the customary level."""
 CAPTURED = 0.2
-"""Of the way from a group's share of the rows to an average precision of 1."""
+"""A group is captured if its average precision is this share of the way from chance to 1.
+
+Chance is the group's share of the rows.
+"""
 
 
 @dataclass(frozen=True)
@@ -30,27 +34,35 @@ class Finding:
 
     @property
     def side(self) -> int:
-        """The pole that it is about: 0 for the negative. A curve is of the positive side."""
+        """The pole that it is about: 0 for the negative, and 1 for the positive or for a curve."""
         return int(self.shape != "lower")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation(Displayed):
-    """A number or a date is one group, named after its column."""
+    """How each component goes with a column.
+
+    A column of numbers or dates counts as one group, which is named after the column.
+    """
 
     rotation: Rotation
     target: Target
     effect: Floats
-    """groups × r. For a category, Cohen's d against the other rows; else r with its ranks."""
+    """The effects, as groups × r.
+
+    For a category, it is Cohen's d against the other rows. For numbers or dates, it is the
+    correlation with their ranks.
+    """
     p: Floats
-    """groups × r, corrected for all the tests."""
+    """The chance of so large an effect, as groups × r, corrected for all the tests."""
     curves: Floats
-    """steps × r: each component's mean at each step of the column, in standard deviations."""
+    """Each component's mean at each step of the column, in standard deviations, as steps × r."""
     p_uneven: Floats
-    """r: that a component differs between the steps, whether or not it has a trend."""
+    """For each component, the p of its differing between steps, whether or not it has a trend."""
     precision: Floats
     """For each category, the average precision of its best component."""
     together: Score
+    """How well all the components together predict the column, on held-out rows."""
 
     def __repr__(self) -> str:
         return f"<Explanation of {self.target.name!r}: {self.together}>"
@@ -69,7 +81,7 @@ class Explanation(Displayed):
 
     @cached_property
     def best(self) -> Ints:
-        """Each group's component."""
+        """For each group, the component with the largest effect."""
         return np.asarray(np.abs(self.effect).argmax(axis=1))
 
     @cached_property
@@ -82,22 +94,22 @@ class Explanation(Displayed):
         return [group for group, found in zip(self.groups, is_found, strict=True) if not found]
 
     def peak(self, k: int) -> str:
-        """The step at which a component is furthest from its mean, and how far."""
+        """Return a phrase for the step at which a component stands out most, and by how much."""
         step = int(np.abs(self.curves[:, k] * np.sqrt(self.target.sizes)).argmax())
         return f"{self.target.steps[step]}: {self.curves[step, k]:+.2f} σ"
 
     @cached_property
     def findings(self) -> list[Finding]:
-        """The significant ones, strongest first."""
+        """The significant findings, the strongest first. Uneven curves come last."""
         return sorted(
             self._findings(), key=lambda each: (each.shape == "uneven", -abs(each.effect))
         )
 
     def _findings(self) -> Iterator[Finding]:
-        shapes = ("lower", "higher") if self.target.kind == CATEGORIES else ("falls", "rises")
+        down, up = ("lower", "higher") if self.target.kind == CATEGORIES else ("falls", "rises")
         for group, k in np.argwhere(self.significant).tolist():
             effect = float(self.effect[group, k])
-            yield Finding(group, k, effect, float(self.p[group, k]), shapes[effect > 0])
+            yield Finding(group, k, effect, float(self.p[group, k]), up if effect > 0 else down)
         for k in np.flatnonzero((self.p_uneven < SIGNIFICANCE) & ~self.significant[0]).tolist():
             yield Finding(0, k, float(self.effect[0, k]), float(self.p_uneven[k]), "uneven")
 
@@ -105,6 +117,7 @@ class Explanation(Displayed):
 def explain_column(
     rotation: Rotation, column: str, kind: str | None, progress: Progress
 ) -> Explanation:
+    """Return how each component goes with a column, and how well they predict it together."""
     target = target_of(rotation.model, column, kind)
     tests = effects.test(rotation.coordinates, target, part(progress, 0, 0.6))
     precision: Floats = np.zeros(0)

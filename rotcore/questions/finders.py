@@ -20,6 +20,8 @@ Encode = Callable[[Embedding, str], Floats | None]
 
 Found = tuple[str, list[int], Floats]
 """A label, the rows that it is made of, and its unit vector."""
+MOST_NAMED = 8
+"""A message names at most so many missing words, so that it stays short."""
 
 
 class Finder:
@@ -117,7 +119,7 @@ class WordFinder(Finder):
     to_place = "Words, or sums of words"
 
     def rows_for(self, entry: str) -> list[int]:
-        # In a token table, the bare spelling is the inside of a word.
+        # In a token table, "she" is a piece from inside a word, and a person means "▁she".
         row = self.model.index.get(f"▁{entry}")
         return super().rows_for(entry)[:1] if row is None else [row]
 
@@ -154,12 +156,12 @@ class WordFinder(Finder):
                 return [(sign, rows[0]) for sign, _, rows in terms]
             if absent and sum(map(len, absent)) < sum(map(len, missing)):
                 missing = absent
-        verb = "are" if missing[1:] else "is"
-        names = ", ".join(map(quoted, missing[:8]))
+        verb = "are" if len(missing) > 1 else "is"
+        names = ", ".join(map(quoted, missing[:MOST_NAMED]))
         raise MissingError(f"{names} {verb} not among these {len(self.model):,} words.", missing)
 
     def entries(self, text: str) -> list[str]:
-        # Beside any other separator, a space is part of a phrase.
+        # Spaces separate entries only if nothing else does. Otherwise they are inside phrases.
         is_spaced = not (re.search("[\n\t;、，,]", text.strip()) or SUM.search(text))
         return search_of(self.model).items(text, is_spaced)
 

@@ -11,9 +11,15 @@ from rotcore.models.embedding import Embedding
 from rotcore.questions.targets import CATEGORIES, Target
 
 FOLDS = 5
+"""Each fifth of the rows is predicted from the other four."""
 TRIMMED = 0.01
-"""Of a number, at each end: one wild value would otherwise decide R²."""
-MOST_ROWS, MOST_VALUES = 20_000, 8_000_000
+"""This share of the numbers at each end is drawn in, or one wild value would decide R²."""
+MOST_ROWS = 20_000
+"""The score takes a sample of at most so many rows, to bound its time."""
+MOST_VALUES = 8_000_000
+"""Above 400 dimensions it takes fewer rows, so that they hold at most so many values."""
+LEAST_SPREAD = 1e-9
+"""A deviation or a variance is raised to this, so that a constant feature can be divided by it."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +28,7 @@ class Score:
     """"accuracy" or "R²"."""
     value: float
     baseline: float
-    """That of always guessing the largest group, or the mean."""
+    """The score of always guessing the largest group, or the mean."""
     rows: int
 
     def __str__(self) -> str:
@@ -31,7 +37,10 @@ class Score:
 
 
 def folds_of(model: Embedding, rows: Ints, count: int) -> Ints:
-    """Copies of one text go into one fold, or the predictor would have seen them."""
+    """Return a seeded random fold, from 0 to `count` − 1, for each of these rows.
+
+    Copies of one text go into one fold, or the predictor would have seen them.
+    """
     firsts = [model.index[model.words[row]] for row in rows] if model.kind.may_repeat else rows
     _, copies = np.unique(firsts, return_inverse=True)
     return np.asarray(np.random.default_rng(0).permutation(copies.max() + 1)[copies] % count)
@@ -40,15 +49,16 @@ def folds_of(model: Embedding, rows: Ints, count: int) -> Ints:
 def score(
     model: Embedding, features: Callable[[Ints], Floats], target: Target, progress: Progress
 ) -> Score:
+    """Return how well a cross-validated linear predictor gets the target from the features."""
     known = np.flatnonzero(target.codes >= 0)
-    if len(target.steps) == 1:  # then the question is that group or another
+    if len(target.steps) == 1:  # with one common group, predict whether a row is in it
         known = np.arange(len(target.rows))
     places = known[sample_rows(len(known), min(MOST_ROWS, MOST_VALUES // model.dimensions))]
     rows = target.rows[places]
     runs = blocks(len(rows), model.dimensions)
     x = np.concatenate([features(rows[run]) for run in runs], dtype=np.float32)
     x -= x.mean(axis=0, dtype=np.float64)
-    x /= np.sqrt(np.einsum("ij,ij->j", x, x) / len(x)).clip(1e-9)
+    x /= np.sqrt(np.einsum("ij,ij->j", x, x) / len(x)).clip(LEAST_SPREAD)
     folds = folds_of(model, rows, FOLDS)
     is_category = target.kind == CATEGORIES
     y = (
@@ -72,24 +82,27 @@ def score(
 
 
 def _shrunk(residuals: Floats) -> Floats:
-    """Their covariance, drawn toward a sphere the more, the fewer the rows are."""
+    """Return the residuals' covariance with a ridge added, which is larger for fewer rows."""
     rows, size = residuals.shape
     spread = (residuals.T @ residuals).astype(np.float64) / rows
-    return np.asarray(spread + max(np.trace(spread) / size, 1e-9) * size / rows * np.eye(size))
+    return np.asarray(
+        spread + max(np.trace(spread) / size, LEAST_SPREAD) * size / rows * np.eye(size)
+    )
 
 
 def _likeliest_class(x: Floats, y: Ints, new: Floats) -> Floats:
-    """Linear discriminant analysis."""
+    """Return the class of each new row, by linear discriminant analysis. It overwrites `x`."""
     classes, y, sizes = np.unique(y, return_inverse=True, return_counts=True)
     means = np.array([x[y == each].mean(axis=0) for each in range(len(classes))])
-    x -= means[y]  # it is a copy
+    x -= means[y]  # the caller passes a copy
     weights = np.linalg.solve(_shrunk(x), means.T)
     scores = new @ weights - np.sum(means.T * weights, axis=0) / 2 + np.log(sizes)
     return np.asarray(classes[scores.argmax(axis=1)])
 
 
 def _ridge(x: Floats, y: Floats, new: Floats) -> Floats:
+    """Return the value of each new row, by ridge regression. It overwrites `x`."""
     centre = x.mean(axis=0)
-    x -= centre  # it is a copy
+    x -= centre  # the caller passes a copy
     weights = np.linalg.solve(_shrunk(x), np.einsum("i,ij", y - y.mean(), x) / len(x))
     return np.asarray((new - centre) @ weights + y.mean())

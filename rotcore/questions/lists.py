@@ -16,8 +16,9 @@ from rotcore.questions.finders import Finder, finder_of
 Lists = Mapping[str, Sequence[str]]
 
 MOST_LISTS = 30
+"""Each list adds to every shuffle of the test and to the screen, so their number is bounded."""
 LEAST_GAP = 1e-5
-"""Between means of unit vectors. Anything smaller is rounding error, and has no direction."""
+"""A smaller gap between means of unit vectors is rounding error, and has no direction."""
 EXAMPLE = '{"female": ["she", "her"], "male": ["he", "his"]}'
 
 
@@ -28,7 +29,7 @@ class Groups:
     names: list[str]
     rows: list[Ints]
     places: list[Ints]
-    """Of each row in its list. Lists are often written in pairs, as "she" and "he"."""
+    """The place of each row in its list. Lists are often written in pairs, as "she" and "he"."""
     missing: dict[str, list[str]]
     notes: list[str]
 
@@ -37,20 +38,24 @@ class Groups:
         return " against ".join(self.names) if len(self.names) == 2 else ", ".join(self.names)
 
     def means(self, model: Embedding) -> Floats:
+        """Return the mean of each list's unit rows."""
         return np.array([model.unit(rows).mean(axis=0, dtype=np.float64) for rows in self.rows])
 
     def unscaled_means(self, model: Embedding) -> Floats:
-        """By the lengths before any erasure, at which an erased gap is exactly gone.
+        """Return each list's mean, with the rows divided by their lengths before any erasure.
 
-        Scaling the rows anew leaves a sliver of one, along what the words have in common.
+        At those lengths an erased gap is exactly gone. Scaling the cleaned rows to unit length
+        would bring back a sliver of a gap, along what the words have in common.
         """
         lists = (model.vectors[rows] / model.first_lengths[rows, None] for rows in self.rows)
         return np.array([each.mean(axis=0, dtype=np.float64) for each in lists])
 
     def differ(self, model: Embedding) -> bool:
+        """Return whether the lists' means differ by more than rounding error."""
         return bool(np.linalg.norm(np.ptp(self.unscaled_means(model), axis=0)) > LEAST_GAP)
 
     def require_gap(self, model: Embedding) -> None:
+        """Raise an error if the lists have the same mean."""
         if not self.differ(model):
             raise RotcoreError(
                 "These lists have the same mean in this model, as they do once their contrast is "
@@ -59,6 +64,7 @@ class Groups:
 
 
 def as_words(given: object, what: str) -> list[str]:
+    """Return a collection of strings as a list, or raise an error that calls it `what`."""
     if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
         raise RotcoreError(f'{what} must be a list of strings, as in ["she", "her"].')
     words = sorted(given, key=str) if isinstance(given, set | frozenset) else list(given)
@@ -68,13 +74,17 @@ def as_words(given: object, what: str) -> list[str]:
 
 
 def as_lists(given: object) -> dict[str, list[str]]:
+    """Return a mapping of names to words as plain lists, or raise an error if it is not one."""
     if not isinstance(given, Mapping):
         raise RotcoreError(f"Give the lists by name, as in {EXAMPLE}.")
     return {str(name): as_words(each, f"List {quoted(str(name))}") for name, each in given.items()}
 
 
 def groups_of(model: Embedding, given: object, without: Iterable[int] = ()) -> Groups:
-    """The rows in `without` are left out."""
+    """Return the model's rows for some named lists, with notes on what was changed or left out.
+
+    The rows in `without` are left out, and so is any that is in more than one list.
+    """
     lists = as_lists(given)
     if not 2 <= len(lists) <= MOST_LISTS:
         raise RotcoreError(f"A contrast needs from 2 to {MOST_LISTS} lists, not {len(lists)}.")
@@ -116,7 +126,10 @@ def groups_of(model: Embedding, given: object, without: Iterable[int] = ()) -> G
 
 
 def _places(finder: Finder, matches: list[list[int]]) -> dict[int, int]:
-    """A missing word keeps its place, so that the pairs after it stay pairs."""
+    """Return the place of each row in its list.
+
+    A missing word keeps its place, so that the pairs after it stay pairs.
+    """
     places: dict[int, int] = {}
     for place, rows in enumerate(matches):
         for row in rows:
@@ -125,6 +138,7 @@ def _places(finder: Finder, matches: list[list[int]]) -> dict[int, int]:
 
 
 def _respelled(model: Embedding, matches: Mapping[str, list[int]]) -> list[str]:
+    """Return a note on the words that were found in another spelling, if there are any."""
     changed = [
         f"{item} as {model.words[rows[0]]}"
         for item, rows in matches.items()

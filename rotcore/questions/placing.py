@@ -17,6 +17,7 @@ from rotcore.questions.finders import Encode, finder_of
 from rotcore.questions.lists import Lists, as_lists, as_words, groups_of
 
 MOST_PLACED = 300
+"""Each point has a label, and more than so many could not be read in one plot."""
 
 Along = int | Lists
 
@@ -31,9 +32,11 @@ class Axis:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Placement(Displayed):
+    """Labelled points, and where each lies along each axis."""
+
     labels: list[str]
     groups: list[str]
-    """The name of each one's list, or ""."""
+    """The name of each label's list, or ""."""
     axes: list[Axis]
     missing: list[str]
     notes: list[str]
@@ -56,6 +59,7 @@ def placement(
     encode: Encode,
     own_names: Mapping[int, str] | None = None,
 ) -> Placement:
+    """Return where the items lie along the axes, each a component's number or two named lists."""
     model = given.model if isinstance(given, Rotation) else given
     require_type(model, Embedding, "rotcore.load")
     lists = (
@@ -93,6 +97,7 @@ def placement(
 
 
 def _add_contrast(placed: Placement, model: Embedding, lists: Lists, vectors: Floats) -> None:
+    """Add to the placement an axis that runs from the second of two lists to the first."""
     if len(lists) != 2:
         raise RotcoreError(f"An axis runs between two lists, not {len(lists)}.")
     listed = groups_of(model, lists)

@@ -13,24 +13,28 @@ from rotcore.components.rotation import Rotation
 from rotcore.questions.finders import Encode, finder_of
 from rotcore.questions.lists import as_words
 
+PRINTED_NEIGHBOURS = 5
+"""A printed point names so many neighbours, which fit on its line."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Point(Displayed):
     rotation: Rotation
     label: str
     rows: list[int]
-    """Those that it is made of."""
+    """The rows that it is made of."""
     vector: Floats
-    """Of unit length."""
+    """Its vector, of unit length."""
     standing: Floats
     """On each component, its distance from the other rows, in standard deviations."""
     missing: Sequence[str] = ()
 
     def __repr__(self) -> str:
-        return f"<Point {quoted(self.label)}, near {some_of([w for w, _ in self.neighbours(5)])}>"
+        near = [label for label, _ in self.neighbours(PRINTED_NEIGHBOURS)]
+        return f"<Point {quoted(self.label)}, near {some_of(near)}>"
 
     def neighbours(self, count: int = 10) -> list[tuple[str, float]]:
-        """With their cosines. What it is made of is left out."""
+        """Return the nearest labels with their cosines, without the rows that it is made of."""
         require_count("count", count)
         model, own = self.rotation.model, set(self.rows)
         cosines = model.cosines_with(self.vector)
@@ -41,7 +45,7 @@ class Point(Displayed):
         return float(self.vector @ self._fellow(other).vector)
 
     def shared(self, other: "Point") -> Floats:
-        """Each component's term in their cosine.
+        """Return each component's term in the cosine between the two points.
 
         If the method keeps cosines, the terms sum to the model's own, less what `dims` leaves out.
         Otherwise they sum to the cosine between the two points' coordinates.
@@ -51,10 +55,11 @@ class Point(Displayed):
         return np.asarray(pair[0] * pair[1])
 
     def difference(self, other: "Point") -> Floats:
-        """On each component, how far it lies above the other, in standard deviations."""
+        """Return how far it lies above the other on each component, in standard deviations."""
         return np.asarray(self.standing - self._fellow(other).standing)
 
     def _fellow(self, other: "Point") -> "Point":
+        """Return the other point, or raise an error if it is not of the same rotation."""
         require_type(other, Point, "rotcore.look_up")
         if other.rotation is not self.rotation:
             raise RotcoreError("Look both up in the same rotation.")
@@ -62,11 +67,13 @@ class Point(Displayed):
 
 
 def standing_of(rotation: Rotation, vector: Floats) -> Floats:
+    """Return how far a vector lies from each component's mean, in standard deviations."""
     means, deviations = rotation.moments
     return np.asarray((rotation.transform(vector) - means) / deviations)
 
 
 def point_of(rotation: Rotation, query: str | Sequence[str], encode: Encode) -> Point:
+    """Return the point for a word, a sum or a text, or for the mean of a list of them."""
     require_type(rotation, Rotation, "rotcore.rotate")
     model, (means, deviations) = rotation.model, rotation.moments
     if isinstance(query, str):

@@ -15,21 +15,34 @@ from rotcore.formats.columns import Column, dates_in, is_filled, written
 from rotcore.models.embedding import Embedding
 
 CATEGORIES, NUMBERS, DATES = KINDS = ("categories", "numbers", "dates")
-FEWEST_IN_GROUP, MOST_GROUPS = 5, 200
+FEWEST_IN_GROUP = 5
+"""A smaller group is not tested, since it could show little and would add to the correction."""
+MOST_GROUPS = 200
+"""Only so many of the largest groups are tested, to bound the cost."""
 FEWEST_ROWS = 20
+"""A column with fewer values is too little to test, or to hold any rows out of."""
 STEPS = 12
+"""Numbers and dates are cut into at most so many stretches, which is enough to draw a curve."""
 CLASS_HEADING = re.compile(
     r"label|class|categor|cluster|group|topic|intent|type|code", re.IGNORECASE
 )
 ID_HEADING = re.compile(r"(?i:(^|[\W_])(id|idx|index|no|key))$|[a-z]I[dD]$|^#$")
+ROWS_PER_STEP = 10
+"""A stretch gets about so many rows at least, or its mean would be mostly chance."""
+ID_SHARE = 0.9
+"""A column with more different values than this share of its rows is taken for ids."""
+SHOWN_IN_FULL = 1000
+"""A number of this size is written in full. A smaller one is rounded to four digits."""
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
+    """A column, with its rows sorted into steps: its categories, or stretches of its values."""
+
     name: str
     kind: str
     rows: Ints
-    """Those that have a value."""
+    """The rows that have a value."""
     steps: list[str]
     """The categories, largest first, or stretches of a number or a date, lowest first."""
     codes: Ints
@@ -40,15 +53,16 @@ class Target:
 
     @cached_property
     def sizes(self) -> Ints:
+        """How many rows each step has."""
         return np.bincount(self.codes[self.codes >= 0], minlength=len(self.steps))
 
     def sums(self, values: Floats) -> Floats:
-        """For each step, from a value for each row."""
+        """Return the sum of the values in each step, given a value for each of its rows."""
         return np.bincount(self.codes + 1, values, len(self.steps) + 1)[1:].astype(float)
 
 
 def kinds_of(name: str, column: Column) -> list[str]:
-    """Those that it can be taken as, the likeliest first."""
+    """Return the kinds that the column can be taken as, the likeliest first."""
     if column.dtype.kind == "M":
         return [DATES, CATEGORIES]
     if column.dtype == object:
@@ -59,7 +73,7 @@ def kinds_of(name: str, column: Column) -> list[str]:
 
 
 def usable(model: Embedding) -> list[str]:
-    """The columns that can be explained."""
+    """Return the names of the columns that can be explained."""
     names = []
     for name in model.columns:
         with suppress(RotcoreError):
@@ -68,6 +82,7 @@ def usable(model: Embedding) -> list[str]:
 
 
 def typed_column(model: Embedding, name: object, kind: str | None) -> tuple[Column, str]:
+    """Return a column and its kind, which is the likeliest one unless `kind` is given."""
     if not (isinstance(name, str) and name in model.columns):
         there = ", ".join(map(quoted, model.columns))
         advice = f"Choose one of {there}" if there else "Load a table that has some beside its rows"
@@ -84,6 +99,7 @@ def typed_column(model: Embedding, name: object, kind: str | None) -> tuple[Colu
 
 
 def target_of(model: Embedding, name: str, kind: str | None = None) -> Target:
+    """Return a column made ready for questions, or raise an error if it has nothing to explain."""
     column, kind = typed_column(model, name, kind)
     rows = np.flatnonzero(is_filled(column))
     missing = len(column) - len(rows)
@@ -111,10 +127,11 @@ def target_of(model: Embedding, name: str, kind: str | None = None) -> Target:
 
 
 def _categories(name: str, column: Column, notes: list[str]) -> tuple[list[str], Ints]:
+    """Return the groups to test and each row's code, and add a note on any that are left out."""
     cells = [written(cell).strip() for cell in column]
     counts = Counter(cells)
     common = [group for group, count in counts.most_common() if count >= FEWEST_IN_GROUP]
-    if not common or len(counts) > 0.9 * len(cells):
+    if not common or len(counts) > ID_SHARE * len(cells):
         raise RotcoreError(
             f"{quoted(name)} has {len(counts):,} different values in {len(cells):,} rows, as a "
             "column of ids has. It has no groups to explain."
@@ -123,7 +140,7 @@ def _categories(name: str, column: Column, notes: list[str]) -> tuple[list[str],
     if rare := [group for group in counts if group not in numbers]:
         why = (
             f"beyond the {MOST_GROUPS} largest"
-            if common[MOST_GROUPS:]
+            if len(common) > MOST_GROUPS
             else f"with under {FEWEST_IN_GROUP} rows"
         )
         notes.append(
@@ -134,15 +151,18 @@ def _categories(name: str, column: Column, notes: list[str]) -> tuple[list[str],
 
 
 def _stretches(column: Column) -> tuple[list[str], Ints]:
-    """Of about equal size. Equal values stay together."""
+    """Return names for stretches of about equal size, and each row's.
+
+    Equal values stay together.
+    """
     ordered, distinct = np.sort(column), np.unique(column)
-    count = min(STEPS, len(column) // 10)
+    count = min(STEPS, len(column) // ROWS_PER_STEP)
     starts = (
         distinct
         if len(distinct) <= count
         else np.unique(ordered[np.arange(count) * len(column) // count])
     )
-    if len(starts) == 1:  # nearly all are the lowest
+    if len(starts) == 1:  # nearly all rows have the lowest value, so set the rest against it
         starts = distinct[:2]
     codes = np.searchsorted(starts, column, "right") - 1
     ends = ordered[np.cumsum(np.bincount(codes)) - 1]
@@ -150,7 +170,7 @@ def _stretches(column: Column) -> tuple[list[str], Ints]:
         starts, ends = starts.astype("datetime64[D]"), ends.astype("datetime64[D]")
 
     def shown(value: np.generic) -> str:
-        is_fraction = isinstance(value, np.floating) and abs(value) < 1000
+        is_fraction = isinstance(value, np.floating) and abs(value) < SHOWN_IN_FULL
         return f"{value:.4g}" if is_fraction else written(value)
 
     steps = [
