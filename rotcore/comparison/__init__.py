@@ -60,6 +60,7 @@ def compare(
 
 
 def _entries(given: Given) -> Dictionary:
+    """Return a dictionary as pairs of words, read from its file if need be. None and False pass."""
     if given is None or given is False:
         return given
     if isinstance(given, str | os.PathLike):
@@ -76,7 +77,7 @@ def _entries(given: Given) -> Dictionary:
 
 
 def choose_for_both(a: Embedding, b: Embedding, method: str) -> Choice:
-    """The fewer of their automatic dimensions."""
+    """Return the smaller of the two models' automatic numbers of dimensions."""
     choices = (METHODS[method].dims_rule.choose(model) for model in (a, b))
     fewer = min(choices, key=lambda choice: choice.dims or math.inf)
     return replace(fewer, dims=fewer.dims and min(fewer.dims, a.dimensions, b.dimensions))

@@ -1,4 +1,4 @@
-"""The paper's greedy alignment of two models' components."""
+"""The greedy alignment of two models' components, from Zobnin (2017)."""
 
 import numpy as np
 
@@ -7,11 +7,12 @@ from rotcore.methods.scores import extreme_rows, incidence
 
 
 def word_sets(coordinates: Floats) -> list[Ints]:
+    """Return the rows of each component's extreme words, from both poles."""
     return [extreme_rows(column) for column in coordinates.T]
 
 
 def align(sets_a: list[Ints], sets_b: list[Ints]) -> tuple[Ints, Ints]:
-    """For each of A's sets, its match in B or −1, and how many words they share.
+    """Return, for each of A's sets, its match in B or −1, and how many words the two share.
 
     The free pair with the largest intersection is taken first, and the lowest (i, j) on a tie.
     """

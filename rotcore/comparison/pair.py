@@ -18,25 +18,32 @@ from rotcore.components.rotation import Rotation
 from rotcore.methods.scores import correlations
 from rotcore.models.embedding import Embedding
 
+LEAST_SQUARE = 1e-3
+"""A smaller squared residual has lost its digits to cancellation, and is summed row by row."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Pair(Displayed):
-    """Each array has one value per component of `a`."""
+    """Two rotations with their components matched. Each array has a value for each of `a`'s."""
 
     a: Rotation
     b: Rotation
     match: Ints
-    """The component of `b`, or −1 if none is left."""
+    """The matching component of `b`, or −1 if none is left."""
     overlap: Ints
+    """How many extreme words a component shares with its match."""
     correlation: Floats
     sign: Ints
-    """−1 where the match points the other way."""
+    """It is −1 where the match points the other way, and otherwise 1."""
     residual: float | None
     """‖W₁Q − W₂‖ / ‖W₂‖ for Q = V₁V₂ᵀ. Both residuals need equal dimensions and orthogonal axes."""
     procrustes_residual: float | None
     notes: list[str]
     _through: tuple[Pairing, Agreement] | None = None
-    """None for the same words, which need neither until they are tested."""
+    """The pairing and agreement that gave the matches.
+
+    It is None for models with the same words, which need neither until their matches are tested.
+    """
     sources: Sequence[Path] = ()
     """The files that it was made from, which saving it must not replace."""
 
@@ -69,7 +76,7 @@ class Pair(Displayed):
 
     @cached_property
     def matches(self) -> list[tuple[int, int]]:
-        """The significant ones, strongest first."""
+        """The significant matches, as a component of `a` and one of `b`, the strongest first."""
         order = np.argsort(-self.correlation, kind="stable").tolist()
         return [(k, int(self.match[k])) for k in order if self.significant[k]]
 
@@ -82,18 +89,18 @@ class Pair(Displayed):
 
     @cached_property
     def overlap_share(self) -> Floats:
-        """Of the longer list of extreme words: a component with one pole has only 50."""
+        """The overlap as a share of the longer set of extreme words. One pole alone has only 50."""
         ours, theirs = (list(map(len, word_sets(each.coordinates))) for each in (self.a, self.b))
         return np.asarray(self.overlap / np.maximum(ours, np.take(theirs, self.match)).clip(1))
 
     @property
     def shift(self) -> Ints:
-        """i − j, and 0 where there is no match."""
+        """Each component's number less that of its match, or 0 where there is no match."""
         return np.where(self.match < 0, 0, np.arange(len(self.match)) - self.match)
 
 
 def pair_through(a: Rotation, b: Rotation, pairing: Pairing) -> Pair:
-    """Matched by correlation, over rows that mean the same."""
+    """Return two rotations matched by correlation, over the pairs of rows that mean the same."""
     agreement = Agreement.of(a, b, pairing)
     match = agreement.matched()
     signed = np.where(match < 0, 0, agreement.correlation[np.arange(len(a)), match])
@@ -113,6 +120,7 @@ def pair_through(a: Rotation, b: Rotation, pairing: Pairing) -> Pair:
 
 
 def pair_of(a: Rotation, b: Rotation, notes: list[str]) -> Pair:
+    """Return two rotations of the same words, matched by the overlap of their extreme words."""
     match, overlap = align(word_sets(a.coordinates), word_sets(b.coordinates))
     ours = np.flatnonzero(match >= 0)
     moments = [_moments(a.coordinates[:, i], b.coordinates[:, match[i]]) for i in ours]
@@ -129,7 +137,7 @@ def pair_of(a: Rotation, b: Rotation, notes: list[str]) -> Pair:
 
 
 def _moments(x: Floats, y: Floats) -> tuple[float, float, float, float]:
-    """The mean product, the covariance and both variances."""
+    """Return the mean product of two columns, their covariance, and the variance of each."""
     mean_x, mean_y = x.mean(), y.mean()
     x, y = x - mean_x, y - mean_y
     covariance = float(x @ y) / len(x)
@@ -137,13 +145,16 @@ def _moments(x: Floats, y: Floats) -> tuple[float, float, float, float]:
 
 
 def _residuals(a: Embedding, b: Embedding, carry: Floats, kept: float) -> tuple[float, float]:
-    """For `carry`, which keeps that share of W₁'s square, and for the best orthogonal matrix."""
+    """Return ‖W₁Q − W₂‖ / ‖W₂‖ with `carry` as Q, and with the best orthogonal Q.
+
+    `kept` is the share of ‖W₁‖² that `carry` keeps.
+    """
     runs = list(blocks(*a.vectors.shape))
     cross = parallel.total(lambda run: a.unit(run).T @ b.unit(run), runs, np.float64)
 
     def residual(turn: Floats, kept: float) -> float:
         square = kept + 1 - 2 * float(np.sum(turn * cross)) / len(a)
-        if square < 1e-3:  # the difference above has lost its digits
+        if square < LEAST_SQUARE:
             turn = turn.astype(np.float32)
             square = sum(
                 float(np.sum((a.unit(run) @ turn - b.unit(run)) ** 2)) for run in runs

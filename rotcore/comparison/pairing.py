@@ -19,11 +19,17 @@ from rotcore.naming.spelling import bare, fold
 from rotcore.naming.vocabulary import Vocabulary, vocabulary_of
 
 WORDS, TEXTS, LEXICON, DICTIONARY = "words", "texts", "lexicon", "dictionary"
-FEWEST_PAIRS, MOST_PAIRS = 50, 20_000
+FEWEST_PAIRS = 50
+"""Over fewer pairs of rows, correlations would be mostly chance."""
+MOST_PAIRS = 20_000
+"""A correlation over so many pairs is right to within about 0.01, so more are not used."""
 
 Entries = Sequence[tuple[str, str]]
 Dictionary = Entries | Literal[False] | None
 """None lets the languages decide, and False matches common words in any case."""
+ENOUGH_TRANSLATIONS = 300
+"""Matching needs a translation for each of the smaller model's dimensions, but no more than this.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +39,7 @@ class Side:
     forms: Sequence[Sequence[int]]
 
     def averaged(self, coordinates: Floats) -> Floats:
+        """Return a row of coordinates for each pair, which is the mean over its forms."""
         sizes = np.array(list(map(len, self.forms)))
         rows = coordinates[[row for each in self.forms for row in each]]
         sums = np.add.reduceat(rows, np.cumsum(sizes) - sizes)
@@ -40,7 +47,7 @@ class Side:
 
     @cached_property
     def pairs_of(self) -> dict[int, list[int]]:
-        """By row."""
+        """The pairs in which each row takes part."""
         found: dict[int, list[int]] = {}
         for pair, rows in enumerate(self.forms):
             for row in rows:
@@ -50,12 +57,14 @@ class Side:
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
+    """Pairs of rows, one side from each model, that mean the same."""
+
     kind: str
     a: Side
     b: Side
     names: Entries
     is_first: Mask
-    """Whether it is a word's likeliest translation."""
+    """Whether each pair is a word's likeliest translation."""
     note: str = ""
 
     def __len__(self) -> int:
@@ -63,14 +72,18 @@ class Pairing:
 
     @cached_property
     def weights(self) -> Floats:
-        """With a mean of 1. A word with several translations is still one piece of evidence."""
+        """Each pair's weight, with a mean of 1.
+
+        A word with several translations is still one piece of evidence, so each of its pairs weighs
+        less.
+        """
         ours, theirs = (Counter(pair[side] for pair in self.names) for side in (0, 1))
         weights = np.array([ours[a] * theirs[b] for a, b in self.names], np.float32) ** -0.5
         return np.asarray(weights / weights.mean())
 
 
 def row_by_row(kind: str, model: Embedding, rows: Ints, note: str = "") -> Pairing:
-    """From pairs of rows, the first of which is in `model`."""
+    """Return the pairing of these n × 2 row numbers, whose first column is of `model`."""
     pairs = rows[spread_evenly(len(rows), MOST_PAIRS)]
     names = [(model.words[row],) * 2 for row in pairs[:, 0].tolist()]
     sides = Side(pairs[:, :1].tolist()), Side(pairs[:, 1:].tolist())
@@ -119,7 +132,7 @@ def _by_label(a: Embedding, b: Embedding, dictionary: Dictionary, loose: bool) -
     rows = common_rows(
         a, b, (lambda text: " ".join(lexicon.normal(text).split())) if loose else None
     )
-    rows = rows[[a.index[a.words[row]] == row for row in rows[:, 0].tolist()]]  # no copies
+    rows = rows[[a.index[a.words[row]] == row for row in rows[:, 0].tolist()]]  # drop copies
     if len(rows) < FEWEST_PAIRS:
         raise PairingError(
             f"The models share only {counted(len(rows), a.noun)}, and matching needs "
@@ -137,17 +150,21 @@ Found = tuple[str, str, bool]
 
 
 def _senses(vocabulary: Vocabulary) -> Iterator[tuple[str, str, bool]]:
-    """Each lemma with an English word for it, and whether that is its first."""
+    """Yield each lemma with each English word for it, and whether that is its first sense."""
     for lemma in vocabulary.forms:
         if vocabulary.language == lexicon.ENGLISH:
             yield lemma, lemma, True
         else:
             for place, gloss in enumerate(lexicon.glosses(vocabulary.language, lemma)):
-                yield lemma, gloss.lower().replace(" ", "_"), not place
+                yield lemma, gloss.lower().replace(" ", "_"), place == 0
 
 
 def _lexicon_pairs(a: Vocabulary, b: Vocabulary) -> Iterator[Found]:
-    """Through English. A second sense of both would be too long a way round."""
+    """Yield the pairs of lemmas that have an English word in common.
+
+    It must be the first sense of at least one of them. A link between two lesser senses is too
+    loose.
+    """
     theirs: dict[str, list[tuple[str, bool]]] = {}
     for lemma, english, is_first in _senses(b):
         theirs.setdefault(english, []).append((lemma, is_first))
@@ -158,9 +175,10 @@ def _lexicon_pairs(a: Vocabulary, b: Vocabulary) -> Iterator[Found]:
 
 
 def _of_dictionary(a: Embedding, b: Embedding, entries: Entries) -> Pairing:
-    """Its columns may be either way round."""
+    """Return the pairing from a person's dictionary, whose columns may be either way round."""
 
     def finder(model: Embedding) -> dict[str, str]:
+        """Return the model's lemma for each spelling that a dictionary may use."""
         vocabulary = vocabulary_of(model)
         spelled = {
             text: each for text, each in vocabulary.lemmas.items() if each in vocabulary.forms
@@ -183,15 +201,17 @@ def _of_dictionary(a: Embedding, b: Embedding, entries: Entries) -> Pairing:
 def _translated(
     kind: str, a: Embedding, b: Embedding, found: Iterable[Found], through: str
 ) -> Pairing:
+    """Return the pairing of these translations, or raise an error if they are too few."""
     is_first: dict[tuple[str, str], bool] = {}
     for ours, theirs, first in found:
         is_first[ours, theirs] = first or is_first.get((ours, theirs), False)
     forms_a, forms_b = vocabulary_of(a).forms, vocabulary_of(b).forms
-    # The most frequent, if there are too many.
-    names = sorted(is_first, key=lambda pair: forms_a[pair[0]][0] + forms_b[pair[1]][0])[
-        :MOST_PAIRS
-    ]
-    if len(names) < (needed := max(FEWEST_PAIRS, min(a.dimensions, b.dimensions, 300))):
+    # If there are too many pairs, those of the most frequent words are kept.
+    by_frequency = sorted(is_first, key=lambda pair: forms_a[pair[0]][0] + forms_b[pair[1]][0])
+    names = by_frequency[:MOST_PAIRS]
+    if len(names) < (
+        needed := max(FEWEST_PAIRS, min(a.dimensions, b.dimensions, ENOUGH_TRANSLATIONS))
+    ):
         raise PairingError(
             f"The models have only {counted(len(names), 'pair')} of {through}, and matching needs "
             f"{needed}. Load more words, or give a larger dictionary."

@@ -1,4 +1,4 @@
-"""The paper's experiment: two skip-gram trainings on one corpus that differ only in seed."""
+"""Zobnin's experiment: two skip-gram trainings on one corpus that differ only in seed."""
 
 import os
 import tempfile
@@ -21,14 +21,25 @@ from rotcore.models.embedding import Embedding
 TRAINERS = {"fasttext": "fastText skip-gram", "word2vec": "word2vec skip-gram"}
 SEEDS = (1, 2)
 LEAST_TOKENS = 50_000
+"""A shorter corpus is refused, since its vectors would be little but noise."""
 LEAST_WORDS = 200
+"""A corpus also needs so many distinct words that occur `MIN_COUNT` times, to fill some poles."""
 ENOUGH_TOKENS = 5_000_000
+"""A small corpus gets more epochs, until training has read about so many words."""
 MOST_EPOCHS = 40
+"""However small the corpus, it is read no more often than this by default."""
 MIN_COUNT = 5
+"""A rarer word has too few contexts for a good vector. This is gensim's default too."""
 MOST_WORDS = 100_000
+"""Only so many of the most frequent words are trained, to bound the memory."""
 BUCKETS = 200_000
-"""A tenth of fastText's default, which takes 800 MB at 100 dimensions."""
+"""fastText gets a tenth of its default n-gram buckets, which take 800 MB at 100 dimensions."""
 SENTENCE_WORDS = 1000
+"""A long line is split into runs of so many words, since gensim would cut off its end."""
+USUAL_EPOCHS = 5
+"""A corpus that is large enough gets gensim's default number of epochs."""
+POLL_SECONDS = 0.2
+"""Progress is reported this often, and each report is a chance to stop the training."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +47,7 @@ class Training:
     algorithm: str = "fasttext"
     dimensions: int = 100
     epochs: int | None = None
-    """None is 5, or more for a small corpus."""
+    """The number of epochs. None means `USUAL_EPOCHS`, or more for a small corpus."""
 
     def __post_init__(self) -> None:
         if str(self.algorithm) not in TRAINERS:
@@ -57,7 +68,10 @@ def retrain(
     encoding: str | None = None,
     progress: Progress | None = None,
 ) -> tuple[Embedding, Embedding]:
-    """Train "fasttext" or "word2vec" twice on a text file, and keep the most frequent `words`."""
+    """Train "fasttext" or "word2vec" twice on a text file, and return both models.
+
+    Each is cut to its most frequent `words`.
+    """
     if words is not None:
         require_count("words", words)
     training = Training(algorithm, dimensions, epochs)
@@ -71,7 +85,10 @@ def retrain(
 def train_twice(
     file: File, training: Training, progress: Progress, keep: Callable[[int, Embedding], None]
 ) -> None:
-    """Hand each seed's model to `keep`. If the work is stopped, that is any that had finished."""
+    """Train a model for each seed, and hand each to `keep`.
+
+    If the work is stopped, `keep` still gets any model that had finished.
+    """
     corpus = Corpus(file, current_limits(), punctuation=False)
     counts = corpus.frequencies(part(progress, 0, 0.03))
     vocabulary = {
@@ -84,7 +101,7 @@ def train_twice(
             f"{LEAST_WORDS}; a million words, about 6 MB of text, give a clear result."
         )
     # Too short a training leaves every vector pointing one way, in both models alike.
-    epochs = training.epochs or min(max(5, ENOUGH_TOKENS // counts.total()), MOST_EPOCHS)
+    epochs = training.epochs or min(max(USUAL_EPOCHS, ENOUGH_TOKENS // counts.total()), MOST_EPOCHS)
     training = replace(training, epochs=epochs)
     notes = encoding_notes(corpus.file)
     if len(vocabulary) == MOST_WORDS:
@@ -102,10 +119,11 @@ def train_twice(
         ]
         try:
             work = epochs * path.stat().st_size
-            while wait(runs, 0.2).not_done:
+            while wait(runs, POLL_SECONDS).not_done:
                 progress(0.06 + 0.94 * min(reader.read for reader in readers) / work)
         finally:
-            # Before the stop, which makes a run return as if it had finished.
+            # See which runs have finished first: once stopped, the others return as if they had
+            # too.
             finished = [(seed, run) for seed, run in zip(SEEDS, runs, strict=True) if run.done()]
             stop.set()
             for seed, run in finished:
@@ -116,6 +134,7 @@ def train_twice(
 def _write_sentences(
     corpus: Corpus, vocabulary: dict[str, int], path: Path, progress: Progress
 ) -> None:
+    """Write the corpus to a file for training, without the words that the vocabulary lacks."""
     with path.open("w", encoding="utf-8", newline="") as out:
         for tokens in corpus.tokens(progress):
             known = [token for token in tokens if token == BREAK or token in vocabulary]
@@ -123,7 +142,7 @@ def _write_sentences(
 
 
 class _Sentences:
-    """Lists of words, from the start at each epoch, until told to stop."""
+    """A file's lines as lists of words. It starts again at each epoch, and ends if told to stop."""
 
     def __init__(self, path: Path, stop: threading.Event) -> None:
         self._path, self._stop = path, stop
@@ -136,7 +155,7 @@ class _Sentences:
             for line in lines:
                 self.read += len(line)
                 words = line.decode().split()
-                for start in range(0, len(words), SENTENCE_WORDS):  # gensim cuts off a long one
+                for start in range(0, len(words), SENTENCE_WORDS):
                     if self._stop.is_set():
                         return
                     yield words[start : start + SENTENCE_WORDS]
@@ -149,6 +168,7 @@ def _train(
     seed: int,
     notes: list[str],
 ) -> Embedding:
+    """Return one skip-gram model, trained on a single thread so that it can be repeated."""
     from gensim.models import FastText, Word2Vec
 
     settings = {"vector_size": training.dimensions, "sg": 1, "workers": 1, "seed": seed}

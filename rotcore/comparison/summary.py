@@ -12,11 +12,19 @@ from rotcore.components.rotation import Rotation
 from rotcore.methods.scores import pole_rows
 from rotcore.naming.descriptions import Description
 
-TOP, TRANSLATED = 30, 5
-HINT, STRONG = 0.05, 0.5
-"""A p or a correlation that is too good to say that the other model has nothing like it."""
+TOP = 30
+"""So many of a pole's top words are checked for translations: those on which its name rests."""
+TRANSLATED = 5
+"""With fewer translations among them, a component's lack of a match shows nothing."""
+HINT = 0.05
+"""If a component's nearest has a p below this, the other model may have something like it."""
+STRONG = 0.5
+"""The same holds if they correlate above this, since with few components the test passes little."""
 PART = 0.6
-"""Of the strongest part's correlation. A weaker one is only a related topic."""
+"""A part of a split needs this share of the strongest part's correlation.
+
+A weaker one is only a related topic.
+"""
 
 
 @dataclass(frozen=True)
@@ -24,13 +32,13 @@ class Own:
     """The real components of one model that are not simply shared."""
 
     split: dict[int, list[int]]
-    """Each with the several that it becomes in the other model."""
+    """Each component that splits, with the several that it becomes in the other model."""
     only: list[int]
-    """Those of which the other model explains least come first."""
+    """The components that only this model has. Those that the other explains least come first."""
     related: list[int]
-    """No match is proven, but the other model has something like it."""
+    """The components that have no proven match, but resemble one of the other model's."""
     untested: list[int]
-    """Too few of their top words have a translation."""
+    """The components of which too few top words have a translation to tell."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +56,7 @@ def summary_of(
     agreement: Agreement,
     both: list[tuple[int, int]],
 ) -> Summary:
+    """Return each model's real components sorted by how the other model has them, if at all."""
     noisy_poles = [
         np.array([[each.negative.is_noise, each.positive.is_noise] for each in side])
         for side in descriptions
@@ -86,7 +95,12 @@ def summary_of(
 def _splits(
     back: Agreement, partners: dict[int, int], ours: Mask, theirs: Mask
 ) -> dict[int, list[int]]:
-    """A component that has no match of its own is a part of its nearest, if that is significant."""
+    """Return each of our components that the other model splits, with its parts there.
+
+    `back` is the agreement as seen from the other model, and `ours` and `theirs` mark the noisy
+    poles. A component of theirs with no match of its own is a part of its nearest, if that is
+    significant.
+    """
     nearest, taken = back.nearest, set(partners.values())
     parts = {k: [j] for k, j in partners.items() if not theirs[j].all()}
     strength = np.abs(back.correlation)
@@ -96,11 +110,14 @@ def _splits(
         is_comparable = strength[j, k] >= PART * strength[:, k].max()
         if j not in taken and is_comparable and (~ours[k] & ~facing).any():
             parts.setdefault(k, []).append(j)
-    several = sorted((k for k in parts if parts[k][1:]), key=lambda k: -strength[parts[k], k].min())
+    several = sorted(
+        (k for k in parts if len(parts[k]) > 1), key=lambda k: -strength[parts[k], k].min()
+    )
     return {k: parts[k] for k in several}
 
 
 def _translated(rotation: Rotation, k: int, is_noise: Mask, side: Side) -> int:
+    """Return how many top words have a translation, on the real pole that has most."""
     signs = (sign for sign, noisy in zip((-1, 1), is_noise, strict=True) if not noisy)
     tops = (pole_rows(rotation.coordinates[:, k], sign, TOP).tolist() for sign in signs)
     return max(sum(row in side.pairs_of for row in rows) for rows in tops)

@@ -15,10 +15,19 @@ from rotcore.naming.spelling import fold, split_tag
 
 FEW = 0.5
 """Sharing less than this part of the smaller vocabulary calls for an explanation."""
+LOOSE_GAIN = 1.2
+"""Loose matching is suggested only if it finds over so many times as many words."""
+NEAR_BEST = 0.9
+"""The simplest difference that gains this share of the best count is named as the cause."""
+SCRIPT_WORDS = 2000
+"""So many first words are enough to tell a model's script."""
 
 
 def common_rows(a: Embedding, b: Embedding, form: Callable[[str], str] | None) -> Ints:
-    """Pairs of rows, in A's order. Of words with one form, the most frequent stands for all."""
+    """Return the pairs of rows whose words have the same form, in A's order.
+
+    Without `form`, rows are paired by id. Of words with one form, the most frequent stands for all.
+    """
     forms_a, forms_b = (list(map(form, each.words)) if form else each.ids for each in (a, b))
     theirs = dict(zip(reversed(forms_b), reversed(range(len(b))), strict=True))
     rows = np.fromiter(map(theirs.pop, forms_a, repeat(-1)), np.intp, len(a))
@@ -26,7 +35,7 @@ def common_rows(a: Embedding, b: Embedding, form: Callable[[str], str] | None) -
 
 
 def restrict(a: Embedding, b: Embedding, loose: bool) -> tuple[Embedding, Embedding, list[str]]:
-    """Both models cut to their common words, in A's order, and a note if those are few."""
+    """Return both models cut to their common words, in A's order, and a note if those are few."""
     if a.words == b.words and not loose:
         return a, b, []
     pairs = common_rows(a, b, fold if loose else None)
@@ -42,6 +51,7 @@ def restrict(a: Embedding, b: Embedding, loose: bool) -> tuple[Embedding, Embedd
 
 
 def _likely_cause(a: Embedding, b: Embedding, shared: int) -> str:
+    """Return a sentence on why the models may share so few words."""
     differences: dict[str, Callable[[str], str]] = {
         "Their words differ in case": str.casefold,
         "Their words differ in tags such as _NOUN": lambda word: split_tag(word)[0],
@@ -49,8 +59,8 @@ def _likely_cause(a: Embedding, b: Embedding, shared: int) -> str:
     }
     gains = {cause: len(common_rows(a, b, form)) for cause, form in differences.items()}
     best = max(gains.values())
-    if best > 1.2 * shared + 1:
-        cause = next(cause for cause, count in gains.items() if count >= 0.9 * best)
+    if best > LOOSE_GAIN * shared + 1:
+        cause = next(cause for cause, count in gains.items() if count >= NEAR_BEST * best)
         return f"{cause}: loose matching finds {best:,}."
     if script(a) != script(b):
         return f"They seem to be in different languages: {script(a)} and {script(b)} script."
@@ -58,8 +68,12 @@ def _likely_cause(a: Embedding, b: Embedding, shared: int) -> str:
 
 
 def script(model: Embedding) -> str:
+    """Return the name of the script in which most of the model's words begin, or "no"."""
     letters = (
-        letter for word in model.words[:2000] for letter in fold(word)[:1] if letter.isalpha()
+        letter
+        for word in model.words[:SCRIPT_WORDS]
+        for letter in fold(word)[:1]
+        if letter.isalpha()
     )
     scripts = Counter(unicodedata.name(letter, "OTHER").split()[0].title() for letter in letters)
     return max(scripts, key=scripts.__getitem__, default="no")
