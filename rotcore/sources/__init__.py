@@ -1,4 +1,4 @@
-"""An id, a name or a path to a model."""
+"""Finding the model that an id, a name or a path stands for."""
 
 import re
 from collections.abc import Sequence
@@ -27,23 +27,25 @@ from rotcore.store.seals import GONE, SEALED_ID
 from rotcore.store.uploads import UPLOAD_ID
 
 ROWS_ID = re.compile(r"rows:([\w~.-]+):([1-9]\d{0,6}):([1-9]\d{0,2})")
+"""The id of a table's row vectors, which is rows:TABLE:VOCABULARY:DIMENSIONS."""
 
 
 def by_name(store: Store, name: object) -> Source | None:
-    """A model that has the same name for everyone."""
+    """Return the built-in, catalogue or Hugging Face model of this name, or else None."""
     if not isinstance(name, str):
         return None
     if name in SAMPLES:
         return Sample(store, SAMPLES[name])
     if name in CATALOGUE:
-        return (ListedTexts if CATALOGUE[name].encoder else Listed)(store, CATALOGUE[name])
+        entry = CATALOGUE[name]
+        return ListedTexts(store, entry) if entry.encoder else Listed(store, entry)
     if name.startswith("https://") and hub.ADDRESS.fullmatch(name):
         name = hub.name_in(name)
     return OnTheHub(store, hub.about(name)) if name.startswith(hub.PREFIX) else None
 
 
 def by_id(store: Store, model_id: str, visitor: str) -> Source:
-    """As in a link. No id is ever a path or an address."""
+    """Return the source that an id in a link stands for. No id is ever a path or an address."""
     if source := by_name(store, model_id):
         return source
     if UPLOAD_ID.fullmatch(model_id):
@@ -54,16 +56,17 @@ def by_id(store: Store, model_id: str, visitor: str) -> Source:
     if SEALED_ID.fullmatch(model_id):
         return _sealed(store, model_id, visitor)
     if rows := ROWS_ID.fullmatch(model_id):
-        from rotcore.sources.counts import CountsSource  # brings SciPy
+        from rotcore.sources.counts import CountsSource  # imported late, as it loads SciPy
 
         return CountsSource.named(store, rows[1], int(rows[2]), visitor).row_vectors(int(rows[3]))
     raise RotcoreError(f"There is no model called {quoted(model_id)}.")
 
 
 def _sealed(store: Store, sealed_id: str, visitor: str) -> Source:
+    """Return the cleaned upload that a sealed id stands for, as this visitor may see it."""
     try:
         source = by_id(store, store.seals.opened(sealed_id), visitor)
-    except GoneError:  # which would name the upload
+    except GoneError:  # its message is replaced, since it would give away the upload
         raise RotcoreError(GONE) from None
     assert isinstance(source, Erased)
     is_sender = store.uploads.claim(source.origin, visitor) is not None

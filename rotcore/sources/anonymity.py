@@ -12,7 +12,7 @@ from rotcore.base.errors import RotcoreError
 from rotcore.formats import File, archives
 
 SHEET_LISTING = re.compile(r"( of these)?: \d+ “.*”", re.DOTALL)
-"""As in: Read only sheet 1 of these: 1 “Words”, 2 “Salaries”."""
+"""It finds the list in a remark such as: Read only sheet 1 of these: 1 “Words”, 2 “Salaries”."""
 
 
 def without_members(text: str, files: Sequence[File]) -> str:

@@ -19,7 +19,10 @@ from rotcore.store.modes import OWN
 
 
 def encode(store: Store, model: Embedding, text: str) -> Floats | None:
-    """Without whatever has been erased from the model."""
+    """Return a typed text's vector, without whatever has been erased from the model.
+
+    A model with no encoder estimates it from its own rows, and gives None if none of them match.
+    """
     if not model.encoder:
         return finder_of(model).estimate(text)
     vectors = model.in_its_space(encoders.opened(store, model.encoder).run().encode([text]).vectors)
@@ -29,19 +32,19 @@ def encode(store: Store, model: Embedding, text: str) -> Floats | None:
 
 
 def look_up(rotation: Rotation, query: str | Sequence[str]) -> Point:
-    """A word, a sum such as "king - man + woman", a list of words, or any text."""
+    """Return the point for a word, a sum like "king - man + woman", a list of words, or a text."""
     return point_of(rotation, query, partial(encode, Store(OWN)))
 
 
 def place(
     rotation: Rotation | Embedding, items: Sequence[str] | Lists, x: Along, y: Along | None = None
 ) -> Placement:
-    """Words, sums or texts along axes. Each is a component's number, or two named lists."""
+    """Place words, sums or texts along axes. An axis is a component's number or two named lists."""
     return placement(rotation, items, [x] if y is None else [x, y], partial(encode, Store(OWN)))
 
 
 def typed_lists(model: Embedding, text: str) -> dict[str, list[str]]:
-    """Return the named lists of a contrast."""
+    """Return the named lists in a typed contrast. Raise an error if a list has no name."""
     finder = finder_of(model)
     lists = finder.lists(text)
     if "" in lists or not lists:

@@ -1,4 +1,4 @@
-"""Published models: one row each. tools/check_catalogue.py tries their addresses."""
+"""The published models, with an entry for each. tools/check_catalogue.py tries their addresses."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ from rotcore.base.limits import MB
 from rotcore.sources.samples import DATA
 from rotcore.sources.source import About
 
-# Bytes that one value takes in a download.
 TEXT, PACKED_TEXT, BINARY = 8.8, 3.5, 4.1
+"""Roughly the bytes that one value takes in a download, by the kind of file."""
 
 FASTTEXT = "https://dl.fbaipublicfiles.com/fasttext"
 NAVEC = "https://storage.yandexcloud.net/natasha-navec/packs"
@@ -17,22 +17,27 @@ TEXTS_TO_TRY = "banking77"
 RDT = "http://panchenko.me/data/dsl-backup/w2v-ru"
 RUSVECTORES = "RusVectōrēs, by Kutuzov and Kuzmenko"
 UNSTATED = "see the publisher"
+ASSUMED_WORDS = 2_000_000
+"""The size that is assumed for a model whose entry gives none, to estimate its download."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Entry(About):
+    """A published model, with its address and what is known of its size."""
+
     url: str
     dimensions: int = 300
     value_bytes: float = BINARY
     words: int | None = None
     member: str | None = None
     whole_bytes: int | None = None
-    """For a file that cannot be read in part."""
+    """The size of a file that cannot be read in part, and so is always fetched whole."""
     encoder: str | None = None
-    """For texts that are published without vectors."""
+    """The encoder to use for texts that are published without vectors."""
 
     def download_bytes(self, words: int | None) -> int:
-        most = self.words or 2_000_000
+        """Return roughly how many bytes must be fetched for so many words, or for all if None."""
+        most = self.words or ASSUMED_WORDS
         return self.whole_bytes or int(
             min(words or most, most) * self.dimensions * self.value_bytes
         )

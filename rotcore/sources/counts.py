@@ -29,7 +29,13 @@ from rotcore.store.uploads import UPLOAD_ID
 
 PERPLEXITIES = Computation("perplexities", after=(COCLUSTERING,))
 CLASS_CHOICES = (2, 5, 10, 20, 40, 80)
+"""The numbers of classes whose perplexities are compared. Each is about double the last."""
 STORED = ("membership", "transition", "emission", "singular_values", *Validation._fields)
+"""The fields of a `Coclustering` that the cache keeps."""
+CELL_BYTES = 24
+"""Roughly what one non-zero count takes in memory, with its row and column."""
+CELL_CLASSES_A_SECOND = 3e6
+"""Roughly how fast a table is factored, in non-zero cells times classes."""
 
 
 def load_counts(
@@ -39,7 +45,7 @@ def load_counts(
     reading: Reading | None = None,
     progress: Progress | None = None,
 ) -> Counts:
-    """A table that is wide, or has lines of row, column and count."""
+    """Read a table of counts. It may be wide, or have lines of row, column and count."""
     options = Options(readings=given_readings(reading=reading), progress=checked(progress))
     return Counts.of(read_counts(File.at(as_path(table), encoding=encoding), options))
 
@@ -51,7 +57,10 @@ def count_bigrams(
     encoding: str | None = None,
     progress: Progress | None = None,
 ) -> Counts:
-    """Pairs of neighbours among a text's commonest words and marks, in lower case, within lines."""
+    """Count the pairs of neighbours among a text's commonest words and punctuation marks.
+
+    The text is put in lower case, and no pair crosses the end of a line.
+    """
     if words is not None:
         require_count("words", words)
     if corpus == BIGRAMS.name:
@@ -61,6 +70,7 @@ def count_bigrams(
 
 
 def _sample(words: int | None) -> Counts:
+    """Return the built-in bigrams, cut to the commonest `words`."""
     with np.load(DATA / f"{BIGRAMS.name}.npz") as stored:
         rows, columns = stored["rows"], stored["columns"]
         matrix = csr_array((stored["values"], tuple(stored["places"].astype(np.int32))))
@@ -78,19 +88,23 @@ def _restore(bundle: Bundle) -> Counts:
 
 
 def _size(counts: Counts) -> int:
-    return int(24 * counts.matrix.nnz + bundles.WORD_BYTES * sum(counts.matrix.shape))
+    """Return roughly how many bytes the counts take in memory."""
+    return int(CELL_BYTES * counts.matrix.nnz + bundles.WORD_BYTES * sum(counts.matrix.shape))
 
 
 def _seconds(counts: Counts, classes: int) -> float:
-    return float(counts.matrix.nnz * classes / 3e6)
+    """Return a rough guess at the time that factoring into so many classes takes."""
+    return float(counts.matrix.nnz * classes / CELL_CLASSES_A_SECOND)
 
 
 @dataclass(frozen=True)
 class CountsSource:
+    """A corpus or a table of counts, as a link names it."""
+
     store: Store
     vocabulary: int
     files: Files | None
-    """None for the sample."""
+    """The uploaded corpus or table, or None for the built-in sample."""
 
     @classmethod
     def named(cls, store: Store, data_id: str, vocabulary: int, visitor: str) -> "CountsSource":
@@ -114,9 +128,11 @@ class CountsSource:
 
     @property
     def _settings(self) -> list[object]:
+        """What the counts depend on besides the file. A table has no vocabulary to cut."""
         return [None if self.is_table else self.vocabulary]
 
     def open(self) -> Task[Counts]:
+        """Return the task that reads the table, or counts the corpus's bigrams."""
         settings, limits = ["counts", *self._settings], self.store.limits
         if self.files is None:
             return self.store.cached(
@@ -138,6 +154,7 @@ class CountsSource:
         return self.files.parsed(settings, Options(limits=limits), parse, _restore, _size)
 
     def python(self) -> Code:
+        """Return the Python expression that gives these counts."""
         if self.files is None:
             return call("rotcore.count_bigrams", BIGRAMS.name, words=self.vocabulary)
         if self.is_table:
@@ -145,6 +162,7 @@ class CountsSource:
         return self.files.python("rotcore.count_bigrams", words=self.vocabulary)
 
     def coclustering(self, counts: Counts, rows: int, columns: int) -> Task[Coclustering]:
+        """Return the task that factors the counts into so many row and column classes."""
         check_classes(counts, rows, columns, self.store.limits)
 
         def compute(progress: Progress) -> Bundle:
@@ -163,7 +181,7 @@ class CountsSource:
         )
 
     def perplexities(self, counts: Counts) -> Task[dict[int, float]]:
-        """Held out, by the number of classes on each side."""
+        """Return the task for the held-out perplexity, by the number of classes on each side."""
         most = min(*counts.matrix.shape, self.store.limits.classes)
         choices = [size for size in CLASS_CHOICES if size <= most]
 
@@ -185,6 +203,7 @@ class CountsSource:
         )
 
     def row_vectors(self, dimensions: int) -> Source:
+        """Return the source of a model that has a vector for each row of the counts."""
         name = f"rows:{self.about.name}:{self.vocabulary}:{dimensions}"
         about = replace(self.about, name=name, title=f"Row vectors of {self.about.title}")
         return RowVectors(self.store, about, self, dimensions)

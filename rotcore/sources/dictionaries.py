@@ -28,6 +28,8 @@ class OwnDictionary:
         return cls(Files.named(store, upload_id, visitor, KIND))
 
     def open(self) -> Task[Entries]:
+        """Return the task that reads the dictionary's pairs of words."""
+
         def parse(files: list[File], options: Options) -> Bundle:
             return {"entries": read_dictionary(files[0], options.limits), "notes": []}
 

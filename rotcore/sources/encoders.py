@@ -1,4 +1,4 @@
-"""Sentence encoders by name: fetching one, and a table of texts through it."""
+"""Sentence encoders by name: downloading one, and encoding a table of texts with it."""
 
 import json
 import re
@@ -34,22 +34,34 @@ from rotcore.store.disk import digest
 OPEN_ENCODER = Computation("open encoder")
 
 GRAPHS = ("onnx/model.onnx", "model.onnx")
+"""The paths at which a repository may keep its ONNX graph, in the order that they are tried."""
 MOST_TOKENS = 512
-"""Where a model allows more, time and memory would grow with the square."""
-FOREIGN, SOME_FOREIGN = 0.25, 0.03
+"""Texts are cut here even if a model allows more, as the cost grows with the length squared."""
+REFUSED_FOREIGN_SHARE = 0.25
+"""An encoder for English refuses a table if this share of it seems to be in another language."""
+NOTED_FOREIGN_SHARE = 0.03
+"""From this share the table is still encoded, but with a remark, since those vectors are poor."""
 SECONDS = 60
+"""A rough guess at the time of a download or an encoding, which marks either as slow work."""
+MOST_SETTINGS_BYTES = 8 * MB
+"""No more is read of a file of settings, so that a huge one cannot fill the memory."""
+TABLE_READ, ENCODER_FETCHED = 0.01, 0.3
+"""How full the progress bar is after each of these steps. Encoding takes the rest."""
 
 
 @dataclass(frozen=True)
 class Listed:
+    """An encoder that rotcore offers under a short name."""
+
     title: str
     knows: str
+    """Its languages, as they are shown to a person."""
     source: str
     recipe: Recipe
     mb: int
     is_english: bool
     is_small: bool
-    """Enough for a shared server's memory."""
+    """Whether it fits in a shared server's memory."""
 
 
 ENCODERS = {
@@ -76,6 +88,7 @@ ENCODERS = {
 
 
 def offered(store: Store) -> list[str]:
+    """Return the names of the listed encoders that may run here."""
     return [name for name, each in ENCODERS.items() if each.is_small or store.mode.runs_any_encoder]
 
 
@@ -84,7 +97,10 @@ def title(name: str) -> str:
 
 
 def pinned(store: Store, name: object) -> str:
-    """A name that will always mean this encoder."""
+    """Return a name that will always mean this encoder, or raise an error if it may not run here.
+
+    If the hub cannot be asked for the current revision, one that is already downloaded is used.
+    """
     if isinstance(name, str) and name in offered(store):
         return name
     if not store.mode.runs_any_encoder:
@@ -115,6 +131,7 @@ def is_known(store: Store, name: str) -> bool:
 
 
 def download_mb(store: Store, name: str) -> int:
+    """Return how many megabytes must be fetched for the encoder, or 0 if it is already here."""
     if _folder(store, name).exists():
         return 0
     if name in ENCODERS:
@@ -125,6 +142,7 @@ def download_mb(store: Store, name: str) -> int:
 
 
 def _graph(repository: hub.Repository) -> str:
+    """Return the path of the repository's ONNX graph, or raise an error if it has none."""
     if not (found := [path for path in GRAPHS if path in repository.paths]):
         raise DownloadError(
             f"{repository.repo} has no {GRAPHS[0]}. Look for a conversion of it to ONNX, as under "
@@ -134,23 +152,31 @@ def _graph(repository: hub.Repository) -> str:
 
 
 def _needed(repository: hub.Repository, graph: str) -> list[str]:
+    """Return the paths to download: the graph, any separate weights, and the tokenizer."""
     weights = [path for path in (f"{graph}_data", f"{graph}.data") if path in repository.paths]
     return [graph, *weights, "tokenizer.json"]
 
 
 def _settings(repository: hub.Repository, path: str) -> Any:
+    """Return a JSON file's content, or an empty dictionary if the repository lacks the file."""
     if path not in repository.paths:
         return {}
     file = repository.file(path)
     with Stream(file) as stream, blaming(file, "a file of settings"):
-        return json.loads(stream.take(8 * MB))
+        return json.loads(stream.take(MOST_SETTINGS_BYTES))
 
 
 def _recipe(repository: hub.Repository) -> tuple[Recipe, bool]:
-    """From sentence-transformers' own files, and whether the model is for English alone."""
+    """Return how to run the encoder, and whether it is for English alone.
+
+    The pooling, length and prefix come from sentence-transformers' own files. The prefix is the
+    default prompt, or else the one for clustering, documents or passages. With no such files, the
+    tokens are pooled by their mean.
+    """
     graph, makers = _graph(repository), repository
     if "modules.json" not in repository.paths and (base := repository.card("base_model")):
-        makers = hub.Repository(hub.PREFIX + base[0], repository.send_token)  # it is a conversion
+        # It is a conversion to ONNX, so the settings are with the model that it was made from.
+        makers = hub.Repository(hub.PREFIX + base[0], repository.send_token)
     modules = {
         each["type"].rpartition(".")[2]: each["path"] for each in _settings(makers, "modules.json")
     }
@@ -169,10 +195,16 @@ def _recipe(repository: hub.Repository) -> tuple[Recipe, bool]:
     uses = (str(prompting.get("default_prompt_name")).lower(), "clustering", "document", "passage")
     # E5's model cards ask for this prefix, but their settings do not have it.
     usual = "query: " if re.search(r"\be5-(small|base|large)", makers.repo) else ""
+    if is_plain:
+        mode = modes[0]
+    elif pooling:
+        mode = POOLED
+    else:
+        mode = "mean"
     recipe = Recipe(
         graph,
         int(min(reading.get("max_seq_length") or limit, MOST_TOKENS)),
-        modes[0] if is_plain else POOLED if pooling else "mean",
+        mode,
         next(filter(None, map(prompts.get, uses)), usual),
         bool(reading.get("do_lower_case")),
     )
@@ -180,6 +212,7 @@ def _recipe(repository: hub.Repository) -> tuple[Recipe, bool]:
 
 
 def _fetch(store: Store, name: str, progress: Progress) -> None:
+    """Download the encoder's files into the store, with a record of how to run it."""
     listed = ENCODERS.get(name)
     repository = hub.Repository(listed.source if listed else name, store.mode.sends_token)
     try:
@@ -190,11 +223,11 @@ def _fetch(store: Store, name: str, progress: Progress) -> None:
     try:
         store.root.mkdir(parents=True, exist_ok=True, mode=0o700)
         with disk.whole(_folder(store, name)) as folder:
+            # The last file is the small tokenizer, so in the progress bar it counts as a tenth.
+            shares = len(paths) - 0.9
             for number, path in enumerate(paths):
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
-                step = part(
-                    progress, number / (len(paths) - 0.9), min((number + 1) / (len(paths) - 0.9), 1)
-                )
+                step = part(progress, number / shares, min((number + 1) / shares, 1))
                 remote.save(repository.file(path), folder / path, step)
             record = {"name": name, "is_english": is_english, "recipe": asdict(recipe)}
             records.write(folder / "encoder.json", record)
@@ -203,6 +236,7 @@ def _fetch(store: Store, name: str, progress: Progress) -> None:
 
 
 def _kept(store: Store, name: str, progress: Progress) -> tuple[Recipe, bool]:
+    """Return the encoder's recipe and whether it is for English alone, fetching it if need be."""
     folder = _folder(store, name)
     with store.cache.lock(folder.name):
         if not folder.exists():
@@ -227,7 +261,7 @@ def _load(store: Store, name: str, progress: Progress) -> Encoder:
 
 
 def opened(store: Store, name: str) -> Task[Encoder]:
-    """For a text that is typed."""
+    """Return the task that loads an encoder and keeps it open, to encode texts that are typed."""
     return store.cached(
         OPEN_ENCODER,
         f"Opening {title(name)}",
@@ -240,14 +274,15 @@ def opened(store: Store, name: str) -> Task[Encoder]:
 
 
 def _check_language(store: Store, name: str, texts: Sequence[str]) -> list[str]:
+    """Raise an error if many texts seem not to be English, and return a remark if some do."""
     share, language = not_english(texts)
     about = f"{title(name)} knows only English, and about {share:.0%} of the texts"
-    if share >= FOREIGN:
+    if share >= REFUSED_FOREIGN_SHARE:
         where = "" if "multilingual" in offered(store) else ", on your own machine"
         raise LanguageError(
             f'{about} seem to be in {language}. Choose the encoder "multilingual"{where}.'
         )
-    return [f"{about} seem not to be."] if share >= SOME_FOREIGN else []
+    return [f"{about} seem not to be."] if share >= NOTED_FOREIGN_SHARE else []
 
 
 def read(
@@ -255,7 +290,7 @@ def read(
 ) -> Embedding:
     """Return the model of a table of texts. The vectors are cached with upload `kept_with`."""
     name, progress = pinned(store, name), options.progress
-    table = read_texts(files, replace(options, progress=part(progress, 0, 0.01)))
+    table = read_texts(files, replace(options, progress=part(progress, 0, TABLE_READ)))
     most = options.limits.encoded_texts
     if len(table.texts) > most:
         raise TooManyTextsError(
@@ -263,9 +298,9 @@ def read(
             "for a sample of so many.",
             words=most,
         )
-    # What is listed can be turned down before it is downloaded.
-    start = 0.01 if _folder(store, name).exists() else 0.3
-    fetching = part(progress, 0.01, start)
+    start = TABLE_READ if _folder(store, name).exists() else ENCODER_FETCHED
+    fetching = part(progress, TABLE_READ, start)
+    # A listed encoder's language is known, so texts in another are refused before any download.
     is_english = ENCODERS[name].is_english if name in ENCODERS else _kept(store, name, fetching)[1]
     notes = _check_language(store, name, table.texts) if is_english else []
     recipe, _ = _kept(store, name, fetching)

@@ -30,26 +30,37 @@ ERASURE, CLEANING, REPORT = Computation("erasure"), Computation("cleaning"), Com
 
 ERASED_ID = re.compile(r"erased:([\w-]+):(.+)", re.ASCII)
 LONGEST_ID = 6000
-"""So that an address stays one that servers take."""
+"""The most characters in an id, so that a link stays short enough for web servers to take."""
 LONGEST_RECIPE = 100_000
+"""The most bytes that a recipe may unpack to, so that a short link cannot fill the memory."""
 MOST_ERASURES = 8
+"""The most erasures in one id. Each is fitted on a model of its own when the link is opened."""
+LONGEST_TITLE = 50
+"""The most characters that an erasure adds to a model's title, since lists may be many."""
+ROTATING_SECONDS = 4
+"""A rough guess at the time to erase components, for which the model must first be rotated."""
+CHECKED_VALUES_A_SECOND = 2e7
+"""Roughly how many of a model's values an erasure's report goes through in a second."""
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Lists, a column or components. Links hold it, so its fields keep their meaning."""
+    """What to erase: lists, a column or components.
+
+    Links hold it, so the meaning of a field must never change.
+    """
 
     words: int | None = None
-    """That it is fitted on."""
+    """How many of the model's words the erasure is fitted on, or None for all."""
     lists: list[list[str]] = field(default_factory=list)
-    """Each begins with its name."""
+    """The lists of a contrast. Each begins with its name."""
     column: str = ""
     kind: str = ""
     method: str = ""
     dims: int | None = None
     components: list[int] = field(default_factory=list)
     anchors: list[list[str]] = field(default_factory=list)
-    """Their top rows, since another machine may number them differently."""
+    """The top rows of each component, since another machine may number them differently."""
 
     @classmethod
     def of_lists(cls, words: int | None, lists: Lists) -> "Recipe":
@@ -62,6 +73,7 @@ class Recipe:
 
     @classmethod
     def unpacked(cls, token: str) -> "Recipe":
+        """Return the recipe that is packed into an id, or raise an error if it is damaged."""
         try:
             unpacker = zlib.decompressobj()
             content = unpacker.decompress(base64.urlsafe_b64decode(f"{token}=="), LONGEST_RECIPE)
@@ -76,7 +88,7 @@ class Recipe:
         return recipe
 
     def applied_to(self, parent_id: str) -> str:
-        """The id of the result."""
+        """Return the id of the model that results from erasing this from `parent_id`."""
         fields = {name: value for name, value in asdict(self).items() if value}
         content = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
         packed = base64.urlsafe_b64encode(zlib.compress(content.encode(errors="replace"), 9))
@@ -93,7 +105,7 @@ class Recipe:
     def title(self) -> str:
         if self.components:
             return components_title(self.method, self.components)
-        return shortened(self.column or "–".join(self.named_lists) or "nothing", 50)
+        return shortened(self.column or "–".join(self.named_lists) or "nothing", LONGEST_TITLE)
 
 
 @dataclass(frozen=True)
@@ -117,7 +129,7 @@ class Erased(Source):
         return self.parent.origin
 
     def pinned(self) -> Source:
-        """Return it with a pinned parent or, on a shared server, sealed if it is an upload's."""
+        """Return this source with its parent pinned. On a shared server, an upload's is sealed."""
         if not (self.store.mode.seals_links and UPLOAD_ID.fullmatch(self.origin)):
             return self.of(self.parent.pinned(), self.recipe)
         whole = self.unsealed()
@@ -125,7 +137,7 @@ class Erased(Source):
         return Sealed.over(whole, sealed_id, self.shows_parent)
 
     def unsealed(self) -> "Erased":
-        """Return it under the id that spells out every erasure and the first model."""
+        """Return this source under the id that spells out every erasure and the first model."""
         parent = self.parent.unsealed() if isinstance(self.parent, Erased) else self.parent
         return Erased.of(parent, self.recipe)
 
@@ -139,12 +151,14 @@ class Erased(Source):
         return replace(original, is_private=original.is_private or not self.shows_parent)
 
     def _words(self, words: Words) -> int | None:
+        """Return how many words to open. By default it is as many as the erasure is fitted on."""
         return self.recipe.words if isinstance(words, Default) else words
 
     def download_bytes(self, words: Words) -> int:
         return max(map(self.parent.download_bytes, {self._words(words), self.recipe.words}))
 
     def erasure(self) -> Task[Erasure]:
+        """Return the task that fits the erasure on the parent model."""
         recipe, opening = self.recipe, self.parent.open(self.recipe.words)
 
         def fit(progress: Progress) -> Erasure:
@@ -168,7 +182,7 @@ class Erased(Source):
             self.origin,
             [self.about.name],
             fit,
-            seconds=opening.seconds + (4 if recipe.components else 1),
+            seconds=opening.seconds + (ROTATING_SECONDS if recipe.components else 1),
             size=lambda found: size_of(found.model) * (2 if recipe.components else 1),
         )
 
@@ -190,7 +204,8 @@ class Erased(Source):
         )
 
     def report(self, erasure: Erasure) -> Task[Report]:
-        seconds = 1 + erasure.applied_to.vectors.size / 2e7
+        """Return the task that measures what remains after the erasure, and what it cost."""
+        seconds = 1 + erasure.applied_to.vectors.size / CHECKED_VALUES_A_SECOND
         if self.recipe.components:
             model = Model(self.store, self.origin, erasure.model)
             seconds += model.seconds(self.recipe.method, self.recipe.dims)
@@ -225,7 +240,8 @@ class Sealed(Erased):
 
     @classmethod
     def over(cls, whole: Erased, sealed_id: str, shows_parent: bool) -> "Sealed":
-        # To anyone but its sender, an upload's title is the start of its id.
+        """Return the source `whole` under a sealed id."""
+        # Anyone but its sender sees the start of an upload's id as its title. That must not show.
         title = whole.about.title.replace(whole.origin[:8], sealed_id[-8:])
         about = replace(whole.about, name=sealed_id, title=title)
         return cls(whole.store, about, whole.parent, whole.recipe, shows_parent)
@@ -263,9 +279,9 @@ class Sealed(Erased):
 
 
 def _alone(cleaned: Embedding) -> Embedding:
-    """Return the model without its erased columns, and with no note but what was erased.
+    """Return the model without its erased columns, and with no remark but what was erased.
 
-    The others may quote the lists, or rows and cells of the original that the model lacks.
+    Other remarks may quote the lists, or rows and cells of the original that the model lacks.
     """
     notes, each = list[str](), cleaned
     while isinstance(each, Cleaned):

@@ -12,6 +12,7 @@ from rotcore.store import Store
 def read_files(
     store: Store, files: Sequence[File], options: Options, encoder: str | None, kept_with: str = ""
 ) -> Embedding:
+    """Return the model in these files. Any texts it encodes are cached with upload `kept_with`."""
     if encoder is not None:
         return encoders.read(store, encoder, files, options, kept_with)
     return served.restored(store, Embedding.of(formats.read(files, options)), files[0])

@@ -10,7 +10,7 @@ from rotcore.sources.uploaded import Sent
 
 @dataclass(frozen=True)
 class Halves:
-    """The newest half of each kind, so that a wrong or damaged one is mended by sending another."""
+    """The newest half of each kind. A wrong or damaged one is mended by sending another."""
 
     vectors: Sent | None = None
     words: Sent | None = None

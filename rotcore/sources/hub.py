@@ -1,4 +1,4 @@
-"""Hugging Face: `hf:owner/name`, or `hf:owner/name@revision`."""
+"""Models on Hugging Face, which are named `hf:owner/name` or `hf:owner/name@revision`."""
 
 import json
 import re
@@ -26,11 +26,13 @@ ADDRESS = re.compile(
 WEIGHTS = "model.safetensors"
 INDEX = f"{WEIGHTS}.index.json"
 STATIC_FOLDER = "0_StaticEmbedding"
-"""Where sentence-transformers may keep a static model."""
+"""The folder in which sentence-transformers may keep a static model."""
+MOST_INDEX_BYTES = 32 * MB
+"""No more is read of an index of shards, so that a huge one cannot fill the memory."""
 
 
 def name_in(typed: str) -> str:
-    """A model's name, from what a person typed or pasted."""
+    """Return the `hf:` name for a name or an address that a person typed or pasted."""
     if address := ADDRESS.fullmatch(unquote(typed.strip())):
         revision = address["revision"]
         typed = address["repo"] + ("" if revision in (None, "main") else f"@{revision}")
@@ -41,6 +43,7 @@ def name_in(typed: str) -> str:
 
 
 def _parts(name: str) -> tuple[str, str | None]:
+    """Return a name's repository, and its revision if it has one."""
     if not (match := NAME.fullmatch(name)):
         raise RotcoreError(f"A Hugging Face model is written hf:owner/name, not {quoted(name)}.")
     return match["repo"], match["revision"]
@@ -73,6 +76,7 @@ def _how_to_get_in(repo: str, send_token: bool) -> str:
 
 
 def _info(name: str, send_token: bool) -> Any:
+    """Return the hub's description of a model, trying again while the hub is busy or faulty."""
     from huggingface_hub import ModelInfo, get_session, hf_api
 
     repo, revision = _parts(name)
@@ -104,23 +108,27 @@ def _info(name: str, send_token: bool) -> Any:
 
 
 def pin(name: str, send_token: bool) -> str:
+    """Return the name with a full commit hash, which is looked up unless the name has one."""
     repo, revision = _parts(name)
     is_pinned = re.fullmatch("[0-9a-f]{40}", revision or "")
     return name if is_pinned else f"{PREFIX}{repo}@{_info(name, send_token).sha}"
 
 
 class Repository:
+    """A model's files and card on the hub, at one revision."""
+
     def __init__(self, name: str, send_token: bool) -> None:
         (self.repo, self._revision), self.send_token = _parts(name), send_token
         self._info = _info(name, send_token)
         self.paths = {sibling.rfilename for sibling in self._info.siblings or ()}
 
     def card(self, key: str) -> list[str]:
-        """What the model card's header lists under a key."""
+        """Return what the model card's header lists under a key."""
         value = (self._info.card_data or {}).get(key) or []
         return [str(each) for each in (value if isinstance(value, list) else [value])]
 
     def file(self, path: str) -> File:
+        """Return the remote file at this path, or at the same path in a static model's folder."""
         from huggingface_hub import hf_hub_url
 
         found = [each for each in (path, f"{STATIC_FOLDER}/{path}") if each in self.paths]
@@ -134,12 +142,12 @@ class Repository:
 
 
 def files(name: str, send_token: bool) -> list[File]:
-    """The shard that holds the embedding table, and the tokenizer."""
+    """Return the shard that holds the embedding table, and the tokenizer."""
     repository = Repository(name, send_token)
     shard = WEIGHTS
     if shard not in repository.paths and INDEX in repository.paths:
         index = repository.file(INDEX)
         with Stream(index) as stream, blaming(index, "an index of shards"):
-            shards = json.loads(stream.take(32 * MB))["weight_map"]
+            shards = json.loads(stream.take(MOST_INDEX_BYTES))["weight_map"]
             shard = str(shards[safetensors.table_name(shards) or min(shards)])
     return [repository.file(shard), repository.file("tokenizer.json")]

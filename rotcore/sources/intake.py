@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rotcore.base.errors import RotcoreError
+from rotcore.base.limits import MB
 from rotcore.base.progress import Progress, silent
 from rotcore.base.wording import counted
 from rotcore.comparison.retraining import TRAINERS, Training, train_twice
@@ -20,20 +21,27 @@ from rotcore.store import Store
 from rotcore.store.jobs import ClosingError
 from rotcore.store.uploads import UPLOAD_ID, encoder_in, readings_in
 
+LISTING_EXPANSION, LISTING_LEAST_MB = 32, 32
+"""To list its members, an archive may unpack to so many times its size, or to so many MB.
+
+The bound keeps a small archive that expands hugely from holding up the server.
+"""
+
 
 def add(
     store: Store, sent: Sent, owner: str, words: Words = Default.WORDS, progress: Progress = silent
 ) -> str:
-    """The id of what was stored. For a corpus, `words` is the vocabulary."""
+    """Read the files, store them, and return their id. For a corpus, `words` is the vocabulary."""
     files = Files.unstored(store, sent, owner)
     if sent.paths and store.uploads.claim(files.upload.id, owner):
-        files = replace(files, at_hand=())  # so it opens like any stored one, with no questions
+        # It was accepted before, so it opens like any stored upload, and asks no questions again.
+        files = replace(files, at_hand=())
     if sent.kind == "model":
         Uploaded(store, files.about, files).open(words).run(progress)
     elif sent.kind == KIND:
         OwnDictionary(files).open().run(progress)
     else:
-        from rotcore.sources.counts import CountsSource  # brings SciPy
+        from rotcore.sources.counts import CountsSource  # imported late, as it loads SciPy
 
         vocabulary = words if isinstance(words, int) else VOCABULARY
         CountsSource(store, vocabulary, files).open().run(progress)
@@ -51,7 +59,10 @@ def on_disk(store: Store, paths: Sequence[Path], owner: str) -> Sent:
 
 
 def as_linked(store: Store, sent: Sent, owner: str, upload_id: str) -> Sent | None:
-    """With the choices that give these files a link's id; None if they are not its files."""
+    """Return the files with the choices that give them a link's id, or None if no choices do.
+
+    An id holds the kind, member and encoding only as a hash, so each possible one is tried.
+    """
     match = UPLOAD_ID.fullmatch(upload_id)
     assert match
     sent = replace(sent, readings=readings_in(match[2]), encoder=encoder_in(match[2]))
@@ -65,14 +76,16 @@ def as_linked(store: Store, sent: Sent, owner: str, upload_id: str) -> Sent | No
 
 
 def _members(sent: Sent) -> Iterator[str]:
+    """Yield the names of the members of any archive among the files, as far as it can be read."""
     with ExitStack() as resources, suppress(RotcoreError):
         for file in filter(archives.recognises, sent.files):
-            bounded = replace(file, most_mb=max((file.size or 0) >> 15, 32))
+            most_mb = max(LISTING_EXPANSION * (file.size or 0) // MB, LISTING_LEAST_MB)
+            bounded = replace(file, most_mb=most_mb)
             yield from (member.name for member in archives.members(bounded, resources))
 
 
 def _encodings() -> set[str]:
-    """Python's names for them, in the ways that people write them."""
+    """Return Python's names for text encodings, in the ways that people write them."""
     names = {*encodings.aliases.aliases, *encodings.aliases.aliases.values(), "utf_8_sig", "koi8_u"}
     names |= {name.replace("_", "-") for name in names}
     return {form for name in names for form in (name, name.upper(), name.capitalize())}

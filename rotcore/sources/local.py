@@ -27,12 +27,16 @@ WORD_LISTS = (
     "words.npy",
     "vocab.npy",
 )
+"""The usual names of a list of words that lies beside a bare matrix."""
+MOST_SUGGESTIONS = 3
+"""How many similar names an error offers. The catalogue has many that are nearly alike."""
 
 
 def existing(source: PathLike) -> Path:
+    """Return the path if it exists. Otherwise raise an error that suggests similar model names."""
     path = as_path(source)
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
-        near = difflib.get_close_matches(str(source), [*SAMPLES, *CATALOGUE], 3)
+        near = difflib.get_close_matches(str(source), [*SAMPLES, *CATALOGUE], MOST_SUGGESTIONS)
         hint = f" Did you mean {' or '.join(near)}?" if near and str(source) not in near else ""
         raise RotcoreError(f"There is no file or model called {source}.{hint}")
     return path
@@ -41,7 +45,7 @@ def existing(source: PathLike) -> Path:
 def choose(
     source: PathLike | Sequence[PathLike], member: str | None
 ) -> tuple[list[Path], str | None]:
-    """One model's files, and `member` again if it is still to be looked for inside them."""
+    """Return one model's files, and `member` again if it is still to be looked for inside them."""
     if not isinstance(source, str | os.PathLike):
         if not (isinstance(source, Sequence) and source):
             raise RotcoreError(f"Give a model's name or path, not {source!r}.")
@@ -56,7 +60,10 @@ def choose(
 
 
 def models_among(paths: Sequence[Path]) -> dict[str, list[Path]]:
-    """By name. A list of words goes with a bare matrix, or else with the model beside it."""
+    """Return the files of each model among these paths, by the model's name.
+
+    A list of words goes with the nearest bare matrix that has none, or else with the nearest model.
+    """
     files = [File.at(path) for path in paths if not path.is_dir()]
     formats_of = {file.path: each for file, each in formats.find_models(files).items()}
     lists = [
@@ -74,16 +81,17 @@ def models_among(paths: Sequence[Path]) -> dict[str, list[Path]]:
         groups.setdefault(nearest, []).append(path)
     models: dict[str, list[Path]] = {}
     for group in groups.values():
-        found = (
-            {" + ".join(path.name for path in group): group} if group[1:] else models_at(group[0])
-        )
+        if len(group) > 1:
+            found = {" + ".join(path.name for path in group): group}
+        else:
+            found = models_at(group[0])
         for name, each in found.items():
             models[str(each[0]) if name in models else name] = each
     return models
 
 
 def models_at(path: Path) -> dict[str, list[Path]]:
-    """By name, the files of each model at a path."""
+    """Return the files of each model in a file or a folder, by the model's name."""
     if not path.is_dir():
         return {path.name: [path, *_companions(path, detect(File.at(path)))]}
     folder = path / STATIC_FOLDER if (path / STATIC_FOLDER).is_dir() else path
@@ -113,10 +121,12 @@ def models_at(path: Path) -> dict[str, list[Path]]:
 
 
 def _is_about(file: File) -> bool:
+    """Return whether the file only describes a model, as a README or a licence does."""
     return file.name.lower().startswith(("readme", "licen", "meta.json", "config"))
 
 
 def _companions(path: Path, found: Format | None) -> list[Path]:
+    """Return the files beside this one that it needs: gensim's arrays, or a list of its words."""
     if found is PICKLE:
         return sorted(each for each in path.parent.glob("*.npy") if each.name.startswith(path.name))
     if found is None or found.has_words:

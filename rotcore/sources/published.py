@@ -15,25 +15,31 @@ from rotcore.sources.catalogue import Entry
 from rotcore.sources.source import Source, Words
 
 LARGE_DOWNLOAD = 50 * MB
-SLOW = 60
+"""The app asks before it fetches more than this, since a link alone can start a download."""
+DOWNLOAD_SECONDS = 60
+"""A rough guess at the time of any download, which marks it as slow work."""
 
 
 @dataclass(frozen=True)
 class Downloaded(Source):
+    """A model that is fetched as far as it is needed, and then read from the store."""
+
     def _fetch(self, options: Options) -> Embedding:
         raise NotImplementedError
 
     def _wanted(self, options: Options, dimensions: int) -> int | None:
+        """Return how many rows these options ask for, or None for all."""
         return options.words
 
     def _is_kept(self, options: Options) -> bool:
+        """Return whether the store already has all the rows that these options ask for."""
         if not (kept := self.store.downloads.every().get(self.about.name)):
             return False
         wanted = self._wanted(options, kept.dimensions)
         return bool(kept.whole or (wanted and wanted <= kept.words))
 
     def seconds(self, options: Options) -> float:
-        return 0 if self._is_kept(options) else SLOW
+        return 0 if self._is_kept(options) else DOWNLOAD_SECONDS
 
     def read(self, options: Options) -> Embedding:
         name, downloads = self.about.name, self.store.downloads
@@ -41,7 +47,7 @@ class Downloaded(Source):
             model = self._fetch(replace(options, must_be_whole=True))
             try:
                 downloads.keep(name, model)
-                model = downloads.get(name) or model  # mapped, if it is large
+                model = downloads.get(name) or model  # read back, so that a large one is mapped
             except RotcoreError as error:
                 model.remarks.append(f"{error} It will be fetched again next time.")
         return model.first(self._wanted(options, model.dimensions))
@@ -56,6 +62,8 @@ def _read(files: list[File], options: Options) -> Embedding:
 
 @dataclass(frozen=True)
 class Listed(Downloaded):
+    """A model of the catalogue that is published as vectors."""
+
     about: Entry
 
     def _fetch(self, options: Options) -> Embedding:
@@ -65,7 +73,7 @@ class Listed(Downloaded):
         if self._is_kept(options := self.options(words)):
             return 0
         size = self.about.download_bytes(options.words)
-        if size > LARGE_DOWNLOAD and not self.about.words:  # the model may have far fewer
+        if size > LARGE_DOWNLOAD and not self.about.words:  # the guess may be far too high
             with suppress(DownloadError):
                 return min(size, remote.size_of(remote.file(self.about.url)) or size)
         return size
@@ -73,6 +81,8 @@ class Listed(Downloaded):
 
 @dataclass(frozen=True)
 class ListedTexts(Downloaded):
+    """A table of the catalogue that is published as texts alone, and is encoded here."""
+
     about: Entry
 
     def _fetch(self, options: Options) -> Embedding:
@@ -97,8 +107,10 @@ class ListedTexts(Downloaded):
 
 @dataclass(frozen=True)
 class OnTheHub(Downloaded):
+    """The token embeddings of a model on Hugging Face."""
+
     def pinned(self) -> Source:
-        """At the current revision or, without a network, the one last used."""
+        """Return this source at its current revision or, with no network, at the one last used."""
         name = self.about.name
         try:
             name = hub.pin(name, self.store.mode.sends_token)

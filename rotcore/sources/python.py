@@ -2,11 +2,14 @@
 
 
 class Code(str):
-    """An expression, not a string."""
+    """Python source, which `call` writes as it is and not as a quoted string."""
 
 
 def call(function: str, *arguments: object, **named: object) -> Code:
-    """Settings that are None are left out, except `words` and `dims`, where None means all."""
+    """Return the source of a call to `function`.
+
+    Settings that are None are left out, except `words` and `dims`, where None means all.
+    """
 
     def written(value: object) -> str:
         return value if isinstance(value, Code) else repr(value)

@@ -14,13 +14,18 @@ from rotcore.base.progress import Progress
 from rotcore.formats import File
 
 TIMEOUT_SECONDS = 20.0
+"""How long a server may stay silent before the connection counts as failed."""
 RETRIES = 4
+"""How often a failed connection is tried again. Any data that arrives starts the count anew."""
 PAUSE_SECONDS = 0.5
+"""The pause before another try grows by this with each failure, to let a server recover."""
 LONGEST_WAIT = 30
-"""For a rate limit to end. A longer one is left to the person."""
+"""The most seconds to wait for a rate limit to end. A longer wait is left to the person."""
 
 
 class Remote(io.RawIOBase):
+    """A seekable stream over HTTP. `if_forbidden` is the message for a 401 or a 403."""
+
     def __init__(self, url: str, headers: Mapping[str, str], if_forbidden: str = "") -> None:
         self.url, self._headers, self._if_forbidden = url, dict(headers), if_forbidden
         self.size: int | None = None
@@ -40,7 +45,8 @@ class Remote(io.RawIOBase):
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         if whence == io.SEEK_END and self.size is None:
             raise self._failure("the server does not give its size")
-        target = offset + (0, self._position, self.size or 0)[whence]
+        starts = {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self.size or 0}
+        target = starts[whence] + offset
         if target != self._position:
             self._hang_up()
             self._position = max(target, 0)
@@ -71,6 +77,7 @@ class Remote(io.RawIOBase):
         return 0
 
     def _connect(self) -> Any:
+        """Return a response whose body starts at the current position."""
         import requests
 
         headers = {
@@ -124,7 +131,10 @@ def _cause(error: Exception) -> str:
 
 
 def pause(what: str, response: Any, failures: int) -> None:
-    """Before another try: for as long as the server asks, or else a little longer each time."""
+    """Wait before another try, for as long as the server asks and a little longer each time.
+
+    Raise an error if the server asks for more than `LONGEST_WAIT`.
+    """
     headers = {} if response is None else response.headers
     is_limited = response is not None and response.status_code == 429
     asked = re.search(r"\bt *= *(\d+)", headers.get("RateLimit", "") if is_limited else "")
@@ -138,7 +148,7 @@ def pause(what: str, response: Any, failures: int) -> None:
 
 
 def size_of(remote_file: File) -> int:
-    """0 if the server does not say."""
+    """Return the file's size in bytes, or 0 if the server does not say."""
     with remote_file.open() as remote:
         remote.read(1)
         return getattr(remote, "size", None) or 0
@@ -152,5 +162,6 @@ def save(remote_file: File, path: Path, progress: Progress) -> None:
 
 
 def file(url: str, headers: Mapping[str, str] | None = None, if_forbidden: str = "") -> File:
+    """Return a `File` for an address. Nothing is fetched until it is read."""
     # Publishers write UTF-8, and looking for another encoding would fetch more than was asked for.
     return File(url, lambda: Remote(url, headers or {}, if_forbidden), encoding="utf-8")

@@ -12,7 +12,7 @@ DATA = Path(__file__).parent / "data"
 DEFAULT_MODEL = "spacy-en-10k"
 RETRAINED_PAIR = ("wordnet-seed-1", "wordnet-seed-2")
 VOCABULARY = 1000
-"""Of a corpus's bigrams."""
+"""How many of a corpus's commonest words have their bigrams counted, by default."""
 WORDNET = "the glosses of WordNet 3.0, © 2006 Princeton University"
 WORDNET_LICENCE = "WordNet 3.0 licence"
 

@@ -54,11 +54,13 @@ def restored(store: Store, model: Embedding, file: File) -> Embedding:
 
 
 def _packed(array: Any) -> dict[str, Any]:
+    """Return an array in a form that JSON can hold."""
     data = base64.b64encode(array.tobytes()).decode()
     return {"array": data, "type": array.dtype.str, "shape": array.shape}
 
 
 def _unpacked(found: dict[str, Any]) -> Any:
+    """Return the array that `_packed` wrote, and any other JSON object as it is."""
     if "array" not in found:
         return found
     return np.frombuffer(base64.b64decode(found["array"]), found["type"]).reshape(found["shape"])

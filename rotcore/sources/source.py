@@ -20,9 +20,11 @@ class Default(enum.Enum):
 
 
 Words = int | Default | None
+"""How many rows to open: a number, the default, or None for all."""
 
 
 def options_for(words: Words) -> Options:
+    """Return the options that read so many words. Raise an error if that is not a count."""
     if isinstance(words, Default):
         return Options(DEFAULT_WORDS, is_default=True)
     if words is not None:
@@ -31,7 +33,7 @@ def options_for(words: Words) -> Options:
 
 
 def usual_words(*models: Embedding) -> int | None:
-    """The number that gives the same rows as the default gave these."""
+    """Return the `words` that opens the same rows as the default gave these models."""
     longest = max(map(len, models))
     is_whole = all(model.left_out == 0 for model in models)
     if is_whole and (longest > DEFAULT_WORDS or not all(model.kind.is_ranked for model in models)):
@@ -56,23 +58,27 @@ class About:
 
 @dataclass(frozen=True)
 class Source:
+    """A model that can be opened, with its title and the Python that loads it."""
+
     store: Store
     about: About
 
     @property
     def origin(self) -> str:
-        """The download or upload that it lasts as long as."""
+        """The download or upload that it comes from. Its cached results are deleted with that."""
         return self.about.name
 
     @property
     def annotations_key(self) -> str:
+        """The key under which a person's annotations on this model are kept."""
         return digest(self.about.name)
 
     def pinned(self) -> "Source":
-        """With an id that will always mean this model."""
+        """Return this source under an id that will always mean the same model."""
         return self
 
     def read(self, options: Options) -> Embedding:
+        """Read the model now. `open` does this through the cache."""
         raise NotImplementedError
 
     def original(self) -> Original:
@@ -85,16 +91,20 @@ class Source:
         return EveryRow(whole.words, whole.vectors, whole.places)
 
     def seconds(self, options: Options) -> float:
+        """Return a rough guess at the time that reading takes, or 0 if it is quick."""
         return 0
 
     def download_bytes(self, words: Words) -> int:
+        """Return roughly how many bytes must still be fetched to open so many words."""
         return 0
 
     def options(self, words: Words) -> Options:
+        """Return the options that read so many words, within this store's limits."""
         store = self.store
         return replace(options_for(words), limits=store.limits, trust_pickle=store.trust_pickle)
 
     def open(self, words: Words) -> Task[Embedding]:
+        """Return the task that reads the model, once for all viewers."""
         options = self.options(words)
         return self.store.cached(
             READING,
@@ -107,8 +117,9 @@ class Source:
         )
 
     def _extent(self, options: Options) -> object:
-        """What a model's rows depend on."""
+        """Return the part of the options that decides which rows are read, for the cache's key."""
         return options.words
 
     def python(self, words: int | None) -> Code:
+        """Return the Python expression that loads this model."""
         return call("rotcore.load", self.about.name, words=words)

@@ -36,16 +36,19 @@ from rotcore.store.uploads import (
 T = TypeVar("T")
 
 BYTES_A_SECOND = 4 * MB
-"""Allowing for a packed file."""
+"""Roughly how fast an upload is read. It is set low, since the file may be packed."""
 
 
 def _seconds(size: int, encoder: str | None) -> float:
-    """Never 0, which would say that there is nothing to do."""
+    """Return a rough guess at the time to read files. It is never 0, which would mean "done"."""
     return encoders.SECONDS if encoder else max(size, 1) / BYTES_A_SECOND
 
 
 def listed_uploads(store: Store, owner: str, *kinds: str) -> list[tuple[str, Upload | None, Claim]]:
-    """With None for one that is damaged, or changed on disk, which can then only be removed."""
+    """Return the id, record and claim of each of the owner's uploads of these kinds.
+
+    The record is None for one that is damaged or has changed on disk, which can only be removed.
+    """
     listed: list[tuple[str, Upload | None, Claim]] = []
     for upload_id, claim in store.uploads.of(owner).items():
         upload = None
@@ -66,10 +69,13 @@ class Sent:
     encoding: str | None = None
     readings: Readings = field(default_factory=dict)
     paths: Sequence[Path] = ()
-    """If they were named on the command line."""
+    """Where the files lie, if they were named on the command line."""
     encoder: str | None = None
     is_stored: bool = False
-    """They are an upload's files, to be read another way. The limit may have been higher then."""
+    """Whether they are a stored upload's files, to be read another way.
+
+    Their size is then not checked, since the limit may have been higher when they were sent.
+    """
 
     @property
     def title(self) -> str:
@@ -80,12 +86,13 @@ class Sent:
         return _seconds(sum(file.size or 0 for file in self.files), self.encoder)
 
     def described(self, store: Store, owner: str) -> Upload:
+        """Return the record of these files as an upload. Raise an error if they are too large."""
         most_mb = store.limits.upload_mb if self.kind == "model" else store.limits.corpus_mb
         is_new = not (self.paths or self.is_stored)
         if is_new and sum(file.size or 0 for file in self.files) > most_mb * MB:
             raise LimitError(f"The upload is larger than the limit of {most_mb:,} MB.")
         places, stamps = [str(path.resolve()) for path in self.paths], list(map(stamp, self.paths))
-        # A file on the person's own disk may take a minute to hash again.
+        # A file on the person's own disk may take a minute to hash, so known hashes are reused.
         listed = listed_uploads(store, owner, self.kind) if places else []
         known = (each for _, each, _ in listed if each and each.paths == places)
         hashes = next((each.hashes for each in known), None) or list(map(content_hash, self.files))
@@ -108,15 +115,19 @@ class Files:
     store: Store
     upload: Upload
     claim: Claim | None
+    """The visitor's claim, or None if they did not send it and have only its link."""
     at_hand: Sequence[File] = ()
+    """The files themselves, while they are not stored yet."""
 
     @classmethod
     def unstored(cls, store: Store, sent: Sent, owner: str) -> "Files":
+        """Return the files that someone has just sent, so that they can be read before storing."""
         upload = sent.described(store, owner)
         return cls(store, upload, Claim(upload.title, upload.names), sent.files)
 
     @classmethod
     def named(cls, store: Store, upload_id: str, visitor: str, *kinds: str) -> "Files":
+        """Return the stored upload with this id, or raise an error if it is not of these kinds."""
         upload = store.uploads.get(upload_id)
         if upload.kind not in kinds:
             raise RotcoreError(f"There is no {' or '.join(kinds)} called {quoted(upload_id)}.")
@@ -134,6 +145,7 @@ class Files:
         return self.store.uploads.folder(self.upload.id).name
 
     def as_sent(self) -> Sent:
+        """Return the stored files with their choices, so that they can be read another way."""
         upload, files = self.upload, self.store.uploads.files(self.upload)
         names = (self.claim and self.claim.names) or upload.names
         files = [replace(file, name=name) for file, name in zip(files, names, strict=True)]
@@ -172,11 +184,12 @@ class Files:
             files = self.opened()
             bundle = self._parsed_for_all(parse, files, replace(options, progress=progress))
             notices = migration.notices(upload, bundle, store.uploads.folder(upload.id))
-            choices = files[0].choices.as_json()  # which the files share
+            choices = files[0].choices.as_json()  # all the files share one `Choices`
             return {**bundle, "notes": [*notices, *bundle["notes"]], "choices": choices}
 
         def restored(bundle: Bundle) -> T:
-            # Not in `compute`, since a cached result can outlast an upload that is then sent again.
+            # A cached result can outlast its upload. If that is sent again, `compute` does not run,
+            # so the choices are kept here.
             store.uploads.keep_choices(upload.id, Choices.from_json(bundle["choices"]))
             return restore(bundle)
 
@@ -191,7 +204,10 @@ class Files:
     def _parsed_for_all(
         self, parse: Callable[[list[File], Options], Bundle], files: list[File], options: Options
     ) -> Bundle:
-        """Parse the files. On a shared server, what others may come to read of it has no names."""
+        """Parse the files. On a shared server, hide the names of members and sheets.
+
+        Anyone with the link may come to read the remarks and errors.
+        """
         if self.store.mode.shows_paths:
             return parse(files, options)
         try:
@@ -200,7 +216,7 @@ class Files:
             if not self.at_hand:  # once it is stored, anyone with the link can share the job
                 error.reword(lambda text: anonymity.without_members(text, files))
             raise
-        notes = [  # only a doubt names its file
+        notes = [  # only a remark that doubts the reading names its file
             anonymity.without_members(note, files) if note.endswith(CHECK_THE_READING) else note
             for note in bundle["notes"]
         ]
@@ -208,7 +224,7 @@ class Files:
 
     @property
     def paths(self) -> list[str]:
-        """For a line of Python. On a shared server it needs the sender's own copy of the files."""
+        """The paths to put in a line of Python. On a shared server, they mean the sender's copy."""
         if self.store.mode.shows_paths:
             return list(map(str, self.store.uploads.paths(self.upload)))
         return (self.claim and self.claim.names) or [
@@ -216,6 +232,7 @@ class Files:
         ]
 
     def python(self, function: str, **settings: Any) -> Code:
+        """Return the call of `function` that reads these files with the sender's choices."""
         upload, names = self.upload, self.paths
         readings = {
             key: Code(f"rotcore.{each!r}") for key, each in readings_in(upload.reading).items()
@@ -226,11 +243,13 @@ class Files:
             "encoding": upload.encoding,
             **readings,
         }
-        return call(function, names if names[1:] else names[0], **settings, **choices)
+        return call(function, names if len(names) > 1 else names[0], **settings, **choices)
 
 
 @dataclass(frozen=True)
 class Uploaded(Source):
+    """A model in a person's own files."""
+
     files: Files
 
     @property
@@ -242,7 +261,11 @@ class Uploaded(Source):
         return digest(self.files.upload.family)
 
     def open(self, words: Words) -> Task[Embedding]:
-        """From what was read by default, if that will do: texts are never encoded twice."""
+        """Return the task that opens so many words.
+
+        It reuses what was read by default where that will do, so that texts are never encoded
+        twice.
+        """
         usual = self._parsed(Default.WORDS)
         if isinstance(words, Default):
             return usual if self.files.at_hand else self._as_accepted(usual)
@@ -289,6 +312,7 @@ class Uploaded(Source):
         return replace(usual, run=run)
 
     def _parsed(self, words: Words) -> Task[Embedding]:
+        """Return the task that reads so many words from the files themselves."""
         options, upload = self.options(words), self.files.upload
 
         def parse(files: list[File], options: Options) -> Bundle:
