@@ -18,11 +18,11 @@ from rotcore.store.trainings import Trainings
 from rotcore.store.uploads import Uploads
 
 TIDY_SHARE = 0.85
-"""Of `start_mb`. Up to here, the largest job fits beside all that is kept open."""
+"""Memory is freed above this share of `start_mb`. Below it, the largest job still fits."""
 
 
 class Store:
-    """Nothing is written until something is kept."""
+    """All that one mode keeps. It writes nothing to the disk until there is something to keep."""
 
     def __init__(self, mode: Mode, trust_pickle: bool = False) -> None:
         home = Path(os.environ.get("ROTCORE_HOME") or user_data_path("rotcore")).expanduser()
@@ -43,7 +43,10 @@ class Store:
         return not self.limits.start_mb or allocator.private_mb() <= self.limits.start_mb
 
     def make_room(self) -> bool:
-        """Whether a job may start. What is dropped here comes back from the disk."""
+        """Free memory if it is short, and return whether a job may start.
+
+        What is dropped here can be read from the disk again.
+        """
         most = self.limits.start_mb
         if most and allocator.private_mb() > TIDY_SHARE * most:
             for analyse in (english.analyse, russian.analyse, keywords.stem):

@@ -10,15 +10,17 @@ from pathlib import Path
 from rotcore.base.limits import MB
 
 MMAP_THRESHOLD, ARENA_MAX = -3, -8
-"""The numbers of two of glibc's settings."""
+"""The numbers by which glibc's `mallopt` knows these two settings."""
 
 _glibc = ctypes.CDLL(None) if sys.platform == "linux" else None
 
 
 def be_frugal() -> None:
-    """glibc would keep a heap for each thread, and Arrow one of its own.
+    """Set the allocators so that freed memory goes back to the system.
 
-    Arrow also reserves far more than it fills, which is free only in a mapping of its own.
+    Otherwise glibc keeps a heap for each thread, and Arrow keeps one of its own. Arrow also
+    reserves far more than it fills. That costs nothing only if the block is mapped separately, so
+    every block from 1 MB is.
     """
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if hasattr(_glibc, "malloc_trim") and _glibc:
@@ -27,13 +29,14 @@ def be_frugal() -> None:
 
 
 def give_back() -> None:
+    """Collect garbage, and hand the freed memory back to the system."""
     gc.collect()
     if hasattr(_glibc, "malloc_trim") and _glibc:
         _glibc.malloc_trim(0)
 
 
 def private_mb() -> float:
-    """What the system cannot drop; 0 where that is not known."""
+    """Return the MB that this process holds and the system cannot drop, or 0 if that is unknown."""
     with suppress(OSError):
         _, resident, shared, *_ = map(int, Path("/proc/self/statm").read_text().split())
         return (resident - shared) * os.sysconf("SC_PAGE_SIZE") / MB

@@ -24,7 +24,10 @@ class Annotations:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._replaced: set[str] = set()
-        """Two tabs may send one edit, and the later must not bring back what was since replaced."""
+        """The ids of annotations that an edit has replaced.
+
+        Two tabs may send the same edit, and the later copy must not bring one of these back.
+        """
 
     def _path(self, model: str) -> Path:
         return self._root / "notes" / f"{model}.json"
@@ -36,7 +39,7 @@ class Annotations:
             raise DamagedError(f"{path.name} has no list of notes.")
         for entry in entries:
             try:
-                # Format 1 gave them no ids.
+                # Annotations of format 1 have no id, so one is made from their content.
                 with_id = {"id": digest(entry), **entry} if isinstance(entry, dict) else entry
                 stored.annotations.append(records.build(Annotation, with_id))
             except DamagedError:
@@ -44,7 +47,7 @@ class Annotations:
         return stored
 
     def read(self, model: str) -> tuple[list[Annotation], str]:
-        """Those that can be read, and what is wrong with any others."""
+        """Return the model's readable annotations, and a message about any that are not."""
         path = self._path(model)
         try:
             annotations, damaged = self._load(model)
@@ -56,6 +59,7 @@ class Annotations:
         return annotations, fault if damaged else ""
 
     def apply(self, model: str, edits: Sequence[Edit]) -> None:
+        """Store these edits. A damaged file is set aside first, and never overwritten."""
         path = self._path(model)
         with records.changing(self._root):
             try:

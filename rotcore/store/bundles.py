@@ -15,15 +15,20 @@ from rotcore.models.kinds import KINDS
 WORD_BYTES = 250
 """What a word costs in memory beyond its letters, in a list and its indexes."""
 CELL_BYTES = 80
+"""Roughly what one cell of a column beside the vectors costs in memory."""
 ERASER_ARRAYS = ("reads", "removes", "centre")
 
 
 def held_bytes(values: int) -> int:
-    """A mapped matrix takes none, but holds a file open, so it must not count as nothing."""
+    """Return the bytes that a float32 matrix of so many values counts for in the memory cache.
+
+    A mapped matrix takes no memory. But it holds a file open, so it must not count as nothing.
+    """
     return min(4 * values, mapped.most_held() // 4) if mapped.is_large(values) else 4 * values
 
 
 def size_of(model: Embedding) -> int:
+    """Return roughly how many bytes a model takes in memory."""
     each_row = WORD_BYTES + CELL_BYTES * len(model.columns)
     return held_bytes(model.vectors.size) + each_row * len(model) + sum(map(len, model.words))
 
@@ -57,6 +62,7 @@ def of_model(model: Embedding) -> Bundle:
 
 
 def of_erasers(model: Embedding) -> Bundle:
+    """Return the model's erasers as a bundle, or raise an error if one is not linear."""
     if not model.erasers:
         return {}
     if not all(isinstance(eraser, LinearEraser) for eraser in model.erasers):
@@ -81,7 +87,8 @@ def to_erasers(bundle: Bundle) -> tuple[LinearEraser, ...]:
 
 def to_model(bundle: Bundle) -> Embedding:
     settings = {name: bundle[name] for name in ("left_out", "by_frequency")}
-    # Downloads of the store's formats 1 and 2 lack some of these, and say only if they are texts.
+    # Downloads of the store's formats 1 and 2 lack some of these. In place of a kind, they say
+    # only whether their rows are texts.
     settings |= {name: bundle.get(name) for name in ("texts", "encoder", "places")}
     settings["kind"] = KINDS[bundle["kind"]] if "kind" in bundle else None
     named = enumerate(bundle.get("columns", []))

@@ -22,6 +22,7 @@ from rotcore.store.disk import digest
 T = TypeVar("T")
 
 SMALL = MB // 4
+"""The least that a result counts for in memory, so that small ones cannot pile up without end."""
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,11 @@ class Task(Generic[T]):
     title: str
     key: str
     ready: T | None
+    """The result, if it is already in memory."""
     seconds: float
-    """A rough guess, or 0 if there is nothing to compute."""
+    """A rough guess at the time that `run` takes, or 0 if there is nothing to compute."""
     run: Callable[..., T]
-    """It takes a `Progress`, or nothing."""
+    """It returns the result, computing it if need be. It takes a `Progress`, or nothing."""
 
 
 class Memory:
@@ -46,7 +48,11 @@ class Memory:
         self._in_use: WeakValueDictionary[str, Any] = WeakValueDictionary()
         self._guard = threading.Lock()
         self.last_view: Sequence[object] = ()
-        """It stays in use, so that stepping through a model of any size reads nothing again."""
+        """What the latest screen showed.
+
+        Holding it keeps it in use, so that stepping through a model of any size reads nothing
+        again.
+        """
 
     def get(self, key: str) -> Any:
         with self._guard:
@@ -57,7 +63,7 @@ class Memory:
 
     def put(self, key: str, value: object, size: int) -> None:
         with self._guard:
-            with suppress(TypeError):  # lists and numbers cannot be watched, but they are small
+            with suppress(TypeError):  # lists and numbers take no weak reference, but are small
                 self._in_use[key] = value
             if size <= self._most_bytes:
                 self._entries[key] = (value, max(size, SMALL))
@@ -65,13 +71,17 @@ class Memory:
                 self._entries.popitem(last=False)
 
     def shrink(self) -> None:
-        """Keep only what is in use. Losing track of that would have it opened a second time."""
+        """Drop the results that are not in use.
+
+        Those in use are still tracked, or the next viewer would open a second copy.
+        """
         with self._guard:
             self._entries.clear()
             self.last_view = ()
         gc.collect()
 
     def release(self) -> None:
+        """Drop every result, even those that are in use."""
         with self._guard:
             self._in_use.clear()
         self.shrink()
@@ -128,20 +138,25 @@ class Cache:
         settings: Sequence[object],
         compute: Callable[[], Bundle],
     ) -> Bundle:
-        """Return a step of some larger work, which is kept on disk and never in memory."""
+        """Return the result of one step of larger work. It is cached on disk, never in memory."""
         return self._stored(_key(computation, source, settings), compute)
 
     def lock(self, key: str) -> threading.Semaphore:
+        """Return the lock that this process's threads share for a key."""
         with self._guard:
             return self._locks.setdefault(key, threading.Semaphore())
 
     def forget(self, source: str) -> None:
+        """Remove all the results that were computed from a download or an upload."""
         self.memory.release()  # Windows cannot remove a file that is mapped
         for folder in self.root.glob(f"{digest(source)}-*"):
             disk.remove(folder)
 
     def _stored(self, key: str, compute: Callable[[], Bundle]) -> Bundle:
-        """A full or read-only disk costs only time: the result is served from memory."""
+        """Return a bundle from the disk, or else compute it and store it there.
+
+        A full or read-only disk costs only time, since the result is then served from memory.
+        """
         folder, lock = self.root / key, FileLock(self.root / ".locks" / key)
         with suppress(OSError):
             self.root.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -157,7 +172,9 @@ class Cache:
                     disk.evict(self._most_bytes - size, self.root)
                     with disk.whole(folder, durable=False) as unfinished:
                         disk.write_bundle(unfinished, bundle)
-            return (size > mapped.most_held() and disk.read_bundle(folder)) or bundle
+            if size > mapped.most_held():  # it is read back, so that its arrays are mapped
+                return disk.read_bundle(folder) or bundle
+            return bundle
         finally:
             with suppress(OSError):  # at worst, a race here computes one result twice
                 Path(lock.lock_file).unlink()

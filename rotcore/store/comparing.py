@@ -20,33 +20,44 @@ from rotcore.store.results import Model
 PAIRING, PAIR, SUMMARY = Computation("pairing"), Computation("pair"), Computation("summary")
 
 PAIR_BYTES = 600
+"""Roughly what one pair of rows takes in memory."""
+PAIRING_SECONDS = 2
+"""A rough guess at the time to pair two vocabularies that differ."""
+PRODUCTS_A_SECOND = 2e9
+"""Roughly how fast matches are tested, in paired rows times both numbers of components."""
 
 
 @dataclass(frozen=True)
 class Models:
+    """Two open models, and how their rows are to be paired."""
+
     a: Model
     b: Model
     loose: bool
     dictionary: str
-    """What stands for it in a link."""
+    """The value that stands for the dictionary in a link."""
 
     def _settings(self, *more: object) -> list[object]:
+        """Return what identifies a result in the cache, besides the first model."""
         return [*more, self.b.embedding.fingerprint, self.loose, self.dictionary]
 
     def pairing(self, entries: Dictionary) -> Task[list[Pairing]]:
-        """Empty for models that are cut to their common words."""
+        """Return the task that pairs the models' rows. Its result is a list of one pairing.
+
+        The list is empty for models that are to be cut to their common words.
+        """
         a, b = self.a.embedding, self.b.embedding
         return self.a.cached(
             PAIRING,
             "Pairing their rows",
             self._settings(),
             lambda _: [found] if (found := pairing_of(a, b, entries, self.loose)) else [],
-            seconds=0 if a.words == b.words and not entries else 2,
+            seconds=0 if a.words == b.words and not entries else PAIRING_SECONDS,
             size=lambda found: PAIR_BYTES * sum(map(len, found)),
         )
 
     def automatic_dims(self, method: str) -> Task[Choice]:
-        """For their common words."""
+        """Return the task that chooses the number of dimensions for the models' common words."""
 
         def compute(progress: Progress) -> Bundle:
             a, b, _ = restrict(self.a.embedding, self.b.embedding, self.loose)
@@ -66,6 +77,8 @@ class Models:
     def compared(
         self, method: str, dims: tuple[int | None, int | None], pairing: Pairing | None
     ) -> Task[Pair]:
+        """Return the task that rotates both models and matches their components."""
+
         def compute(progress: Progress) -> Pair:
             a, b, notes = self.a.embedding, self.b.embedding, list[str]()
             if not pairing:
@@ -96,10 +109,11 @@ class Models:
         )
 
     def summary(self, pair: Pair) -> Task[Summary]:
+        """Return the task that tests the matches against chance, and sums them up."""
         return self.a.cached(
             SUMMARY,
             "Testing the matches",
             self._settings(pair.a.method, pair.a.dims, pair.b.dims),
             lambda _: pair.summary,
-            seconds=len(pair.pairing) * len(pair.a) * len(pair.b) / 2e9,
+            seconds=len(pair.pairing) * len(pair.a) * len(pair.b) / PRODUCTS_A_SECOND,
         )

@@ -19,19 +19,25 @@ from rotcore.base.limits import MB
 
 UNFINISHED = ".unfinished-"
 STALE_SECONDS = 3600
+"""Anything unfinished that is this old is taken to be abandoned, and not still being written."""
 
 
 def digest(*parts: object) -> str:
+    """Return a stable hash of JSON values, as 32 hexadecimal digits."""
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 
 def _aside(path: Path) -> Path:
+    """Return a new hidden path beside this one, which `sweep` removes if it is left behind."""
     return path.with_name(UNFINISHED + os.urandom(8).hex())
 
 
 @contextmanager
 def whole(target: Path, durable: bool = True) -> Iterator[Path]:
-    """A path at which to make a file or a folder, which then takes the place of `target`."""
+    """Yield a path at which to make a file or a folder, which then takes the place of `target`.
+
+    With `durable`, the files are flushed to the disk first.
+    """
     target.parent.mkdir(parents=True, exist_ok=True)
     unfinished = _aside(target)
     try:
@@ -52,7 +58,7 @@ def _discard(path: Path) -> None:
 
 
 def remove(folder: Path) -> None:
-    """Renamed first, so that no reader finds half of it."""
+    """Remove a folder. It is renamed first, so that no reader finds half of it."""
     with suppress(FileNotFoundError):
         hidden = folder.rename(_aside(folder))
         try:
@@ -71,7 +77,7 @@ def sweep(root: Path) -> None:
 
 
 def folders(*parents: Path) -> list[Path]:
-    """The least recently used first."""
+    """Return the folders in these parents that are not hidden, the least recently used first."""
     used = {}
     for path in (path for parent in parents for path in parent.glob("[!.]*")):
         with suppress(OSError):
@@ -91,7 +97,7 @@ def mark_used(folder: Path) -> None:
 
 
 def evict(room: int, *parents: Path) -> None:
-    """Remove their least recently used folders until the rest fit in `room` bytes."""
+    """Remove the parents' least recently used folders until the rest fit in `room` bytes."""
     for entry in reversed(folders(*parents)):
         room -= size_of(entry)
         if room < 0:
@@ -108,6 +114,7 @@ def _checksum(path: Path) -> int:
 
 
 def write_bundle(folder: Path, bundle: Bundle) -> None:
+    """Write a bundle into a new folder: arrays as npy, the rest as JSON, and their checksums."""
     folder.mkdir()
     arrays = {name: value for name, value in bundle.items() if isinstance(value, np.ndarray)}
     for name, array in arrays.items():
@@ -119,7 +126,7 @@ def write_bundle(folder: Path, bundle: Bundle) -> None:
 
 
 def read_bundle(folder: Path) -> Bundle | None:
-    """None if it is missing or damaged."""
+    """Return the bundle in a folder, or None if it is missing or damaged."""
 
     def load(path: Path) -> Any:
         is_large = path.stat().st_size > mapped.most_held()

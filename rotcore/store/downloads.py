@@ -1,4 +1,4 @@
-"""The words and vectors that were fetched of published models."""
+"""The words and vectors that have been fetched from published models."""
 
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -18,6 +18,7 @@ class Download:
     words: int
     dimensions: int
     whole: bool
+    """Whether it has all of the published model's rows."""
     format: int = records.FORMAT
 
 
@@ -26,11 +27,14 @@ class Downloads:
         self._root, self._limits, self._cache = root, limits, cache
 
     def _folders(self, name: str) -> list[Path]:
-        """The longest first. A longer download is written before the shorter is removed."""
+        """Return the folders of a model's downloads, the longest first.
+
+        There may be two, since a longer download is written before the shorter is removed.
+        """
         return sorted(self._root.glob(f"downloads/{digest(name)}-*"), reverse=True)
 
     def every(self) -> dict[str, Download]:
-        """By name, the least recently used first."""
+        """Return every download's record by name, the least recently used first."""
         found = {}
         for folder in disk.folders(self._root / "downloads"):
             with suppress(RotcoreError):
@@ -39,10 +43,12 @@ class Downloads:
         return found
 
     def get(self, name: str) -> Embedding | None:
+        """Return the longest undamaged download of a model, or None if there is none."""
         bundle = next(filter(None, map(disk.read_bundle, self._folders(name))), None)
         return bundles.to_model(bundle) if bundle else None
 
     def keep(self, name: str, model: Embedding) -> None:
+        """Store a download, and remove any shorter one of the same model."""
         folder = self._root / "downloads" / f"{digest(name)}-{len(model):010}"
         download = Download(name, len(model), model.dimensions, model.left_out == 0)
         with records.changing(self._root, model.vectors.nbytes, self._limits.stored_mb * MB):

@@ -19,16 +19,21 @@ from rotcore.base.progress import Progress
 from rotcore.store import allocator
 
 ABANDONED_SECONDS = 5.0
+"""A job stops this long after its last viewer has left, so that a reload does not lose it."""
 WORTH_TIDYING = 1.0
-"""Seconds of work, beside which a collection is nothing."""
+"""Memory is handed back after a job of so many seconds, beside which that takes no time."""
 SHORTEST_TURN = 1.0
-"""Seconds after which a turn passes to a job that has had none. So small work waits no longer."""
+"""Seconds after which a turn passes to a job that has had none. Small work waits no longer."""
 LONGEST_TURN = 10.0
-"""Seconds after which work has proved large. It is also the most that is done in vain."""
+"""Seconds after which work counts as large and is stopped. No more is ever done in vain."""
 LARGE = math.inf
-"""In place of a guess, for work that no turn could be enough for."""
+"""It is given in place of a guess of seconds, for work that cannot finish in one turn."""
 STOPPING_SECONDS = 1.0
-"""Enough for a job to store what it has finished, and to remove its temporary files."""
+"""The time that a stopped job gets to store what it has finished and remove temporary files."""
+TURN_POLL_SECONDS = SHORTEST_TURN / 4
+"""How often a waiting job asks for a turn. Nothing wakes it when another's turn runs out."""
+ROOM_POLL_SECONDS = 2
+"""How often a waiting job tries to free memory again. It is seldom, because that is slow."""
 
 
 class CancelledError(RotcoreError):
@@ -40,21 +45,21 @@ class ClosingError(CancelledError):
 
 
 class _TurnIsOver(BaseException):
-    """It is no Exception, so that no reader of files takes it for damage."""
+    """It stops a job's work. It is not an Exception, or a reader of files would report damage."""
 
 
 class Job:
     def __init__(self, title: str, seconds: float, is_patient: bool) -> None:
         self.title = title
-        """As its first requester knows it. Whoever shares the job must bring their own."""
+        """The title that its first requester gave. Others who share the job show their own."""
         self.seconds, self.is_large = seconds, seconds == LARGE
         self.is_patient = is_patient
-        """It goes on when no one is watching."""
+        """Whether it goes on when no one is watching."""
         self.future: futures.Future[Any] = futures.Future()
         self.done = 0.0
         self.is_cancelled = self.has_turn = self.has_had_turn = False
         self.started: float | None = None
-        """None unless its work is running."""
+        """When its work started, or None while that is not running."""
         self._watched = time.monotonic()
 
     @property
@@ -97,11 +102,11 @@ class Jobs:
         patient: bool = False,
         goes_on: bool = False,
     ) -> Job:
-        """Return the job for `work`, which requests with one key share.
+        """Return the job for `work`. Requests with the same key share one job.
 
         `work` may be stopped at any report of progress, and called again. The guess of `seconds`
-        only orders the turns. A job that `goes_on` needs no watcher, and a `patient` one also
-        keeps its result for them.
+        only orders the turns. A job that `goes_on` needs no watcher. A `patient` one needs none
+        either, and also stays in `self.patient`, so that its result can be collected later.
         """
         job = Job(title, seconds, patient or goes_on)
         with self._changed:
@@ -120,6 +125,7 @@ class Jobs:
         return key in self._unfinished
 
     def running(self, prefix: str) -> list[Job]:
+        """Return the unfinished jobs whose keys start with `prefix`."""
         with self._changed:
             return [job for key, job in self._unfinished.items() if key.startswith(prefix)]
 
@@ -138,12 +144,12 @@ class Jobs:
         return [job for job in jobs if not job.future.done() or job.future.exception()]
 
     def _later(self) -> list[Job]:
-        """Return all but the oldest jobs."""
+        """Return the jobs that must take turns, which are all but the oldest."""
         with self._changed:
             return list(self._unfinished.values())[self._workers :]
 
     def _check_queue(self, is_large: bool) -> None:
-        """Refuse one more job if its queue is full. Large work never fills that of the rest."""
+        """Raise an error if a new job's queue is full. Large jobs have a queue of their own."""
         most = self._longest_queue if is_large else self._longest_queue + self._workers
         if sum(each.is_large == is_large for each in self._later()) >= most:
             raise RotcoreError("The server is busy with other work. Try again in a minute.")
@@ -167,13 +173,14 @@ class Jobs:
         return True
 
     def _check_wanted(self, job: Job) -> None:
+        """Raise an error if rotcore is stopping, or if no one wants the job any more."""
         if self._is_closing:
             raise ClosingError("rotcore was stopped before the work finished.")
         if not job.is_wanted:
             raise CancelledError("The work was stopped before it finished.")
 
     def _report(self, job: Job, done: float) -> None:
-        """Take note of progress. This is where work is stopped."""
+        """Record a job's progress, or stop its work if it is unwanted or its turn is over."""
         self._check_wanted(job)
         if job in self._later():
             if job.running_seconds > LONGEST_TURN or not (self._has_room() or self._make_room()):
@@ -189,20 +196,21 @@ class Jobs:
         with self._changed:
             while not self._take_turn(job):
                 self._check_wanted(job)  # so that one that is abandoned gives up its place
-                self._changed.wait(SHORTEST_TURN / 4)
+                self._changed.wait(TURN_POLL_SECONDS)
             job.has_turn = job.has_had_turn = True
 
     def _wait_for_room(self, job: Job) -> None:
+        """Wait until there is memory for the job. Raise an error if no running job can free any."""
         self._check_wanted(job)
         while not self._make_room():
             with self._changed:
                 if all(each.started is None for each in self._unfinished.values()):
                     raise RotcoreError("The server's memory is full. Try again in a few minutes.")
-                self._changed.wait(2)
+                self._changed.wait(ROOM_POLL_SECONDS)
             self._check_wanted(job)
 
     def _in_turns(self, job: Job, work: Callable[[Progress], Any]) -> Any:
-        """Return the result of the first turn that is long enough."""
+        """Run the work in one turn after another until it finishes, and return its result."""
         while True:
             self._wait_for_turn(job)
             self._wait_for_room(job)

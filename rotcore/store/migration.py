@@ -9,13 +9,13 @@ from rotcore.store import records
 from rotcore.store.uploads import Upload
 
 EARLIER = "An earlier rotcore"
-"""Each notice begins so, and the app shows those on every screen."""
+"""Every notice begins with these words, by which the app knows to show it on every screen."""
 MAY_DIFFER = (
     f"{EARLIER} stored this upload, and it misread some tables like this one. So what you see now "
     "may differ from what you saw then. Your notes are kept."
 )
 NOT_PLAIN = ("Left out", "Beside the vectors", "Dropped 1 last", "The names mostly")
-"""How the remarks begin on a table that holds more than names and their numbers."""
+"""The openings of the remarks that show a table to hold more than names and their numbers."""
 
 
 def notices(upload: Upload, parsed: Bundle, folder: Path) -> list[str]:

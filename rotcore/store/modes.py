@@ -13,22 +13,27 @@ class Mode:
     folder: str
     limits: Limits
     visitor: str | None
-    """None if each browser says who it is."""
+    """The one visitor's name, or None if each browser says who it is."""
     stores_annotations: bool
-    """Otherwise the visitor's browser keeps them."""
+    """Whether the store keeps annotations. If not, the visitor's browser does."""
     shows_paths: bool
-    """And keeps files' names with the files, where any link could show them."""
+    """Whether paths are shown, and files' names are stored where any link could show them."""
     seals_links: bool
-    """A link to a cleaned upload opens that alone, and not the upload too."""
+    """Whether a link to a cleaned upload opens that alone, and not the upload too."""
     manages_downloads: bool
+    """Whether a visitor sees the list of downloaded models, and may delete them."""
     sends_token: bool
+    """Whether the Hugging Face token on this machine is sent with requests."""
     saves_exports: bool
-    """One that is too large for a download goes into the Downloads folder."""
+    """Whether an export that is too large for a download goes into the Downloads folder."""
     retrains: bool
     runs_any_encoder: bool
     where: str
+    """The words for where work is done, as they stand in a message."""
     removal: str
+    """The label of the button that removes an upload."""
     privacy: str
+    """The warning that is shown to someone who uploads, if there is one."""
 
 
 OWN = Mode(

@@ -18,7 +18,12 @@ from rotcore.store import disk
 T = TypeVar("T")
 
 FORMAT = 3
-"""No format changes the meaning of a field or a file, so formats 1 and 2 read as they are."""
+"""The version that each record carries. Any change to the records needs a new one.
+
+No format changes the meaning of a field or a file, so formats 1 and 2 read as they are.
+"""
+SPARE_DISK_BYTES = 16 * MB
+"""If a write would leave less of the disk free than this, the cache is emptied to make way."""
 
 
 class DamagedError(RotcoreError):
@@ -26,7 +31,7 @@ class DamagedError(RotcoreError):
 
 
 class NewerError(RotcoreError):
-    """A record must be left alone."""
+    """A newer rotcore wrote this record, so it must be left alone."""
 
 
 def write(path: Path, record: Mapping[str, Any]) -> None:
@@ -35,6 +40,7 @@ def write(path: Path, record: Mapping[str, Any]) -> None:
 
 
 def read(path: Path) -> dict[str, Any]:
+    """Return a record, or raise an error if it is damaged or of a newer format."""
     try:
         record = json.loads(path.read_bytes())
     except (OSError, ValueError, RecursionError) as error:
@@ -47,7 +53,7 @@ def read(path: Path) -> dict[str, Any]:
 
 
 def build(kind: type[T], record: Any) -> T:
-    """A dataclass, if the record has just its fields, with values of their types."""
+    """Return a record as a dataclass, or raise an error if a field or its type does not fit."""
     types = {each.name: each.type for each in fields(kind)}  # type: ignore[arg-type]
     try:
         if all(_has_type(value, types[name]) for name, value in record.items()):
@@ -58,6 +64,7 @@ def build(kind: type[T], record: Any) -> T:
 
 
 def _has_type(value: object, kind: Any) -> bool:
+    """Return whether a JSON value is of this type. A string must hold no lone surrogate."""
     if get_origin(kind) is list:
         return isinstance(value, list) and all(_has_type(each, get_args(kind)[0]) for each in value)
     if isinstance(value, str):
@@ -67,16 +74,20 @@ def _has_type(value: object, kind: Any) -> bool:
 
 @contextmanager
 def changing(root: Path, size: int = 0, room: int = 0, verb: str = "saved") -> Iterator[None]:
-    """Read, then write, in here. With `room`, old uploads and downloads give way to `size`."""
+    """Hold the store's lock while a block reads and then changes it.
+
+    `size` is how many bytes the block adds. With `room`, the least recently used uploads and
+    downloads are then removed until the rest fit in it. `verb` words the error if the disk fails.
+    """
     try:
         root.mkdir(parents=True, exist_ok=True, mode=0o700)
         with FileLock(root / "lock"):
             disk.sweep(root)
-            if size and shutil.disk_usage(root).free < size + 16 * MB:
+            if size and shutil.disk_usage(root).free < size + SPARE_DISK_BYTES:
                 disk.evict(0, root / "cache")
             yield
     except OSError as error:
         raise RotcoreError(f"This could not be {verb}: {error.strerror}.") from error
-    # Only after the write, so that a failed one costs no one else their model.
+    # Others' models are evicted only after the write, so that a failed write costs them nothing.
     if size and room:
         disk.evict(max(room, size + MB), root / "uploads", root / "downloads")

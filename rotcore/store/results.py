@@ -52,6 +52,16 @@ TESTS_A_SECOND = 3e6
 """Roughly how many coordinates are tested against a column or some lists in a second."""
 COMPONENT_BYTES = 10_000
 """Roughly what a component's names and clusters take in memory."""
+TARGET_ROW_BYTES = 24
+"""Roughly what each row takes in memory once a column is grouped."""
+OPERATIONS_A_SECOND = 2e10
+"""Roughly how many multiplications a decomposition does in a second."""
+CHANCE_SPEEDUP = 3
+"""Roughly how many times faster random directions are scored than the model's own axes."""
+ROWS_NAMED_A_SECOND, MOST_NAMING_SECONDS = 5000, 2
+"""The guess at the time of naming grows with the rows at this rate, up to this bound."""
+DECOMPOSED, NOISE_TESTED = 0.1, 0.6
+"""How full the bars of a rotation and of an overview are after the first step of each."""
 
 
 @dataclass(frozen=True)
@@ -77,11 +87,16 @@ class Model:
 
     def seconds(self, method: str, dims: int | None = None) -> float:
         """Return a rough guess at the time that a rotation takes."""
-        rows, size = self.embedding.vectors.shape
-        decomposing = (rows * (size + 300) + 5 * size**2) * size / 2e10
+        n, d = self.embedding.vectors.shape
+        # The Gram matrix costs n·d², other passes about 300 a value, and eigenvectors about 5·d³.
+        decomposing = (n * (d + 300) + 5 * d**2) * d / OPERATIONS_A_SECOND
         return float(decomposing + METHODS[method].seconds(self.embedding, dims))
 
     def seconds_to_choose(self, method: str) -> float:
+        """Return a rough guess at the time to choose the dimensions.
+
+        It is that of one rotation, with at most one dimension for every ten rows.
+        """
         return 1 + self.seconds(method, min(self.embedding.dimensions, len(self.embedding) // 10))
 
     def _size(self, rotation: Rotation) -> int:
@@ -98,9 +113,10 @@ class Model:
             partial(spectrum, self.embedding),
             size=lambda found: found.directions.nbytes + size_of(self.embedding),
         )
-        return task.run(part(progress, 0, 0.1))
+        return task.run(part(progress, 0, DECOMPOSED))
 
     def automatic_dims(self, method: str) -> Task[Choice]:
+        """Return the task that chooses how many dimensions the method keeps."""
         rule = METHODS[method].dims_rule
         task = self.cached(
             rule,
@@ -119,7 +135,7 @@ class Model:
     def rotation(self, method: str, dims: int | None) -> Task[Rotation]:
         def rotated(progress: Progress) -> Rotation:
             found = self._spectrum(progress)
-            return rotate_with(found, self.embedding, method, dims, part(progress, 0.1, 1))
+            return rotate_with(found, self.embedding, method, dims, part(progress, DECOMPOSED, 1))
 
         return self.cached(
             ROTATION,
@@ -132,6 +148,7 @@ class Model:
         )
 
     def source_scores(self, dims: int | None) -> Task[dict[str, Floats]]:
+        """Return the task that scores the model's own axes."""
         return self.cached(
             SOURCE_SCORES,
             "Scoring the source axes",
@@ -144,13 +161,14 @@ class Model:
         )
 
     def chance(self) -> Task[dict[str, float]]:
+        """Return the task that scores random directions."""
         return self.cached(
             CHANCE,
             "Scoring random directions",
             [],
             lambda _: dict(chance(self.embedding)),
             restore=dict,
-            seconds=self.seconds("source") / 3,
+            seconds=self.seconds("source") / CHANCE_SPEEDUP,
         )
 
     def _result(self, rotation: Rotation, result: Result[T], title: str, seconds: float) -> Task[T]:
@@ -174,35 +192,40 @@ class Model:
         """Return the task after which a rotation has its noise and its names at hand."""
         title = "Telling topics from noise, and naming them"
         noise = self._result(rotation, NOISE, title, self.seconds(rotation.method, rotation.dims))
-        names = self._result(rotation, OVERVIEW, title, min(len(self.embedding) / 5000, 2))
+        naming_seconds = min(len(self.embedding) / ROWS_NAMED_A_SECOND, MOST_NAMING_SECONDS)
+        names = self._result(rotation, OVERVIEW, title, naming_seconds)
 
         def run(progress: Progress = silent) -> Overview:
-            noise.run(part(progress, 0, 0.6))
-            overview: Overview = names.run(part(progress, 0.6, 1))
+            noise.run(part(progress, 0, NOISE_TESTED))
+            overview: Overview = names.run(part(progress, NOISE_TESTED, 1))
             return overview
 
         return replace(names, run=run, seconds=noise.seconds + names.seconds)
 
     def refits(self, rotation: Rotation) -> Task[Refits]:
+        """Return the task that fits the rotation again on halves of the rows, for its stability."""
         seconds = HALVES * self.seconds(rotation.method, rotation.dims)
         return self._result(rotation, REFITS, "Refitting on five halves of the rows", seconds)
 
     def found(self, rotation: Rotation, query: str) -> Task[list[int]]:
+        """Return the task that finds the components that are about a query."""
         settings = [rotation.method, rotation.dims, query]
         return self.cached(SEARCH, "Searching", settings, lambda _: rotation.find(query))
 
     def usable_columns(self) -> Task[list[str]]:
+        """Return the task that lists the columns that can be explained."""
         return self.cached(
             USABLE_COLUMNS, "Reading the columns", [], lambda _: usable(self.embedding)
         )
 
     def target(self, column: str, kind: str | None) -> Task[Target]:
+        """Return the task that takes a column as categories, numbers or dates."""
         return self.cached(
             TARGET,
             "Grouping",
             [column, kind],
             lambda _: target_of(self.embedding, column, kind),
-            size=lambda _: 24 * len(self.embedding),
+            size=lambda _: TARGET_ROW_BYTES * len(self.embedding),
         )
 
     def explanation(self, rotation: Rotation, column: str, kind: str) -> Task[Explanation]:
@@ -228,6 +251,7 @@ class Model:
         )
 
     def places(self, rotation: Rotation, written: list[Annotation]) -> Task[list[int | None]]:
+        """Return the task that finds each annotation's component, or None where none fits."""
         anchors = [[each.method, each.k, *each.words] for each in written]
         return self.cached(
             ANNOTATION_PLACES,

@@ -80,7 +80,10 @@ class Trainings:
 
     @contextmanager
     def under_way(self, key: str) -> Iterator[None]:
-        """Tell other processes that it is running. The system ends this if the process dies."""
+        """Hold a lock that tells other processes that the training is running.
+
+        The system frees the lock if this process dies.
+        """
         with FileLock(self._folder(key) / "lock"):
             yield
 

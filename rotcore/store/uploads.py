@@ -24,8 +24,9 @@ from rotcore.store.modes import Mode
 from rotcore.store.records import DamagedError, NewerError
 
 UPLOAD_ID = re.compile(r"([0-9a-f]{32})((?:~[a-z-]+\.[a-z0-9_-]+)*)")
-"""A hash, and then the parts of a reading that the sender set, as in ~names.2~vector.3-12."""
+"""An id is a hash, and then the parts of a reading that the sender set: ~names.2~vector.3-12."""
 PREFIXES = {"reading": "", "list_reading": "list-"}
+"""What begins the name of a part in an id, for each of an upload's two readings."""
 CHOICES_FILE = "reading.json"
 
 
@@ -41,7 +42,9 @@ class Upload:
     paths: list[str] = field(default_factory=list)
     """Where files named on the command line lie. They are not copied."""
     stamps: list[str] = field(default_factory=list)
+    """The state of each of those files when it was read, by which a later change is noticed."""
     reading: str = ""
+    """The end of its id, which holds the encoder and the parts of a reading that were set."""
     format: int = records.FORMAT
 
     @property
@@ -59,7 +62,7 @@ class Upload:
 
     @property
     def choices(self) -> list[str]:
-        """Those that tell it from another upload of the same files."""
+        """The choices that tell it from another upload of the same files, as they are shown."""
         parts = reading_suffix(readings_in(self.reading)).replace(".", " ").replace("_", ",")
         encoder = (encoder_in(self.reading) or "").partition("@")[0]
         return list(filter(None, [encoder, self.encoding, *parts.split("~")]))
@@ -76,7 +79,10 @@ class Claim:
 
 
 def reading_suffix(readings: Readings, encoder: str | None = None) -> str:
-    """Its columns must be given by number, so that an address holds none of the table's text."""
+    """Return the end of an upload's id, which holds its encoder and its readings.
+
+    Columns must be given by number, so that an address holds none of the table's text.
+    """
     encoded = ""
     if encoder:
         encoded = f"~by-encoder.{encoder if encoder.isalpha() else '_' + encoder.encode().hex()}"
@@ -88,6 +94,7 @@ def reading_suffix(readings: Readings, encoder: str | None = None) -> str:
 
 
 def readings_in(suffix: str) -> Readings:
+    """Return the readings that the end of an upload's id holds."""
     readings = {}
     for key, prefix in PREFIXES.items():
         if parts := re.findall(rf"~{prefix}([a-z]+)\.([^~]+)", suffix):
@@ -96,6 +103,7 @@ def readings_in(suffix: str) -> Readings:
 
 
 def encoder_in(suffix: str) -> str | None:
+    """Return the encoder that the end of an upload's id names, or None if it names none."""
     found = re.match(r"~by-encoder\.(?:([a-z]+)|_((?:[0-9a-f]{2})+))", suffix)
     return (found[1] or bytes.fromhex(found[2]).decode(errors="replace")) if found else None
 
@@ -109,7 +117,7 @@ class Uploads:
     def __init__(self, root: Path, mode: Mode, limits: Limits, cache: Cache) -> None:
         self._root, self._mode, self._limits, self._cache = root, mode, limits, cache
         self._unsaved: dict[str, Upload] = {}
-        """Files named on the command line need no record to open."""
+        """Uploads from the command line whose record could not be written. They still open."""
         self._unwritten: dict[str, Choices] = {}
         """The choices for uploads that are not stored yet, or whose folder cannot be written."""
 
@@ -122,6 +130,7 @@ class Uploads:
         return self.folder(upload_id) / f"owner-{digest(owner)}.json"
 
     def add(self, upload: Upload, files: Sequence[File], owner: str) -> None:
+        """Store an upload with the owner's claim. Files on their own disk are not copied."""
         try:
             self._write(upload, [] if upload.paths else files, owner)
         except RotcoreError:
@@ -131,6 +140,7 @@ class Uploads:
         self.keep_choices(upload.id, self._unwritten.get(upload.id, Choices()))
 
     def _write(self, upload: Upload, files: Sequence[File], owner: str) -> None:
+        """Write the files unless a sound copy is there, and a claim with a title of its own."""
         folder, size = self.folder(upload.id), sum(file.size or 0 for file in files)
         record = asdict(upload)
         if not self._mode.shows_paths:
@@ -184,12 +194,14 @@ class Uploads:
         return choices
 
     def _is_intact(self, upload_id: str) -> bool:
+        """Return whether the store has its own undamaged copy of the upload's files."""
         with suppress(GoneError):
             upload = self.get(upload_id)
             return not upload.paths and bool(self.files(upload))
         return False
 
     def _record(self, upload_id: str) -> Upload:
+        """Return an upload's record, or raise `GoneError` if it is missing or damaged."""
         if upload_id in self._unsaved:
             return self._unsaved[upload_id]
         folder = self.folder(upload_id)
@@ -206,6 +218,7 @@ class Uploads:
         raise GoneError("The record of this upload is damaged.", upload_id)
 
     def get(self, upload_id: str) -> Upload:
+        """Return an upload's record. Raise `GoneError` if it is lost, or its files have changed."""
         upload = self._record(upload_id)
         if [stamp(Path(path)) for path in upload.paths] != upload.stamps:
             moved = f"{upload.title} has been changed or moved since this link was made."
@@ -217,17 +230,19 @@ class Uploads:
         return list(map(Path, upload.paths)) or list(stored)
 
     def files(self, upload: Upload) -> list[File]:
+        """Return an upload's files, or raise `GoneError` if the stored copy is damaged."""
         with suppress(RotcoreError):
             named = zip(self.paths(upload), upload.names, strict=True)
             files = [File.at(path, name, upload.encoding) for path, name in named]
             if upload.paths:
                 return files
             if list(map(content_hash, files)) == upload.hashes:
-                return [replace(file, path=None) for file in files]  # so never unpickled
+                # Only a file with a path is ever unpickled, and none from a browser may be.
+                return [replace(file, path=None) for file in files]
         raise GoneError("The stored copy of this upload is damaged.", upload.id)
 
     def claim(self, upload_id: str, owner: str) -> Claim | None:
-        """None if it is not theirs."""
+        """Return the owner's claim on an upload, or None if they did not send it."""
         if unsaved := self._unsaved.get(upload_id):
             return Claim(unsaved.title, unsaved.names)
         if not (path := self._claim_path(upload_id, owner)).exists():
@@ -237,7 +252,10 @@ class Uploads:
         return Claim(f"Upload {upload_id[:8]}")
 
     def of(self, owner: str) -> dict[str, Claim]:
-        """By id, the newest first. A damaged one is listed too, so that it can be removed."""
+        """Return the owner's claims by id, the newest first.
+
+        A damaged upload is listed too, so that it can be removed.
+        """
         claims = {}
         for path in self._root.glob(f"uploads/[!.]*/owner-{digest(owner)}.json"):
             if UPLOAD_ID.fullmatch(upload_id := path.parent.name):
@@ -253,7 +271,7 @@ class Uploads:
         return bool(claims - {self._claim_path(upload_id, owner)})
 
     def withdraw(self, upload_id: str, owner: str) -> None:
-        """The files go when the last person who sent them withdraws."""
+        """Remove the owner's claim. The files and cached results go with the last claim."""
         if self._unsaved.pop(upload_id, None) or not self.claim(upload_id, owner):
             return
         with records.changing(self._root, verb="removed"):
