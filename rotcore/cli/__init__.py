@@ -20,7 +20,7 @@ from rotcore.sources.source import Default
 
 
 class _Version(argparse.Action):
-    """It looks the version up only when asked, since that would slow every start."""
+    """The --version flag. It looks the version up only when asked, since that is slow."""
 
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
         from importlib.metadata import version
@@ -30,6 +30,7 @@ class _Version(argparse.Action):
 
 
 def _words(text: str) -> int | None:
+    """Parse a whole number, or "all" as None."""
     if text != "all" and not text.isdecimal():
         raise argparse.ArgumentTypeError(f"give a whole number or 'all', not {text!r}")
     return None if text == "all" else int(text)
@@ -40,12 +41,15 @@ def _dims(text: str) -> Dims:
 
 
 def _numbers(text: str) -> list[int]:
+    """Parse numbers with commas between them, and drop any repeats."""
     if not all(part.strip().isdecimal() for part in text.split(",")):
         raise argparse.ArgumentTypeError(f"give numbers with commas between, not {text!r}")
     return list(dict.fromkeys(map(int, text.split(","))))
 
 
 def _parsers() -> dict[str, argparse.ArgumentParser]:
+    """Return each command's parser by name. The one that serves the app is named ""."""
+
     def parser(name: str, description: str, *parents: argparse.ArgumentParser) -> Any:
         return argparse.ArgumentParser(
             f"rotcore {name}".strip(), description=description, parents=parents
@@ -182,17 +186,19 @@ def _parsers() -> dict[str, argparse.ArgumentParser]:
 
 
 def main(argv: list[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
     argv = sys.argv[1:] if argv is None else argv
     parsers = _parsers()
     name = argv[0] if argv and argv[0] in parsers else ""
-    arguments = parsers[name].parse_args(argv[bool(name) :])
+    arguments = parsers[name].parse_args(argv[1:] if name else argv)
     try:
         arguments.run(arguments)
     except RotcoreError as error:
         commands.say(f"rotcore: {error.for_the_command}")
         return 1
-    except BrokenPipeError:  # as with `| head`
+    except BrokenPipeError:
+        # The reader has left, as `| head` does. Python's flush on exit must not fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
-        return 130
+        return 130  # the shell's status for a command that Ctrl+C ended
     return 0

@@ -45,23 +45,32 @@ from rotcore.store import Store
 from rotcore.store.modes import OWN, OWNER
 
 SHOWN_FINDINGS, SHOWN_SHARES = 40, 10
+"""How many findings, and components for each list, are printed. --output has them all."""
+SHOWN_COMPONENTS = 10
+"""How many components `show` prints if none is chosen. The help for -k names this number."""
+SHOWN_LIST_WORDS = 6
+"""How many words of a list are echoed, which is enough to see that it was read rightly."""
 
 
 def _printable(text: str) -> str:
-    """A word must not be able to send commands to the terminal."""
+    """Return the text with control characters escaped, so that no word can command the terminal."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
 
 
 def say(message: str) -> None:
+    """Print a message on standard error, apart from the results."""
     print(_printable(message), file=sys.stderr)
 
 
 def _print(lines: list[str]) -> None:
+    """Print results, and escape any character that the output's encoding lacks."""
     encoding = sys.stdout.encoding
     print(_printable("\n".join(lines)).encode(encoding, "backslashreplace").decode(encoding))
 
 
 def _bar(title: str) -> Progress:
+    """Return a `Progress` that shows a percentage, if standard error is a terminal."""
+
     def draw(done: float) -> None:
         print(
             f"{title} {done:4.0%}" if done < 1 else " " * (len(title) + 5),
@@ -81,14 +90,16 @@ def serve_app(arguments: argparse.Namespace) -> None:
 
 
 def _model(arguments: argparse.Namespace) -> Any:
-    return arguments.model if arguments.model[1:] else arguments.model[0]
+    """Return the one name or path that was given, or the list if there are several."""
+    return arguments.model if len(arguments.model) > 1 else arguments.model[0]
 
 
 def _load(arguments: argparse.Namespace, words: Words) -> Embedding:
-    readings: dict[str, Any] = {
-        key: Reading.of(dict(part.partition("=")[::2] for part in getattr(arguments, key)))
-        for key in TITLES
-    }
+    """Load the model, and say how it was read."""
+    readings: dict[str, Any] = {}
+    for key in TITLES:
+        given = (each.partition("=") for each in getattr(arguments, key))
+        readings[key] = Reading.of({part: value for part, _, value in given})
     model = sources.load(
         _model(arguments),
         words,
@@ -110,6 +121,7 @@ def _load(arguments: argparse.Namespace, words: Words) -> Embedding:
 
 
 def _rotate(arguments: argparse.Namespace, wants_topics: bool) -> Rotation:
+    """Load and rotate the model. The default method is ICA if `wants_topics`, and else SVD."""
     model = _load(arguments, arguments.words)
     method = arguments.method or ("ica" if wants_topics else "svd")
     dims, reason = arguments.dims, ""
@@ -126,7 +138,8 @@ def _rotate(arguments: argparse.Namespace, wants_topics: bool) -> Rotation:
 
 def show(arguments: argparse.Namespace) -> None:
     rotation = _rotate(arguments, arguments.find is not None)
-    numbers: Sequence[int] = range(min(len(rotation), 10)) if arguments.k is None else [arguments.k]
+    first = range(min(len(rotation), SHOWN_COMPONENTS))
+    numbers: Sequence[int] = first if arguments.k is None else [arguments.k]
     if arguments.find is not None and not (numbers := rotation.find(arguments.find)):
         say(f"No component is about {quoted(arguments.find)}.")
     components = [rotation.component(k, arguments.top, arguments.threshold) for k in numbers]
@@ -152,6 +165,7 @@ def show(arguments: argparse.Namespace) -> None:
 
 
 def _record(component: Component, with_stability: bool) -> dict[str, Any]:
+    """Return a component as --json prints it."""
     scores = ["interpretability", "normalized_interpretability", "coherence"]
     scores += ["stability"] if with_stability else []
     record: dict[str, Any] = {"k": component.k, "title": component.title}
@@ -202,13 +216,13 @@ def export(arguments: argparse.Namespace) -> None:
 
 
 def _asked(arguments: argparse.Namespace, model: Embedding) -> Any:
-    """A column's name, or the lists in some files."""
+    """Return the column's name from --by, or the lists in the files of --lists."""
     if not arguments.lists:
         return arguments.by
     files = [File.at(local.existing(path), encoding=arguments.encoding) for path in arguments.lists]
     lists = typed_lists(model, named_lists.read(files))
     for name, words in lists.items():
-        say(f"Read list {quoted(name)}: {some_of(words, 6)}.")
+        say(f"Read list {quoted(name)}: {some_of(words, SHOWN_LIST_WORDS)}.")
     return lists
 
 
@@ -229,6 +243,7 @@ def explain(arguments: argparse.Namespace) -> None:
 
 
 def _finding(group: str, each: Finding, effect: str, titles: list[list[str]]) -> str:
+    """Return a finding as one line. `effect` is the symbol of its effect size."""
     component = f"{each.k}: {titles[each.k][each.side]}"
     return f"{group}: {each.shape}, {effect} {each.effect:.2f}, p {each.p:.1g}, on {component}"
 
@@ -244,6 +259,7 @@ def _column_lines(found: Explanation, titles: list[list[str]]) -> list[str]:
 
 
 def _contrast_lines(found: Contrast, titles: list[list[str]]) -> list[str]:
+    # With two lists, the second's lines would only mirror the first's.
     groups = found.groups[:1] if len(found.groups) == 2 else found.groups
     return found.notes + [
         f"{found.share[group, k]:4.0%} {_finding(name, found.finding(group, k), 'd', titles)}"
@@ -266,7 +282,9 @@ def erase(arguments: argparse.Namespace) -> None:
 
 
 def _write_drop_in(arguments: argparse.Namespace, erasure: Erasure, kind: str) -> None:
-    # The other rows are read from the file as they are written, but texts have to be encoded.
+    """Write every row of the original to --output, with the erasure applied."""
+    # Rows that were not loaded are normally read from the file on saving. But texts have no
+    # vectors there, so if only a sample was encoded, all of them are loaded now.
     is_sample = arguments.encoder and erasure.model.left_out != 0
     cleaned = erasure.apply(_load(arguments, None) if is_sample else erasure.model)
     left_out = [] if arguments.keep_erased else contents.erased_columns(cleaned)
@@ -280,7 +298,7 @@ def _write_drop_in(arguments: argparse.Namespace, erasure: Erasure, kind: str) -
 
 
 def _kind_of_output(arguments: argparse.Namespace, kinds: Collection[str], source: Source) -> str:
-    """Return the format that --output asks for, unless that file is one that the command reads."""
+    """Return the format that --output asks for. Raise an error if the command reads that file."""
     kind = saving.kind_of(arguments.output, kinds)
     model = source.files.upload.paths if isinstance(source, Uploaded) else []
     lists = getattr(arguments, "lists", None) or []
@@ -295,6 +313,7 @@ def _write(output: Path, write: Write) -> None:
 
 
 def _as_in_the_app(store: Store, arguments: argparse.Namespace) -> Source:
+    """Return the source that the app has for this model, which gives its title and annotations."""
     if named := sources.by_name(store, _model(arguments)):
         return named.pinned()
     paths, member = local.choose(_model(arguments), arguments.member)
