@@ -14,14 +14,19 @@ from rotcore.present.report import Report
 
 @dataclass(frozen=True)
 class Export:
+    """One kind of file that a report can be written as."""
+
     title: str
     mime: str
     write: Callable[[IO[bytes], Report], object]
     is_vectors: bool = False
+    """Whether it holds every row's coordinates, and so may be very large."""
     caveats: Callable[[Report], list[str]] = lambda _: []
+    """It returns what a person should know before they take the file."""
 
 
 def _whole(make: Callable[[Report], bytes]) -> Callable[[IO[bytes], Report], object]:
+    """Return a writer for a file that `make` builds whole in memory."""
     return lambda out, report: out.write(make(report))
 
 
@@ -35,6 +40,7 @@ def _picture(ending: str) -> Export:
 
 
 def _coordinates(kind: str) -> Export:
+    """Return the export of every row's coordinates in one of the formats for vectors."""
     form = vectors.FORMATS[kind]
 
     def contents(report: Report) -> Contents:

@@ -19,7 +19,11 @@ from rotcore.present.files.spreadsheet import write_csv
 COLUMNS = ["method", "component", "name", "note"]
 NEEDED = {"method", "name", "note", "word_1"}
 MOST_MB = 5
+"""The largest file that is imported. It is read into memory, and may come from a stranger."""
 MOST_ANNOTATIONS = 5000
+"""The most that are imported at once, since each must be looked for among the components."""
+MOST_DIGITS = 9
+"""A component's number is only a hint, so an absurdly long one is cut and not refused."""
 
 NOT_TEXT = re.compile(
     r"[\s=+\-@']|[$€£(.]?\d[\d\s.,:/%eE+)-]*([ap]m)?$|(true|false)$|#[a-z/0]+[!?]?$"
@@ -34,10 +38,11 @@ if its words come back changed. So all of these get an apostrophe, which the imp
 
 
 def annotations_csv(annotations: Iterable[Annotation]) -> bytes:
+    """Return the annotations as CSV, each with the words by which its component is found."""
     ordered = list(annotations)  # the order decides which name is a component's title
     width = max((len(each.words) for each in ordered), default=1)
     rows: list[Row] = [
-        [each.method, each.k, each.name, each.text, *[*each.words, *[""] * width][:width]]
+        [each.method, each.k, each.name, each.text, *each.words, *[""] * (width - len(each.words))]
         for each in ordered
     ]
     headings, out = [*COLUMNS, *(f"word_{place + 1}" for place in range(width))], io.BytesIO()
@@ -46,14 +51,17 @@ def annotations_csv(annotations: Iterable[Annotation]) -> bytes:
 
 
 def _kept_as_text(text: str) -> str:
+    """Return the text, with an apostrophe before it if a spreadsheet would change it."""
     return f"'{text}" if NOT_TEXT.match(text) else text
 
 
 def _as_written(cell: str) -> str:
+    """Return a cell without the apostrophe that `_kept_as_text` put before it."""
     return cell[1:] if cell.startswith("'") and NOT_TEXT.match(cell[1:]) else cell
 
 
 def read_annotations(file: File) -> list[Annotation]:
+    """Return the annotations in an exported file, which a spreadsheet may have saved since."""
     if (file.size or 0) > MOST_MB * MB:
         raise LimitError(f"{file.name} is larger than the limit of {MOST_MB} MB.")
     refuse_stand_in(file)
@@ -86,6 +94,7 @@ def read_annotations(file: File) -> list[Annotation]:
 
 
 def _annotation(place: int, cells: dict[str, str]) -> Annotation:
+    """Return the annotation in one row. `place` says where the row is, for an error."""
     keys = sorted(
         (key for key in cells if key.startswith("word_")), key=lambda key: (len(key), key)
     )
@@ -95,5 +104,5 @@ def _annotation(place: int, cells: dict[str, str]) -> Annotation:
     if not words:
         raise RowError(place, "no words by which to find its component")
     k = cells.get("component", "").removesuffix(".0")
-    number = int(k[:9]) if k.isdecimal() else 0
+    number = int(k[:MOST_DIGITS]) if k.isdecimal() else 0
     return Annotation(cells["method"].lower(), number, words, cells["name"], cells["note"])

@@ -19,6 +19,8 @@ from rotcore.questions.erasing import Cleaned
 
 @dataclass(frozen=True, eq=False)
 class Contents:
+    """The rows to write into a file of vectors."""
+
     words: list[str]
     row_kind: Kind
     vectors: Rows
@@ -27,6 +29,7 @@ class Contents:
     kind: str = ""
     """The format of the file that this can stand in for, if there is one."""
     copy_archive: Callable[[IO[bytes]], None] | None = None
+    """It writes the original npz again with these vectors, if the original was one."""
 
     @cached_property
     def ids(self) -> list[str]:

@@ -20,11 +20,14 @@ COMMANDS = {
     **{bracket: f"{{{bracket}}}" for bracket in "[]*"},
 }
 LIGATURE = re.compile(r"([-,<>])(?=\1)")
-# What pdfLaTeX can set with the T2A and T1 encodings.
+"""It finds a doubled character that TeX would join into one sign, as it makes a dash of --."""
+# These are the characters that pdfLaTeX can set with the T2A and T1 encodings.
 IN_T2A = "\u0400-\u045fҐґҒғҖҗҘҙҚқҠҡҢңҪҫҮүҰұҲҳҶҷҺһӘәӨө"
 IN_T1 = "\x00-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017eȘșȚț"
 CYRILLIC = re.compile(f"[{IN_T2A}]+")
 IN_PDFTEX = re.compile(f"[{IN_T1}{IN_T2A}–—‘’“”„…€№]")
+SHOWN_LACKING = 5
+"""How many of the characters that pdfLaTeX lacks a warning shows. They are only examples."""
 
 DOCUMENT = Template(r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
@@ -63,6 +66,8 @@ $rows
 
 
 def escape(text: str) -> str:
+    """Return LaTeX that prints the text as it is."""
+
     def one(character: str) -> str:
         is_unprintable = unicodedata.category(character)[0] == "C"
         return COMMANDS.get(character) or (_code(character) if is_unprintable else character)
@@ -72,6 +77,7 @@ def escape(text: str) -> str:
 
 
 def _code(character: str) -> str:
+    """Return LaTeX that prints a character's code point, as [U+4E2D]."""
     return f"{{[U+{ord(character):04X}]}}"
 
 
@@ -86,10 +92,12 @@ def _words(report: Report, pole: Pole) -> str:
 
 
 def _across(text: str) -> str:
+    """Return a cell that spans the table's two wide columns."""
     return rf"\multicolumn{{2}}{{p{{0.86\linewidth}}}}{{{text}}}"
 
 
 def _whole_rows(report: Report) -> Iterator[str]:
+    """Yield the lines of the full table: each component's title, poles and annotation."""
     for component, description, annotation in report.entries():
         yield f"{component.k} & " + _across(rf"\bfseries {escape(description.title)}") + r" \\*"
         yield "& {} & {} ".format(*(_words(report, pole) for pole in component.poles)) + r"\\"
@@ -99,7 +107,10 @@ def _whole_rows(report: Report) -> Iterator[str]:
 
 
 def _picked_rows(report: Report) -> Iterator[str]:
-    """One for each real pole. A person's own name replaces that of the leading one."""
+    """Yield a line for each component's leading pole, and for the other unless it is noise.
+
+    A person's own name for the component replaces that of its leading pole.
+    """
     for component, description, annotation in report.entries():
         poles = [
             pole
@@ -110,7 +121,9 @@ def _picked_rows(report: Report) -> Iterator[str]:
         for pole in poles:
             about = description.of(pole.sign)
             name = (about is description.leading and annotation.name) or about.name or about.title
-            sign = "" if len(poles) == 1 else "$^+$" if pole.sign > 0 else "$^-$"
+            sign = ""
+            if len(poles) > 1:
+                sign = "$^+$" if pole.sign > 0 else "$^-$"
             yield rf"{component.k}{sign} & {escape(name)} & {_words(report, pole)} \\"
         if annotation.text.strip():
             yield "& " + _across(rf"\itshape {escape(annotation.text)}") + r" \\"
@@ -125,21 +138,24 @@ def _table(report: Report) -> str:
 
 
 def latex(report: Report) -> bytes:
+    """Return the report as a whole LaTeX document."""
     table = _table(report)
-    # pdfLaTeX stops at a character that it lacks, so there its code point stands in.
-    lacking = sorted(c for c in set(table) if not IN_PDFTEX.match(c))
+    # pdfLaTeX stops at a character that it lacks, so it is told to print the code point instead.
+    lacking = sorted(each for each in set(table) if not IN_PDFTEX.match(each))
     stand_ins = "".join(
-        f"  \\DeclareUnicodeCharacter{{{ord(c):04X}}}{{{_code(c)}}}\n" for c in lacking
+        f"  \\DeclareUnicodeCharacter{{{ord(each):04X}}}{{{_code(each)}}}\n" for each in lacking
     )
     encodings = "T2A,T1" if CYRILLIC.search(table) else "T1"
     return DOCUMENT.substitute(encodings=encodings, stand_ins=stand_ins, table=table).encode()
 
 
 def latex_notes(report: Report) -> list[str]:
+    """Return a warning if the table has characters that pdfLaTeX cannot set."""
     text = _table(report)
     if lacking := sorted({character for character in text if not IN_PDFTEX.match(character)}):
+        examples = " ".join(lacking[:SHOWN_LACKING])
         return [
-            f"pdfLaTeX prints {' '.join(lacking[:5])} and the like as code points. To set them, "
+            f"pdfLaTeX prints {examples} and the like as code points. To set them, "
             "use XeLaTeX, and name a font that has them in \\setmainfont."
         ]
     return []

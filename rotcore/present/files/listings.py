@@ -11,7 +11,10 @@ if TYPE_CHECKING:
     from rotcore.coclusters.result import Coclustering
 
 LONGEST_TEXT = 1000
-"""A text is listed at every pole that it tops, so whole documents would swell the file."""
+"""Texts are cut to so many characters. Each is listed at every pole that it tops.
+
+Whole documents would therefore swell the file.
+"""
 
 
 def poles(report: Report) -> Iterator[Row]:

@@ -13,6 +13,9 @@ from rotcore.present.html.notebook import styled
 from rotcore.present.html.tags import heading, number, tag
 from rotcore.present.report import Report
 
+PLOT_HEIGHT = 300
+"""The pixels of height for a plot that sets none. plotly's default needs a parent with one."""
+
 PAGE = Markup("""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -44,6 +47,7 @@ def html_page(report: Report) -> bytes:
 
 
 def _component(report: Report, component: Component, annotation: Annotation) -> Markup:
+    """Return a component's article, with its title, scores, annotation and poles."""
     k, name = component.k, annotation.name.strip()
     title = tag("a", str(k), href=f"#{k}") + " " + tag("bdi", name or component.title)
     scores = (f"{each.replace('_', ' ')} {value:,.3f}" for each, value in report.scores(k).items())
@@ -58,6 +62,7 @@ def _component(report: Report, component: Component, annotation: Annotation) -> 
 
 
 def _plots(report: Report) -> str:
+    """Return the HTML of the rotation's plots. Only the first carries plotly's script."""
     rotation = report.rotation
     source = source_scores(rotation.model, rotation.source_dims)
     figures = [charts.singular_values(rotation)]
@@ -76,7 +81,7 @@ def _plots(report: Report) -> str:
             include_plotlyjs=index == 0,
             config=screen.config(figure),
             div_id=f"plot-{index}",
-            default_height=300,
+            default_height=PLOT_HEIGHT,
         )
         for index, figure in enumerate(figures)
     )

@@ -15,6 +15,9 @@ from rotcore.base.wording import quoted
 Write = Callable[[IO[bytes]], object]
 
 OPEN_FILES = Path("/proc/self/fd")
+"""The folder in which Linux lists this process's open files, even those with no name."""
+LONGEST_STEM = 50
+"""How much of a name its temporary file keeps. At 4 bytes a character, that fits in 255."""
 
 
 def write_whole(path: Path, write: Write) -> None:
@@ -50,8 +53,9 @@ def _replacing(target: Path) -> Iterator[IO[bytes]]:
         return
     if target.exists():
         target.open("r+b").close()  # a rename alone would replace a read-only file
-    # Where a file cannot be without a name, a kill leaves one that the person can see and place.
-    part = target.with_name(f"{target.name[:50]}.{secrets.token_hex(4)}.part")
+    # On a system without unnamed files, a kill leaves this one behind. So it is not hidden, and
+    # its name shows what it was for.
+    part = target.with_name(f"{target.name[:LONGEST_STEM]}.{secrets.token_hex(4)}.part")
     try:
         unnamed = _unnamed_file(target.parent)
         with unnamed or part.open("xb") as out:
@@ -76,6 +80,7 @@ def _unnamed_file(folder: Path) -> IO[bytes] | None:
 
 
 def _give_name(unnamed: IO[bytes], path: Path) -> None:
+    """Link an unnamed file into its folder at `path`."""
     # Given no folder, os.link would link the symbolic link in /proc, and not its file.
     folder = os.open(OPEN_FILES, os.O_RDONLY)
     try:
@@ -85,6 +90,7 @@ def _give_name(unnamed: IO[bytes], path: Path) -> None:
 
 
 def _copy_permissions(old: os.stat_result, new: int) -> None:
+    """Give the open file `new` the group, owner and mode of `old`, as far as that is allowed."""
     if os.name != "posix":
         return
     for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):

@@ -1,4 +1,4 @@
-"""A result to a file, in the format that its name ends in."""
+"""Saving a result to a file, in the format that the file's name ends in."""
 
 import os
 from collections.abc import Collection, Iterable
@@ -48,7 +48,10 @@ def save(
 
 
 def kind_of(path: Path, kinds: Collection[str]) -> str:
-    """Return the one of `kinds` that the name ends in."""
+    """Return the longest of `kinds` that the name ends in.
+
+    Raise an error if it ends in none of them, or if its folder does not exist.
+    """
     fitting = [kind for kind in kinds if path.name.lower().endswith(f".{kind}")]
     if not fitting:
         raise RotcoreError(f"The output's name must end in .{', .'.join(kinds)}.")
@@ -58,6 +61,8 @@ def kind_of(path: Path, kinds: Collection[str]) -> str:
 
 
 def _is_among(path: Path, sources: Iterable[Path]) -> bool:
+    """Return whether the path is the same file as one of `sources`, under any name."""
+
     def is_same(source: Path) -> bool:
         try:
             return path.samefile(source)
@@ -82,7 +87,8 @@ def _save_model(
     kind, original = kind_of(path, FORMATS), model.original
     is_over_its_source = _is_among(path, original.stamps)
     left_out = [] if keep_erased else contents.erased_columns(model)
-    # A model that is not cleaned has nothing new to say of the rows that were not loaded.
+    # Only an erasure changes the rows that were not loaded. Without one, they are copied only
+    # when a whole model is saved over its own file, which would otherwise lose them.
     wants_all = isinstance(model, Cleaned) or (is_over_its_source and model.left_out == 0)
     if drop_in and wants_all and not model.is_selection:
         found = contents.drop_in(model, original, left_out, progress)

@@ -18,14 +18,18 @@ CSV_GUARD = (
 )
 
 SIGNS = "=+\\-@＝＋－＠"
+"""The characters that can begin a formula, with their full-width forms."""
 FORMULA = re.compile(rf"\s*[{SIGNS}].", re.DOTALL)
 SIGNED_NUMBER = re.compile(r"\s*[+-][0-9.,]+([eE][+-]?[0-9]+)?%?\s*")
 
 # These are the limits of Excel itself.
 MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_576, 16_384, 32_767
 LARGEST_EXACT, FIRST_YEAR = 10**15, 1901
+"""Excel keeps 15 digits of a number, and its dates are not reliable before this year."""
 WIDEST_COLUMN = 60
-"""In characters. A column of texts would otherwise push all the others out of sight."""
+"""The widest column, in characters. A column of texts would push the others out of sight."""
+NARROWEST_COLUMN, COLUMN_MARGIN = 8, 2
+"""The characters of room that any column gets, since floats are not measured, and its margin."""
 
 
 def guard(text: str) -> str:
@@ -39,6 +43,11 @@ def write_csv(
     decimal_comma: bool = False,
     guarded: Callable[[str], str] = guard,
 ) -> None:
+    """Write the rows as CSV, with each text passed through `guarded`.
+
+    With `decimal_comma`, semicolons separate the cells.
+    """
+
     def cell(value: str | float) -> str:
         if isinstance(value, str):
             return guarded(value)
@@ -53,7 +62,7 @@ def write_csv(
 
 
 def require_to_fit_a_sheet(rows: int, columns: int, longest_cell: int) -> None:
-    """Refuse what Excel would cut off."""
+    """Raise an error if Excel would cut off a sheet of this size."""
     for size, most, what in (
         (rows, MOST_ROWS, "rows"),
         (columns, MOST_COLUMNS, "columns"),
@@ -89,12 +98,14 @@ def write_xlsx(out: IO[bytes], rows: Iterable[Row]) -> None:
                     _write_cell(sheet, row, column, cell, style)
                     widths[column] = max(widths.get(column, 0), len(str(cell)))
         for column, width in widths.items():
-            sheet.set_column(column, column, min(max(width, 8) + 2, WIDEST_COLUMN))
+            sheet.set_column(
+                column, column, min(max(width, NARROWEST_COLUMN) + COLUMN_MARGIN, WIDEST_COLUMN)
+            )
         sheet.freeze_panes(1, 0)
 
 
 def _as_excel_holds_it(value: Any) -> Any:
-    """Return the value, or its text if Excel would change it, as it drops a time zone."""
+    """Return the value, or its text if Excel would change it, as by dropping a time zone."""
     if isinstance(value, int):
         return value if abs(value) < LARGEST_EXACT else str(value)
     if isinstance(value, date) and value.year >= FIRST_YEAR:

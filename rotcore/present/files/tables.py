@@ -21,6 +21,8 @@ from rotcore.questions.explanation import Explanation
 from rotcore.questions.targets import CATEGORIES
 
 PARQUET = "application/vnd.apache.parquet"
+FEWEST_BLOCK_ROWS = 4096
+"""The fewest rows in a block. Each is a row group in Parquet, where small ones cost space."""
 
 ArrowTable = Any
 
@@ -44,13 +46,16 @@ def rows(report: Report, typed: bool = True) -> Iterator[ArrowTable]:
         for component, description, annotation in report.entries()
     }
     headings = [*cells.column_names, *distinct(titles.values(), cells.column_names)]
-    for block in blocks(len(model), len(rotation), fewest=4096):
+    for block in blocks(len(model), len(rotation), fewest=FEWEST_BLOCK_ROWS):
         coordinates = rotation.rows(block)
         yield pa.table([*cells[block].columns, *(coordinates[:, k] for k in titles)], headings)
 
 
 def require_rows_to_fit_a_sheet(report: Report) -> list[str]:
-    """Refuse rows that Excel would cut off, before any is written. There is nothing to add."""
+    """Raise an error if Excel would cut off the rows, before any is written.
+
+    It serves as an export's `caveats`, and so otherwise returns an empty list.
+    """
     model = report.rotation.model
     texts = [column for column in model.columns.values() if column.dtype == object]
     longest = max(len(cell or "") for cell in chain(model.words, *texts))
@@ -59,7 +64,7 @@ def require_rows_to_fit_a_sheet(report: Report) -> list[str]:
 
 
 def contrast(found: Contrast, titles: Sequence[Sequence[str]]) -> ArrowTable:
-    """Every component for each list, by its share."""
+    """Return a table of every component for each list, the largest share first."""
     listed = [
         found.finding(group, k)
         for group, shares in enumerate(found.share)
@@ -78,7 +83,10 @@ def contrast(found: Contrast, titles: Sequence[Sequence[str]]) -> ArrowTable:
 
 
 def findings(found: Explanation, titles: Sequence[Sequence[str]]) -> ArrowTable:
-    """`titles` has each component's negative pole, and then its positive."""
+    """Return a table with a row for each finding about a column.
+
+    `titles` has, for each component, the title of its negative pole and then that of its positive.
+    """
     is_category, listed = found.target.kind == CATEGORIES, found.findings
     sizes = found.target.sizes.tolist() if is_category else [len(found.target.rows)]
     columns: dict[str, list[Any]] = {
@@ -103,6 +111,7 @@ def _arrow(columns: dict[str, list[Any]]) -> ArrowTable:
 
 
 def _write(writer: Callable[[Any], Any], parts: Iterable[ArrowTable]) -> None:
+    """Write the parts through an Arrow writer, which is opened with the first one's schema."""
     parts = iter(parts)
     first = next(parts)
     with writer(first.schema) as opened:
@@ -124,6 +133,7 @@ def _plain(value: Any) -> Any:
 
 
 def write_csv(out: IO[bytes], parts: Iterable[ArrowTable]) -> None:
+    """Write the parts as one CSV file, in which no text can run as a formula."""
     import pyarrow as pa
     import pyarrow.csv
 
@@ -145,13 +155,15 @@ def write_xlsx(out: IO[bytes], parts: Iterable[ArrowTable]) -> None:
     import pyarrow as pa
 
     def values(column: Any) -> Iterable[Any]:
-        if column.type == pa.float32():  # by its shortest digits, or 0.1 would show as 0.100000001
+        if column.type == pa.float32():
+            # It is widened by way of its shortest digits, or 0.1 would show as 0.100000001.
             return list(column.cast(pa.string()).cast(pa.float64()).to_pylist())
         return map(_plain, column.to_pylist())
 
     def lines() -> Iterator[Row]:
         for number, each in enumerate(parts):
-            yield from [] if number else [each.column_names]
+            if number == 0:
+                yield each.column_names
             yield from zip(*map(values, each.columns), strict=True)
 
     spreadsheet.write_xlsx(out, lines())

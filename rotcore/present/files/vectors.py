@@ -20,11 +20,13 @@ from rotcore.sources.served import KEY
 MIME = "application/octet-stream"
 SPACE = re.compile(r"[ \t\r\n\v\f]")
 BROKEN_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")
+NOTED_PADDING_BYTES = 100 * MB
+"""Padded words that take less memory than this, or than the vectors, need no warning."""
 
 
 @dataclass(frozen=True)
 class Coordinates:
-    """Computed as they are written."""
+    """A rotation's coordinates as a matrix whose rows are computed only as they are written."""
 
     rotation: Rotation
 
@@ -37,7 +39,7 @@ class Coordinates:
 
 
 def spaceless(words: list[str]) -> list[str]:
-    """With _ for each space, and a further _ where two words would otherwise become one."""
+    """Return the words with _ for each space, and a further _ where two would become the same."""
     taken, written = set(words), []
     for word in words:
         if SPACE.search(word):
@@ -50,6 +52,7 @@ def spaceless(words: list[str]) -> list[str]:
 
 
 def no_replacement(rotation: Rotation) -> str:
+    """Return the warning that coordinates cannot stand in for the model's own vectors."""
     changes = (
         "lengths and axes" if rotation.coder.keeps_cosines and not rotation.dims else "cosines"
     )
@@ -57,6 +60,7 @@ def no_replacement(rotation: Rotation) -> str:
 
 
 def word2vec_notes(contents: Contents) -> list[str]:
+    """Return a warning if word2vec's formats cannot hold the rows' names as they are."""
     if contents.ids is not contents.words:
         return [f"In word2vec's formats, each {contents.row_kind.noun} is written as its row_id."]
     spaced = sum(bool(SPACE.search(word)) for word in contents.words)
@@ -65,8 +69,9 @@ def word2vec_notes(contents: Contents) -> list[str]:
 
 
 def npz_notes(contents: Contents) -> list[str]:
+    """Return a warning if the words will take much memory when NumPy opens them."""
     padded = len(contents.words) * npy.padded_type(contents.words).itemsize
-    if padded < max(4 * math.prod(contents.vectors.shape), 100 * MB):
+    if padded < max(4 * math.prod(contents.vectors.shape), NOTED_PADDING_BYTES):
         return []
     return [f"NumPy pads each word to the longest, so it will open them in {padded / MB:,.0f} MB."]
 
@@ -103,6 +108,7 @@ def word2vec_binary(out: IO[bytes], contents: Contents) -> None:
 
 
 def npz(out: IO[bytes], contents: Contents) -> None:
+    """Write an npz file. If the original was one, its other arrays and their names are kept."""
     if contents.copy_archive:
         contents.copy_archive(out)
     else:
@@ -140,6 +146,7 @@ def parquet(out: IO[bytes], contents: Contents, more: Mapping[bytes, bytes] | No
 
 
 def _lists(vectors: Floats) -> Any:
+    """Return the rows of a matrix as an Arrow column of lists."""
     import pyarrow as pa
 
     starts = np.arange(0, vectors.size + 1, vectors.shape[1], dtype=np.int32)
@@ -147,7 +154,10 @@ def _lists(vectors: Floats) -> Any:
 
 
 def _in_their_types(vectors: Floats, fields: list[Any]) -> list[Any]:
-    """Return a column for each field. Whole numbers cannot hold a cleaned vector, so get floats."""
+    """Return the vectors as a column for each field, in that field's type.
+
+    Whole numbers cannot hold a cleaned vector, so such a field gets floats.
+    """
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -162,10 +172,10 @@ def _in_their_types(vectors: Floats, fields: list[Any]) -> list[Any]:
         ]
     kind, is_missing = fields[0].type, np.isnan(vectors).all(axis=1)
     lists = _lists(vectors).take(pa.array(np.arange(len(vectors)), mask=is_missing))
-    if can_hold(kind):  # as pgvector writes them
+    if can_hold(kind):  # the vectors were text such as "[1,2]", as pgvector writes them
         joined = pc.binary_join(lists.cast(pa.list_(pa.string())), ",")
         return [pc.binary_join_element_wise("[", joined, "]", "").cast(kind)]
-    stored = getattr(kind, "storage_type", kind)  # of an extension type, such as a tensor
+    stored = getattr(kind, "storage_type", kind)  # an extension type, such as a tensor, has one
     if not can_hold(getattr(stored, "value_type", None) or pa.null()):
         return [lists]
     return [lists.cast(stored).cast(kind)]
