@@ -55,6 +55,7 @@ _ON_FIRST_USE = {
 
 
 def __getattr__(name: str) -> Any:
+    """Import one of the public names that are slow to load, when it is first used."""
     if name == "plots":
         return import_module("rotcore.plots")
     if name not in _ON_FIRST_USE:

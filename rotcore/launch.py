@@ -16,26 +16,31 @@ from rotcore.store import Store
 
 ADDRESS = "127.0.0.1"
 PORTS = range(8501, 8601)
+"""The ports that are tried in turn, starting from Streamlit's usual one."""
 RECONNECT_SECONDS = 120
 """How long a disconnected tab keeps its state. config.toml has less, to spare a shared server."""
 TRAINING_IS_KEPT = "The training is kept. Run `rotcore`, and it is offered again."
+START_POLL_SECONDS = 0.1
+"""How often to check whether the server is up, so that the browser opens with no felt delay."""
 
 
 @dataclass(frozen=True)
 class Launched:
+    """The store and the models that the `rotcore` command started the app with."""
+
     store: Store
     files: dict[str, list[Path]] = field(default_factory=dict)
     """The models that the command line gave by path."""
     names: list[str] = field(default_factory=list)
-    """And by name."""
+    """The models that the command line gave by name."""
 
 
 current: Launched | None = None
-"""Set only here, so that an app started any other way assumes strangers."""
+"""What the command launched. Only `serve` sets it, so an app started otherwise is shared."""
 
 
 def app_script() -> Path:
-    """In a checkout it lies beside the package, and in a wheel inside it."""
+    """Return the path of app.py, which is beside the package in a checkout and in it in a wheel."""
     package = Path(__file__).resolve().parent
     packed = package / "_app" / "app.py"
     return packed if packed.exists() else package.parent / "app.py"
@@ -47,13 +52,14 @@ def is_listening(port: int) -> bool:
 
 
 def _open_when_ready(port: int, view: str) -> None:
+    """Wait until the server listens, and then open a view in the browser."""
     while not is_listening(port):
-        time.sleep(0.1)
+        time.sleep(START_POLL_SECONDS)
     webbrowser.open(f"http://{ADDRESS}:{port}/{view}")
 
 
 def free_port(port: int | None) -> int:
-    """The one that is asked for, or else the first that is free."""
+    """Return the port that is asked for, or else the first free one. Raise an error if in use."""
     if port is not None and not 0 < port < 65536:
         raise RotcoreError(f"A port is a number from 1 to 65535, not {port}.")
     free = next((each for each in ([port] if port else PORTS) if not is_listening(each)), None)
@@ -63,6 +69,7 @@ def free_port(port: int | None) -> int:
 
 
 def serve(launched: Launched, port: int | None, browser: bool, view: str = "") -> None:
+    """Run the app in this process until it is stopped, and then end the process."""
     global current
     current = launched
     free = free_port(port)

@@ -13,6 +13,8 @@ from rotcore.present.figures.screen import Figure
 from rotcore.questions.explanation import Explanation
 from rotcore.questions.targets import CATEGORIES
 
+COHERENCE_HEIGHT_PIXELS = 340
+
 
 def singular_values(rotation: Rotation, log: bool = False) -> Figure:
     """Return a plot of the singular values, beside the lengths of another method's components."""
@@ -44,7 +46,9 @@ def coherence(rotation: Rotation, *others: Rotation) -> Figure:
     series = {METHODS[each.method].title: each.coherence for each in (rotation, *others)}
     level = "Random", chance(rotation.model)["coherence"]
     title = "Coherence of each component"
-    return screen.drawn(charts.curves(title, series, dots=True, level=level, height=340))
+    return screen.drawn(
+        charts.curves(title, series, dots=True, level=level, height=COHERENCE_HEIGHT_PIXELS)
+    )
 
 
 def column(found: Explanation) -> Figure:
@@ -80,6 +84,7 @@ def matches(pair: Pair) -> list[Figure]:
 
 
 def _checked(*pairs: Pair) -> Sequence[Pair]:
+    """Return the pairs, or raise an error if one is not a result of `rotcore.compare`."""
     for each in pairs:
         require_type(each, Pair, "rotcore.compare")
     return pairs

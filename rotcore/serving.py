@@ -31,15 +31,21 @@ from rotcore.store import Store
 from rotcore.store.modes import OWN, OWNER
 
 START_SECONDS = 60
+"""How long the server may take to start before that counts as a failure."""
+START_POLL_SECONDS = 0.05
+"""How often to check whether it has started. The caller waits meanwhile, so this is short."""
 ORPHAN_POLL_SECONDS = 0.2
+"""How often the server checks whether the program that started it has ended."""
 
 
 @dataclass(frozen=True, repr=False)
 class App:
+    """A running server, and the address of one view on it."""
+
     url: str
     process: "subprocess.Popen[bytes]"
     alive: BaseFileLock
-    """The server ends when this is freed."""
+    """A lock that this program holds. The server ends when it is freed."""
 
     def __repr__(self) -> str:
         return f"<rotcore at {self.url}>"
@@ -54,7 +60,7 @@ class App:
 
 
 _running: dict[Path, App] = {}
-"""One for each store."""
+"""The server that is running for each store, by the store's folder."""
 
 
 def serve(model: Embedding | Rotation, title: str = "From Python", *, browser: bool = True) -> App:
@@ -86,11 +92,11 @@ def stored(store: Store, model: Embedding, title: str) -> str:
     table = GivenTable.of(
         model.noun if given.names in columns else given.names, model.words, columns
     )
-    last = len(columns) + 2
+    vector_column = len(columns) + 2  # counted from 1, it follows the names and the other columns
     naming = (
-        Reading(text=1, vector=last)
+        Reading(text=1, vector=vector_column)
         if model.kind.may_repeat
-        else Reading(names=1, text="none", vector=last)
+        else Reading(names=1, text="none", vector=vector_column)
     )
     rows = contents.Contents(model.words, model.kind, model.vectors, lambda: table)
     with tempfile.TemporaryDirectory() as folder:
@@ -103,12 +109,13 @@ def stored(store: Store, model: Embedding, title: str) -> str:
 
 
 def _start(store: Store) -> App:
+    """Start the server in a process of its own, and return once it listens."""
     port = launch.free_port(None)
     # The system frees a lock when the program that holds it ends, however that happens.
     alive = FileLock(store.root / f"serving-{secrets.token_hex(8)}.lock", thread_local=False)
     alive.acquire()
     program = "from rotcore.serving import _serve_until_orphaned as serve; serve()"
-    # So that it finds this rotcore, even one that is not installed.
+    # The server must find this very rotcore, even if it is not installed.
     paths = filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
     process = subprocess.Popen(
         [sys.executable, "-c", program, str(port), alive.lock_file],
@@ -124,7 +131,7 @@ def _start(store: Store) -> App:
         if process.poll() is not None or time.monotonic() > deadline:
             app.stop()
             raise RotcoreError("The app did not start. Run `rotcore` in a terminal to see why.")
-        time.sleep(0.05)
+        time.sleep(START_POLL_SECONDS)
     return app
 
 
