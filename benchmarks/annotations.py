@@ -8,7 +8,9 @@ from benchmarks.measure import report
 from rotcore.components.annotations import blank, places
 
 WORDS = 5000
+"""Half of the model's vocabulary."""
 SAME, OTHER = 0.9, 0.5
+"""Components count as the same above the first correlation, and as different below the second."""
 
 
 def run():

@@ -54,6 +54,7 @@ def run():
 
 
 def steps(browser, folder, trivial):
+    """Report the time to step to the next component, beside a trivial app's rerun."""
     with shared_server(folder) as app, shared_server(folder, trivial) as plain:
         small, large, peer = (visitor(browser) for _ in range(3))
         large.goto(app.url)
@@ -81,6 +82,7 @@ def steps(browser, folder, trivial):
 
 
 def cold_start(browser, starting, path, selector):
+    """Return the seconds from starting a server until the page shows `selector`."""
     page = visitor(browser)
     start = time.perf_counter()
     with starting as server:

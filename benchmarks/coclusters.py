@@ -35,6 +35,7 @@ def run(tagged):
 
 
 def word_classes(path):
+    """Report perplexity, tag accuracy and time on a tagged corpus, with a tenth held out."""
     blocks = path.read_text(encoding="utf-8").strip().split("\n\n")
     sentences = [
         [(word.lower(), tag) for word, tag in (line.split("\t") for line in block.splitlines())]
@@ -63,6 +64,7 @@ def word_classes(path):
     unigram = counts.matrix.sum(axis=0) / counts.matrix.sum()
 
     def score(membership, predicted):
+        """Return the held-out perplexity, and the share of tokens with their class's top tag."""
         perplexity = np.exp(-np.sum(test * np.log(0.99 * predicted + 0.01 * unigram)) / test.sum())
         class_of, tags = (
             dict(zip(counts.rows, membership.argmax(axis=1), strict=True)),

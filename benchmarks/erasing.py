@@ -7,6 +7,7 @@ from benchmarks.measure import report
 from rotcore.questions.examples import examples_for, split
 
 NULLS = 200
+"""How many pairs of random lists are tried, to see how often one gives a false finding."""
 
 
 def run():

@@ -1,7 +1,7 @@
 """A rehearsal of Community Cloud, and then a crowd (Linux).
 
-A clean Python 3.12 environment from requirements.txt alone, a read-only checkout, an empty store,
-and a deep link as the first request. PYTHON_312 names the interpreter if it is not python3.12.
+It uses a clean Python 3.12 environment from requirements.txt alone, a read-only checkout, an empty
+store, and a deep link as the first request. Set PYTHON_312 if the interpreter is not python3.12.
 """
 
 import os
@@ -41,7 +41,10 @@ def rows_within_the_upload_limit(dimensions):
 
 
 def deploy(folder):
-    """The checkout's app.py, and the command of a Python that cannot write beside it."""
+    """Install a read-only checkout, and return its app.py and the command of its Python.
+
+    That Python cannot write into the checkout, even as root.
+    """
     checkout = folder / "checkout"
     tracked = subprocess.check_output(["git", "ls-files"], cwd=ROOT, text=True).splitlines()
     for name in tracked:
@@ -73,6 +76,7 @@ def run():
 
 
 def crowd(browser, server):
+    """Report errors and memory while many visitors browse and one sends the largest upload."""
     process, pages = psutil.Process(server.pid), []
     for index in range(VISITORS):
         pages.append(visitor(browser))

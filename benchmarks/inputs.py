@@ -17,6 +17,7 @@ NAVEC = "natasha/data/emb/navec_news_v1_1B_250K_300d_100q.tar"
 
 
 def kept(name, write):
+    """Return the path of a file in benchmarks/data, which `write` makes if it is not there yet."""
     path = DATA / name
     if not path.exists():
         DATA.mkdir(exist_ok=True)
@@ -28,7 +29,7 @@ def kept(name, write):
 
 @cache
 def navec():
-    """The 100,000 most frequent words of Navec news, from its makers' natasha wheel."""
+    """Return the 100,000 most frequent words of Navec news, from its makers' natasha wheel."""
 
     def fetch(path):
         download = ["download", "--quiet", "--no-deps", "--dest", DATA, "natasha==1.6.0"]
@@ -40,7 +41,7 @@ def navec():
 
 
 def text_file():
-    """As fastText writes it, with trailing spaces, and an odd token in every hundred."""
+    """Return a file like fastText's, with trailing spaces and one odd token in every hundred."""
     odd = ["{}\xa0x", ". . {}", '"{}', "{}\u2028", "#{},"]
 
     def write(path):
@@ -54,7 +55,7 @@ def text_file():
 
 
 def plain_text_file():
-    """The same without spaces inside tokens, which gensim cannot read."""
+    """Return `text_file` without the spaces inside tokens, which gensim cannot read."""
     return kept(
         "navec.vec",
         lambda path: path.write_bytes(text_file().read_bytes().replace(b". . ", b"...")),
@@ -70,6 +71,8 @@ def csv_file():
 
 
 def binary_file(copies=1):
+    """Return a binary word2vec file that has Navec's 100,000 rows so many times over."""
+
     def write(path):
         with path.open("wb") as out:
             out.write(f"{100_000 * copies} 300\n".encode())
@@ -82,7 +85,7 @@ def binary_file(copies=1):
 
 @cache
 def retrainings(name="gcide"):
-    """Two skip-gram runs on a dictionary: apt-get install dict-gcide dict-foldoc."""
+    """Return two skip-gram models of a dictionary. It needs Debian's dict-gcide or dict-foldoc."""
 
     def train(path):
         corpus = kept(

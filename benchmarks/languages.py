@@ -13,6 +13,7 @@ from rotcore.comparison.pairing import pairing_of
 
 ENGLISH, RUSSIAN = "spacy-en-10k", "navec-news-10k"
 NULLS = 10
+"""How many models are made for each null, in which no match should be significant."""
 
 
 def run(held_out):
@@ -24,10 +25,12 @@ def run(held_out):
 
 
 def matched(a, b, dictionary=None):
+    """Return the pair of two rotations, through this dictionary or else the built-in one."""
     return pair_through(a, b, pairing_of(a.model, b.model, dictionary, False))
 
 
 def quality(a, b):
+    """Report how many matches are significant and confirmed, and how many the nulls give."""
     pair, random = matched(a, b), np.random.default_rng(1)
     report(
         "significant matches", pair.significant.sum(), f"{len(pair.pairing):,} pairs", at_least=60
@@ -49,7 +52,11 @@ def quality(a, b):
 
 
 def confirmed(pair):
-    """Matched on one half, and among the top 5% of its rivals on words that the half never had."""
+    """Return the number of matches, the share that is confirmed, and that share by chance.
+
+    Components are matched on half of the translations. A match is confirmed if it is among the top
+    5% of its rivals on words that this half never had.
+    """
     halves = [[], []]
     for ours, theirs in pair.translations:
         halves[zlib.crc32(ours.encode()) % 2].append((ours, theirs))
@@ -66,7 +73,10 @@ def confirmed(pair):
 
 
 def speed():
-    """In new processes, so that loading the lexicon and finding the lemmas count."""
+    """Report the time of matching beside that of one ICA fit.
+
+    Each runs in a new process, so that loading the lexicon and finding the lemmas count.
+    """
     setup = f"import rotcore; a, b = map(rotcore.load, {(ENGLISH, RUSSIAN)})"
     rotated = (
         f"{setup}; a, b = (rotcore.rotate(each, 'ica') for each in (a, b)); "

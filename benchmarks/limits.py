@@ -27,20 +27,23 @@ from rotcore.base.limits import SHARED_SERVER as LIMITS
 from tools.browser import chromium, query, settle, shared_server, upload, visitor
 
 MOST_MB = 690
+"""The memory of Community Cloud's smallest server."""
 AT_ONCE, CLOSED_TABS = 3, 20
 TOPICS = "&words=all&method=ica"
 
 
 def words(count):
+    """Return so many different words, by numbering Navec's once they run out."""
     return [f"{navec().words[row % 100_000]}{row // 100_000 or ''}" for row in range(count)]
 
 
 def vectors(rows, dimensions, seed=0):
+    """Return Navec's vectors mixed into so many dimensions, with noise, and coarsely rounded."""
     mixing = np.random.default_rng(seed).standard_normal((300, dimensions), np.float32)
     noise = np.random.default_rng(seed).standard_normal((rows, dimensions), np.float32)
     exact = navec().vectors[np.arange(rows) % 100_000] @ mixing + 2 * noise
     step = exact.std() / 2  # so coarse that a value packs into less than a byte
-    return np.round(exact / step) + np.float32(0)  # which makes -0 plain 0
+    return np.round(exact / step) + np.float32(0)  # adding 0 turns -0 into 0, which packs better
 
 
 def sendable(name, write):
@@ -58,6 +61,7 @@ def sendable(name, write):
 
 
 def model_file(name, dimensions, seed=0, rows=None):
+    """Return a model that can be sent, by default with the most rows that the limits allow."""
     rows = rows or LIMITS.most_words(dimensions)
 
     def write(path):
@@ -72,7 +76,7 @@ def largest_upload(seed):
 
 
 def texts(count):
-    """As long as the limit on all text allows."""
+    """Return so many texts of random words, as long as the limit on all text allows."""
     random = np.random.default_rng(0)
     vocabulary = list(filter(str.isascii, rotcore.load("spacy-en-10k").words))
     length = (0.97 * LIMITS.text_mb * MB / count - 110) / 8
@@ -123,11 +127,14 @@ def counts(path):
 
 
 class Visit:
+    """One visitor's tab on the server."""
+
     def __init__(self, browser, server):
         self.url, self.page = server.url, visitor(browser)
         self.page.context.set_default_timeout(1_200_000)
 
     def open(self, *views):
+        """Open each view in turn, and fail if one shows an error."""
         for view in views:
             self.page.goto(f"{self.url}/{view}")
             settle(self.page)
@@ -137,10 +144,12 @@ class Visit:
             assert not alerts.count(), f"{view}: {alerts.all_inner_texts()}"
 
     def send(self, path):
+        """Upload a file, and return its id."""
         self.open("")
         return upload(self.page, path)
 
     def encode(self, path):
+        """Upload and encode a table of texts, then open its overview and place a new text."""
         self.open("")
         before = query(self.page)["model"]
         self.page.set_input_files("input[type=file]", path)
@@ -152,6 +161,7 @@ class Visit:
         )
 
     def everything(self, path):
+        """Upload a model, take it through the main screens, and erase from it."""
         model = f"model={self.send(path)}{TOPICS}"
         self.open(*(f"{screen}?{model}" for screen in ("overview", "component", "word", "explain")))
         self.page.get_by_role("link", name="Erase this").click()

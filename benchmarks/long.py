@@ -12,10 +12,14 @@ from benchmarks.measure import private_peak, report, timed
 from tools.browser import OWN, chromium, own_machine, query, settle, visitor
 
 MATRIX_MB = 1.2e9 / 2**20
+"""The size of 1,000,000 × 300 float32 values."""
 CAP_MB = 1024
+"""The memory that the server is allowed, which is less than the matrix takes."""
 
 
 def files():
+    """Return the paths of a matrix of a million rows and of its list of words."""
+
     def write_vectors(path):
         with path.open("wb") as out:
             np.save(out, np.tile(navec().vectors, (10, 1)))
@@ -28,6 +32,7 @@ def files():
 
 
 def measured(name, *command):
+    """Run a command, and report its peak private memory as a share of the matrix."""
     with (
         subprocess.Popen(command, stderr=subprocess.DEVNULL) as process,
         private_peak(process.pid) as memory,
@@ -55,7 +60,10 @@ def run():
 
 
 def app(browser, home, when):
-    """The system refuses the server more than the cap, counting even what it only reserves."""
+    """Report the server's peak private memory while it shows the model under a cap.
+
+    The system refuses the server more than the cap, and counts even what it only reserves.
+    """
     capped = ["prlimit", f"--data={CAP_MB << 20}", *OWN]
     with own_machine(home, *files(), command=capped) as server, private_peak(server.pid) as memory:
         page = visitor(browser)

@@ -16,9 +16,12 @@ missed = []
 
 
 def report(name, value, detail="", at_least=None, at_most=None):
-    target = (
-        f"≥ {at_least:g}" if at_least is not None else "" if at_most is None else f"≤ {at_most:g}"
-    )
+    """Print a figure beside its target, and add its name to `missed` if it falls short."""
+    target = ""
+    if at_least is not None:
+        target = f"≥ {at_least:g}"
+    elif at_most is not None:
+        target = f"≤ {at_most:g}"
     is_met = (at_least is None or value >= at_least) and (at_most is None or value <= at_most)
     if not is_met:
         missed.append(name)
@@ -28,19 +31,20 @@ def report(name, value, detail="", at_least=None, at_most=None):
 
 
 def timed(call):
+    """Return the seconds that a call takes, and its result."""
     start = time.perf_counter()
     result = call()
     return time.perf_counter() - start, result
 
 
 def race(*calls, rounds=5):
-    """Each call's median time. They take turns, so that a slow spell hits all alike."""
+    """Return each call's median time. They take turns, so that a slow spell hits all alike."""
     times = [[timed(call)[0] for call in calls] for _ in range(rounds)]
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 
 def in_new_process(code, setup="import rotcore"):
-    """The seconds that the code takes, and the process's peak memory in MB (Linux)."""
+    """Return the seconds that the code takes in a new process, and its peak MB (Linux)."""
     program = "\n".join(
         [
             textwrap.dedent(setup),
@@ -57,7 +61,10 @@ def in_new_process(code, setup="import rotcore"):
 
 @contextmanager
 def private_peak(pid):
-    """A process's memory in MB, without mapped files, which the system can drop (Linux)."""
+    """Yield an object whose `peak` and `last` follow a process's memory in MB (Linux).
+
+    Mapped files are not counted, since the system can drop them.
+    """
     memory, stop = SimpleNamespace(peak=0, last=0), threading.Event()
 
     def watch():

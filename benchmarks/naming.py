@@ -10,6 +10,7 @@ from rotcore.naming import english
 from rotcore.naming.namers import namer_of
 
 SAMPLES = {"spacy-en-10k": 75, "navec-news-10k": 50}
+"""The least percentage of each built-in model's real components that must get a name."""
 
 
 def run(held_out, tagged):
@@ -29,7 +30,7 @@ def run(held_out, tagged):
 
 
 def speed(name):
-    """In new processes, so that loading the lexicon counts."""
+    """Report the time of an overview beside ICA's, in new processes so that the lexicon counts."""
     setup = f"import rotcore; m = rotcore.load({name!r})"
     rotating = "rotation = rotcore.rotate(m, 'ica')"
     turns = [
@@ -46,6 +47,8 @@ def speed(name):
 
 
 def names(model, least=None):
+    """Report the share of real components that are named, also with the words shuffled."""
+
     def share(descriptions):
         return 100 * np.mean(
             [bool(each.leading.name) for each in descriptions if not each.is_noise]
@@ -60,7 +63,10 @@ def names(model, least=None):
 
 
 def parts_of_speech(path):
-    """Against each word's commonest tag, among nouns, verbs, adjectives and adverbs."""
+    """Report how often an English word's part of speech is its commonest tag in a corpus.
+
+    Only nouns, verbs, adjectives and adverbs count.
+    """
     tags = {"NOUN": "nouns", "VERB": "verbs", "ADJ": "adjectives", "ADV": "adverbs"}
     seen = defaultdict(Counter)
     for line in filter(None, path.read_text("utf-8").splitlines()):

@@ -15,6 +15,7 @@ JUDGES = {
     "navec-news-10k": ("hf:FacebookAI/xlm-roberta-base", "▁{}"),
     "spacy-en-10k": ("hf:google-bert/bert-base-uncased", "{}"),
 }
+"""For each model, another model that judges its poles, and how that one spells a whole word."""
 
 
 def run():
@@ -71,7 +72,10 @@ def one_model(name):
 
 
 def judge_for(model, name, spelling):
-    """Another model's centred unit vectors, for the words that it has as whole tokens."""
+    """Return another model's centred unit vectors for the words that it has as whole tokens.
+
+    The share of the words that it has is returned too.
+    """
     judge = rotcore.load(name)
     words = [word for word in model.words if spelling.format(word) in judge.index]
     vectors = judge.unit([judge.index[spelling.format(word)] for word in words])
@@ -79,7 +83,10 @@ def judge_for(model, name, spelling):
 
 
 def judged_coherence(rotation, judge):
-    """Of the poles that the model itself finds the more coherent."""
+    """Return the mean coherence that the judge finds in one pole of each component.
+
+    That pole is the one that the model itself finds the more coherent.
+    """
     scores = []
     for k in range(len(rotation)):
         poles = rotation.component(k).poles

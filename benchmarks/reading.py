@@ -65,6 +65,8 @@ def run():
 
 
 def refusals():
+    """Report how quickly files that would fill the memory are refused, under a cap of 1 GB."""
+
     def endless(start, piece):
         return gzip.compress(start) + gzip.compress(piece * (2**24 // len(piece))) * 600
 

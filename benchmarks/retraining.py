@@ -26,7 +26,11 @@ def run():
 
 
 def forecast(first, second):
-    """To survive is to have 10 of the top 15 words in the top 50 of one of the other's poles."""
+    """Report how well `is_stable` foretells which components survive a retraining.
+
+    A component survives if 10 of a pole's top 15 words are in the top 50 of one of the other
+    model's poles.
+    """
 
     def poles(rotation, k, top):
         return [set(pole.words) for pole in rotation.component(k, top).poles]

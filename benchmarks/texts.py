@@ -49,7 +49,10 @@ def run(banking):
 
 
 def precision(scores, labels):
-    """Of each category's best column, with either sign, among the ten on which it lies furthest."""
+    """Return the mean over the categories of the average precision of each one's best column.
+
+    The best is sought, with either sign, among the ten columns on which the category lies furthest.
+    """
     best = []
     for label in np.unique(labels):
         inside = labels == label
@@ -62,6 +65,7 @@ def precision(scores, labels):
 
 
 def categories(model, least):
+    """Report how well ICA's components match the categories, beside other methods and a null."""
     rotation, labels = rotcore.rotate(model, "ica"), model.columns["category"].astype(str)
     count, random = len(rotation), np.random.default_rng(0)
     with warnings.catch_warnings(action="ignore"):
@@ -89,7 +93,7 @@ def categories(model, least):
 
 
 def to_overview(path):
-    """With Streamlit imported, as it is on a server."""
+    """Report the time and memory from CSV to overview, with Streamlit imported as on a server."""
     whole, peak = in_new_process(TO_OVERVIEW.format(path=path), IMPORTS)
     alone, _ = in_new_process(ENCODING.format(path=path), IMPORTS)
     report(
@@ -102,7 +106,7 @@ def to_overview(path):
 
 
 def reference():
-    """Against the makers' own weights, run in NumPy."""
+    """Report the encoder's largest error against the makers' own weights, run in NumPy."""
     content = Path(hf_hub_download(MAKERS, "model.safetensors")).read_bytes()
     start = 8 + int.from_bytes(content[:8], "little")
     weights = {
@@ -124,6 +128,8 @@ def reference():
 
 
 def bert(weights, ids):
+    """Return MiniLM's mean-pooled unit vector for these token ids."""
+
     def dense(x, name):
         return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
 
@@ -155,6 +161,8 @@ def bert(weights, ids):
 
 
 def parquet():
+    """Report whether the time and memory to read Parquet grow in step with the rows."""
+
     def table(rows):
         def write(path):
             values = np.random.default_rng(0).standard_normal(rows * 768, np.float32)

@@ -34,6 +34,7 @@ def few_rows():
 
 
 def products():
+    """Report the time of ICA on GPT-2, counted in matrix products of its size."""
     model, turn = rotcore.load(GPT2), np.eye(768, dtype=np.float32)
     rows = model.vectors[:20_000].copy()
     most = 180  # the peer runs about as long as ICA, so that slow spells hit both alike
@@ -46,6 +47,7 @@ def products():
 
 
 def busy():
+    """Report how much the default threads slow ICA down while other processes use the cores."""
     model = rotcore.load("spacy-en-10k")
 
     def with_one_thread():
@@ -71,7 +73,7 @@ def stability():
 
 
 def stand_in(path):
-    """For a 7B model's table: GPT-2's tokens and 1,000 made topics, in 4,096 dimensions."""
+    """Write a stand-in for a 7B model: GPT-2's tokens and 1,000 made topics in 4,096 dimensions."""
     tokens, random = rotcore.load(GPT2).first(32_000), np.random.default_rng(0)
     real = tokens.unit(slice(None)) - tokens.mean.astype(np.float32)
     topics = random.exponential(0.3, (32_000, 1000)) * (random.random((32_000, 1000)) < 0.002)

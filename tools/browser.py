@@ -38,6 +38,7 @@ def free_port() -> int:
 
 @contextmanager
 def _running(command: Sequence[object], port: int, home: Path, cwd: Path) -> Iterator[Server]:
+    """Start a server, yield it once it listens on the port, and kill it afterwards."""
     environment = os.environ | {"ROTCORE_HOME": str(home)}
     process = subprocess.Popen(
         list(map(str, command)), cwd=cwd, env=environment, stdout=subprocess.DEVNULL
@@ -59,18 +60,20 @@ def _running(command: Sequence[object], port: int, home: Path, cwd: Path) -> Ite
 
 
 def own_machine(home: Path, *arguments: object, command: Sequence[object] = OWN, cwd: Path = ROOT):
+    """Return a context manager that runs the `rotcore` command, with its store in `home`."""
     port = free_port()
     return _running([*command, *arguments, "--no-browser", "--port", port], port, home, cwd)
 
 
 def preceded_by(code: str) -> Sequence[str]:
-    """The `rotcore` command, in a process that first runs `code`."""
+    """Return the `rotcore` command, for a process that first runs `code`."""
     return (*OWN[:-1], f"{code}; {OWN[-1]}")
 
 
 def shared_server(
     home: Path, script: Path = ROOT / "app.py", python: Sequence[object] = (sys.executable,)
 ):
+    """Return a context manager that runs a script with `streamlit run`, as a host does."""
     port = free_port()
     flags = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
     command = [
@@ -87,7 +90,10 @@ def shared_server(
 
 @contextmanager
 def chromium(light: bool = False) -> Iterator[Browser]:
-    """A light one loads a page in half the time, and is no guide to what a visitor waits."""
+    """Yield a running Chromium.
+
+    A `light` one loads a page in half the time, and so is no guide to how long a visitor waits.
+    """
     program, flags = (LIGHT_CHROMIUM, ["--js-flags=--no-opt"]) if light else (CHROMIUM, [])
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
@@ -98,7 +104,7 @@ def chromium(light: bool = False) -> Iterator[Browser]:
 
 
 def visitor(browser: Browser, viewport: dict[str, int] = DESKTOP, dark: bool = False) -> Page:
-    """A page in a browser profile of its own."""
+    """Return a page in a browser profile of its own."""
     context = browser.new_context(
         viewport=viewport,
         color_scheme="dark" if dark else "light",
@@ -128,11 +134,12 @@ def settle(page: Page) -> None:
 
 
 def query(page: Page) -> dict[str, str]:
+    """Return the settings in the page's current address."""
     return dict(parse_qsl(urlsplit(page.evaluate("location.href")).query))
 
 
 def upload(page: Page, *paths: Path) -> str:
-    """Choose files on the first screen, and give the id that they get."""
+    """Choose files on the first screen, and return the id that they get."""
     settle(page)
     before = query(page).get("model")
     page.set_input_files("input[type=file]", paths)

@@ -24,10 +24,17 @@ from rotcore.naming.russian import romanised
 
 PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 KINDS = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
+"""The part of speech for each synset type in a WordNet sense key."""
 PROBE_WORDS = 200
+"""How many everyday words of each language are kept, by which a model's language is told."""
 MOST_GLOSSES = 4
-COGNATE, FAMILIAR = 0.75, 3
+"""The most English glosses that are kept for a lemma."""
+COGNATE = 0.75
+"""An English word spelled this much like the romanised lemma is probably its translation."""
+FAMILIAR = 3
+"""A gloss that disagrees with the concepts is dropped, unless it has this many votes."""
 NEAR_BEST_SENSE = 0.05
+"""A word's senses that score within this of its best one also count for the concept."""
 
 
 @dataclass
@@ -36,10 +43,11 @@ class Synset:
     definition: str
     broader: list[str]
     uses: Counter[str] = field(default_factory=Counter)
-    """In SemCor, by lemma; with a little more for an earlier sense."""
+    """Each lemma's count in SemCor, with a little added for an earlier sense to break ties."""
 
 
 def read_wordnet(folder):
+    """Return WordNet's synsets, by their offset and part of speech."""
     synsets = {}
     for letter, part in PARTS.items():
         for line in (folder / f"data.{part}").read_text().splitlines():
@@ -60,7 +68,7 @@ def read_wordnet(folder):
 
 
 def read_list(path):
-    """Each one-word lemma's synsets."""
+    """Return the synsets of each one-word lemma in a Wiktionary list."""
     senses = defaultdict(list)
     for line in path.read_text("utf-8").splitlines():
         fields = line.split("\t")
@@ -71,7 +79,7 @@ def read_list(path):
 
 
 def english_rows(synsets):
-    """Each lemma, and its uses by part of speech; p is a proper name."""
+    """Yield each English lemma with its uses by part of speech, where p is a proper name."""
     uses = defaultdict(Counter)
     for name, synset in synsets.items():
         for lemma in filter(str.isalpha, synset.lemmas):
@@ -82,6 +90,7 @@ def english_rows(synsets):
 
 
 def irregular_rows(folder):
+    """Yield each irregular form, after the letter of its part of speech, with its lemma."""
     for letter, part in PARTS.items():
         for line in (folder / f"{part}.exc").read_text().splitlines():
             form, *lemmas = line.split()
@@ -90,12 +99,16 @@ def irregular_rows(folder):
 
 
 def concepts_by_synset(synsets):
-    """Each concept's words, in the senses whose definitions are nearest to its other words."""
+    """Return the names of the concepts that each synset belongs to.
+
+    A concept's word is taken in the senses whose definitions are nearest to its other words.
+    """
     model = rotcore.load("spacy-en-10k")
     vectors = unit_rows(model.unit(slice(None)) - model.mean)
 
     def direction(words, without):
         rows = {model.index.get(word.lower(), 0) for word in words if word.lower() != without}
+        # The commonest words say nothing of a topic. Unknown ones got row 0, so they go too.
         return unit_rows(vectors[[row for row in rows if row > 150]].sum(axis=0))
 
     senses = defaultdict(list)
@@ -122,7 +135,7 @@ def concepts_by_synset(synsets):
 
 
 def glosses(word, names, synsets, english, listed_beside):
-    """The English entries that a lemma's senses were translated from, the commonest first."""
+    """Return the English entries that a lemma's senses were translated from, commonest first."""
     votes = Counter()
     for name in names:
         synset = synsets[name]
@@ -174,7 +187,10 @@ def build(wordnet, lists):
             write(code, rows)
 
     def everyday(senses):
-        """Nouns and adjectives, since a model may lack the dictionary form of a verb."""
+        """Return a language's most used nouns and adjectives.
+
+        Verbs are left out, since a model may lack their dictionary form.
+        """
         uses = {
             lemma: max(synsets[name].uses.total() * (name[-1] in "na") for name in names)
             for lemma, names in senses.items()

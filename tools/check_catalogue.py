@@ -11,6 +11,7 @@ from rotcore.sources.catalogue import CATALOGUE
 
 
 def check(parts: list[str]) -> int:
+    """Try each entry whose name has one of `parts`, or all of them, and return how many failed."""
     failures = 0
     for name, entry in CATALOGUE.items():
         if parts and not any(part in name for part in parts):

@@ -12,7 +12,11 @@ def _read(name: str) -> str:
 
 
 def wordnet_glosses(with_headwords: bool = False) -> list[str]:
-    """Each definition and example once. A gloss is repeated under each of its synonyms."""
+    """Return each of WordNet's definitions and examples once.
+
+    The dictionary repeats a gloss under each synonym. With `with_headwords`, each of those is kept
+    whole, after its headword.
+    """
     lines: dict[str, None] = {}
     for entry in re.split(r"\n(?=\S)", _read("wn")):
         headword, _, body = entry.partition("\n")
@@ -26,5 +30,6 @@ def wordnet_glosses(with_headwords: bool = False) -> list[str]:
 
 
 def paragraphs(name: str) -> list[str]:
+    """Return a dictionary's paragraphs, without its bracketed notes and pronunciations."""
     text = re.sub(r"\[.*?\]|\\.*?\\", " ", _read(name))
     return [" ".join(paragraph.split()) for paragraph in text.split("\n\n")]
