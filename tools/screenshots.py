@@ -14,7 +14,7 @@ from tools.browser import ROOT, chromium, own_machine, settle, upload, visitor
 
 CLEANED = Recipe.of_lists(10_000, split(EXAMPLES[0].lists)).applied_to("spacy-en-10k")
 VIEWS = {
-    "component": "component?model=navec-news-10k&method=ica&k=12",
+    "component": "component?model=spacy-en-10k&method=svd&k=3",
     "choose": "",
     "overview": "overview",
     "rotation": "rotation?model=spacy-en-10k",

@@ -108,16 +108,13 @@ def test_html(report):
             texts.add(data)
 
     tags, texts = [], set()
-    Reader().feed(exported("html", report).decode())
+    page = exported("html", report).decode()
+    Reader().feed(page)
     assert {*WORDS, "@name & <i>", "é‹U+0001›"} - {"é\x01"} <= texts
-    assert [each["id"] for name, each in tags if name == "article"] == [
-        "0",
-        "1",
-        "2",
-    ]
-    assert not [
-        name for name, attributes in tags if "src" in attributes or name in ("b", "i", "link")
-    ]
+    assert [each["id"] for name, each in tags if name == "article"] == list("012")
+    assert not [name for name, attributes in tags if "src" in attributes or name == "link"]
+    markup = [each for each in (*WORDS, "@name & <i>", report.about.title) if "<" in each]
+    assert not [each for each in markup if each in page]
 
 
 @pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])

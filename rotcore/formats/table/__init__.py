@@ -323,7 +323,7 @@ def naming_column(table: Table, by_rule: list[Column]) -> tuple[list[Column], bo
     if names is None:
         names = by_rule
         is_id = not names or names[0].is_headed_as_id or not names[0].cells or _is_coded(names[0])
-        texts = [each for each in table.free("text") if _holds_texts(each)]
+        texts = [each for each in table.free("text") if _is_prose(each)]
         if texts and text is None and (is_id or names[0] in texts or names[0].kind == "number"):
             names = [
                 max(
@@ -331,7 +331,7 @@ def naming_column(table: Table, by_rule: list[Column]) -> tuple[list[Column], bo
                     key=lambda each: (each.key in TEXT_HEADINGS, len("".join(set(each.cells)))),
                 )
             ]
-    return names, text is None and bool(names) and _holds_texts(names[0])
+    return names, text is None and bool(names) and _is_prose(names[0])
 
 
 def naming_roles(columns: list[Column], of_texts: bool) -> dict[str, list[Column]]:
@@ -342,7 +342,7 @@ def naming_roles(columns: list[Column], of_texts: bool) -> dict[str, list[Column
     return {"names": [], "text": columns} if of_texts else {"names": columns, "text": []}
 
 
-def _holds_texts(column: Column) -> bool:
+def _is_prose(column: Column) -> bool:
     """Return whether a column holds texts. Under a heading such as "comment", phrases will do."""
     are_phrases = 2 * sum(" " in cell for cell in column.cells) > len(column.cells)
     return are_texts(column.cells) or (column.key in TEXT_HEADINGS and are_phrases)
