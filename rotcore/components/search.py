@@ -29,7 +29,11 @@ class Search:
     def matches(self, query: str) -> list[int]:
         """Return the rows that the query may mean: the nearest in spelling first, then by row."""
         stem, _, tag = query.rpartition("_")
-        forms = [query, query.strip(), query.strip().replace(" ", "_"), f"{stem}_{tag.upper()}"]
+        forms = [query, query.strip(), query.strip().replace(" ", "_")]
+        # A tag may be typed in lower case, but "york" in new_york is none unless the model has it.
+        tagged = f"{stem}_{tag.upper()}"
+        if any(self._words[row].endswith(f"_{tag.upper()}") for row in self._rows[fold(tagged)]):
+            forms.append(tagged)
         forms.append(query.strip(AROUND_A_WORD))
         rows = next(filter(None, (self._rows[fold(form)] for form in forms)), [])
 

@@ -52,3 +52,54 @@ def test_back_undoes_an_automatic_choice_in_one_press(visit, own):
     page.go_back()
     settle(page)
     assert query(page) == before
+
+
+class Relay:
+    """It stands between a page and its server, and can hold back the server's messages."""
+
+    def __init__(self, page):
+        self.page, self.held = page, None
+        page.route_web_socket("**/stream", self.connect)
+
+    def connect(self, socket):
+        self.socket = socket
+        socket.connect_to_server().on_message(self.receive)
+
+    def receive(self, message):
+        if self.held is None:
+            self.socket.send(message)
+        else:
+            self.held.append(message)
+
+    def hold_until(self, text):
+        for _ in range(2000):
+            if any(text in message for message in self.held):
+                return
+            self.page.evaluate("new Promise(requestAnimationFrame)")
+        raise TimeoutError(text)
+
+    def release(self):
+        while self.held:
+            self.socket.send(self.held.pop(0))
+        self.held = None
+
+
+def test_going_back_faster_than_the_page_is_drawn_leaves_the_history_whole(visit, own):
+    page = visit(f"{own}/_stcore/health", wait=False)
+    relay = Relay(page)
+    page.goto(f"{own}/component?model=wordnet-seed-1&words=600&k=5")
+    settle(page)
+    for screen in ("Overview", "Components"):
+        page.locator("nav.top").get_by_text(screen, exact=True).click()
+        settle(page)
+    entries = "navigation.entries().map((entry) => entry.url)"
+    before = page.evaluate(entries)
+    relay.held = []  # so that the overview arrives when the visitor has already left it
+    page.go_back()
+    relay.hold_until(b'class="overview')
+    page.go_back()
+    relay.release()
+    settle(page)
+    assert page.evaluate(entries) == before
+    at_component(page, 5)
+    assert query(page)["method"] == "svd"

@@ -118,3 +118,8 @@ def test_combining_hides_nothing_and_importing_adds_nothing_twice(written):
         assert each.name.strip() in f"{shown.name}\n{shown.text}"
         assert each.text in shown.text
     assert news(news([], written), written) == []
+
+
+@pytest.mark.parametrize("query", ["paris_hilton", "the_end", "печь_adj"])
+def test_what_follows_an_underscore_is_not_dropped(query):
+    assert Search(WORDS).matches(query) == []

@@ -10,25 +10,30 @@ from rotcore.base.errors import RotcoreError, as_path
 from rotcore.base.progress import Progress, checked
 from rotcore.base.wording import counted, quoted
 from rotcore.comparison.pair import Pair
+from rotcore.components.clusters import usual_threshold
+from rotcore.components.component import Component
+from rotcore.components.rotation import TOP, Rotation
 from rotcore.models.embedding import Embedding
 from rotcore.present.figures import matches, placed, printing
 from rotcore.present.figures.kinds import Picture
-from rotcore.present.files import contents, spreadsheet
+from rotcore.present.files import EXPORTS, contents, spreadsheet
 from rotcore.present.files.replacing import write_whole
 from rotcore.present.files.vectors import FORMATS, spaceless
+from rotcore.present.report import Report
 from rotcore.questions.erasing import Cleaned
 from rotcore.questions.placing import Placement
+from rotcore.sources.source import About
 
 
 def save(
-    result: Embedding | Placement | Pair,
+    result: Embedding | Rotation | Component | Placement | Pair,
     path: str | os.PathLike[str],
     *,
     drop_in: bool = True,
     keep_erased: bool = False,
     progress: Progress | None = None,
 ) -> None:
-    """Save a model, placed words or a pair, in the format that the path ends in.
+    """Save a result in the format that the path ends in.
 
     A cleaned model is saved as a drop-in replacement, with every row of what it was loaded from,
     unless you asked for fewer `words` or pass `drop_in=False`. A column that was erased is left
@@ -37,14 +42,31 @@ def save(
     path, progress = as_path(path), checked(progress)
     if isinstance(result, Embedding):
         _save_model(result, path, drop_in, keep_erased, progress)
+    elif isinstance(result, Rotation | Component):
+        report = _report_of(result)
+        export = EXPORTS[kind_of(path, EXPORTS)]
+        refuse_to_replace(path, report.rotation.model.original.stamps)
+        write_whole(path, lambda out: export.write(out, report))
     elif isinstance(result, Placement | Pair):
         kind = kind_of(path, [*printing.FORMATS, *spreadsheet.WRITERS])
         refuse_to_replace(path, result.sources)
         write_whole(path, partial(_write, result, kind))
     else:
         raise RotcoreError(
-            f"Only a model, a placement or a pair can be saved, not {type(result).__name__}."
+            "Only a model, a rotation, a component, a placement or a pair can be saved, not "
+            f"{type(result).__name__}. The app's Export menus have every other figure and table."
         )
+
+
+def _report_of(result: Rotation | Component) -> Report:
+    """Return what an export says of all of a rotation's components, or of one."""
+    rotation = result if isinstance(result, Rotation) else result.rotation
+    about = About("", counted(len(rotation.model), rotation.model.noun))
+    usual = usual_threshold(rotation.model)
+    if isinstance(result, Rotation):
+        return Report(about, rotation, TOP, usual)
+    threshold = usual if result.threshold is None else result.threshold
+    return Report(about, rotation, result.top, threshold, shown=[result.k])
 
 
 def kind_of(path: Path, kinds: Collection[str]) -> str:

@@ -101,13 +101,14 @@ async function sendText(isOver) {
 // passed through, while they wait for their defaults, their components' new numbers, a cleaned
 // model's private id or a training. Back would lead forward again from those, so they are replaced.
 history.pushState = (state, title, url) => {
+  // The app never changes the screen itself, so this is a late answer from one that has been left.
+  if (new URL(url, location.href).pathname !== location.pathname) return;
   const now = new URLSearchParams(location.search);
   const isSettled = now.has("rows") || ["words", "dims", "threshold"].every((name) => now.has(name));
   const isBeingSealed = ["model", "a", "b"].some((name) =>
     now.get(name)?.startsWith("erased:") && new URL(url, location.href).searchParams.get(name)?.startsWith("cleaned:"));
   const isPassing = now.has("training") || now.has("was") || isBeingSealed || !isSettled;
-  const isSameScreen = new URL(url, location.href).pathname === location.pathname;
-  if (isSameScreen && (isPassing || new URL(url, location.href).href === location.href)) history.replaceState(state, title, url);
+  if (isPassing || new URL(url, location.href).href === location.href) history.replaceState(state, title, url);
   else addEntry(url);
 };
 
