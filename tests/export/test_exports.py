@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 import shutil
 import subprocess
 import tracemalloc
@@ -17,10 +18,13 @@ from hypothesis import strategies as st
 import rotcore
 from rotcore.components.annotations import Annotation
 from rotcore.formats import File, npy
+from rotcore.present.figures.columns import Headed, balanced
+from rotcore.present.figures.pictures import picture
 from rotcore.present.files import EXPORTS, listings, spreadsheet
 from rotcore.present.files.annotation_csv import annotations_csv, read_annotations
 from rotcore.present.report import Report
 from rotcore.sources.source import About
+from tests import extension
 from tests.made import AWKWARD, random_model
 from tests.screens import exported
 
@@ -133,6 +137,7 @@ def test_latex_compiles(report, tmp_path, engine, picked):
         stdin=subprocess.DEVNULL,
     )
     assert run.returncode == 0, run.stdout.decode(errors="replace")[-1500:]
+    assert b"already defined" not in run.stdout
     printed = subprocess.check_output(["pdftotext", "t.pdf", "-"], cwd=tmp_path, text=True)
     for word in ("=1+2", "</script>", "50%_a&b", "\\input{x}", "$x$", "[y]"):
         assert word in printed or word not in expected
@@ -145,9 +150,14 @@ def named(english_ica):
 
 
 def drawn(report):
-    picture = ElementTree.fromstring(exported("svg", report))
-    assert not any(len(each) for each in picture.findall(".//{*}text"))
-    return [each.text for each in picture.findall(".//{*}text")]
+    svg = ElementTree.fromstring(exported("svg", report))
+    assert not any(len(each) for each in svg.findall(".//{*}text"))
+    return [each.text for each in svg.findall(".//{*}text")]
+
+
+def written(report):
+    """Return the texts of a report's picture, without the time that it takes to print them."""
+    return [each.text for each in picture(report).figures[0].texts]
 
 
 @pytest.mark.parametrize("kind", ["csv", "html", "tex", "svg"])
@@ -169,9 +179,72 @@ def test_picked_components_make_a_short_table(named):
 
 def test_the_picture_of_an_overview_has_every_name(named):
     names = [each.leading.name for each in named.overview.descriptions if each.leading.name]
-    assert Counter(names) <= Counter(drawn(named))
+    text = " ".join(drawn(named))
+    assert all(text.count(name) >= count for name, count in Counter(names).items())
     assert {"Sport", "What English knows"} <= set(drawn(named))
     assert "Sport" not in drawn(replace(named, shown=[]))
+
+
+def test_an_overview_wraps_long_names_and_marks_a_theme_that_continues(named):
+    name = "a name that is far too long for one line of a column"
+    k = named.rotation.find("golf")[0]
+    own = replace(named, annotations={k: Annotation("ica", k, ["golf"], name)})
+    [sheet] = picture(own).figures
+    assert name in " ".join(each.text for each in sheet.texts)
+    headings = " ".join(each.text for each in sheet.texts if each.bold)
+    boxes = len(sheet.boxes) - headings.count("(continued)")
+    assert boxes == len(named.overview.themes({}).keys() - {"Unnamed"}) < len(sheet.boxes)
+
+
+@pytest.mark.parametrize("count", [21, 60])
+def test_a_small_overview_fills_its_width(named, count):
+    [sheet] = picture(replace(named, shown=range(count))).figures
+    assert max(box.x + box.width for box in sheet.boxes) == pytest.approx(sheet.width)
+
+
+@given(st.lists(st.lists(st.integers(1, 4), min_size=1), max_size=6), st.integers(1, 5))
+def test_columns_hold_every_item_once_and_in_order(lists, count):
+    columns = balanced([Headed(2, 3, items) for items in lists], count)
+    parts = [part for column in columns for part in column]
+    assert len(columns) <= count
+    assert [(part.number, at) for part in parts for at in range(part.start, part.stop)] == [
+        (number, at) for number, items in enumerate(lists) for at in range(len(items))
+    ]
+
+
+@pytest.mark.parametrize("shown", [None, [3], [3, 4]])
+def test_a_picture_is_legible_on_an_a4_page(named, shown):
+    svg = exported("svg", replace(named, shown=shown)).decode()
+    width, height = map(float, ElementTree.fromstring(svg).get("viewBox").split()[2:])
+    sizes = [float(size) for size in re.findall(r"font[^;]*?([\d.]+)px", svg)]
+    assert min(sizes) * (17 / 2.54 * 72) / width >= 6
+    assert height * 17 / width < 25
+
+
+def test_a_picture_and_a_table_list_the_same_poles(russian_svd):
+    picked = Report(About("m", "Russian"), russian_svd, 15, 0.6, shown=[1, 3, 5], is_picked=True)
+    in_table = re.findall(r"(?m)^(\d)\$\^(.)", exported("tex", picked).decode())
+    in_picture = re.findall(r"(?m)^(\d) · (\w+) pole", "\n".join(written(picked)))
+    assert len(in_table) > 3
+    assert in_picture == [(k, {"+": "positive", "-": "negative"}[sign]) for k, sign in in_table]
+
+
+def test_a_persons_name_is_the_title_in_the_full_table(report):
+    table = exported("tex", replace(report, shown=[1])).decode()
+    assert r"{\bfseries @name \& <i>}" in table
+    assert r"{\itshape two  lines, 100\%}" in table
+
+
+def test_a_method_without_signs_shows_one_pole_and_no_sign(monkeypatch):
+    extension.register(monkeypatch)
+    rotation = rotcore.rotate(extension.chords(), "centres")
+    one = Report(About("m", "Chords"), rotation, 5, 0.6, shown=[1])
+    picked = replace(one, shown=[1, 2], is_picked=True)
+    table = exported("tex", one).decode()
+    assert "Negative" not in table
+    assert [row.count("&") for row in table.splitlines() if row.startswith("&")] == [1]
+    assert "$^" not in exported("tex", picked).decode()
+    assert not [text for text in written(one) + written(picked) if "pole" in text]
 
 
 def test_a_picture_of_picked_components_has_their_words(named):

@@ -1,30 +1,37 @@
 """A component, a few components or a whole overview, as a picture to post or print."""
 
-import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 
 from rotcore.base.wording import counted, visible
 from rotcore.components.component import Pole
 from rotcore.methods.table import METHODS
 from rotcore.naming.descriptions import PoleDescription
 from rotcore.naming.overview import UNNAMED, Entry, fold_away
+from rotcore.present.figures.columns import Headed, balanced
 from rotcore.present.figures.fonts import width_of
 from rotcore.present.figures.kinds import Box, Picture, Sheet, Text
 from rotcore.present.figures.palette import FAINT, GREY, INK, NEGATIVE, POSITIVE, theme_colour
+from rotcore.present.figures.picked import listed_poles
 from rotcore.present.figures.typesetting import fitted, paragraph, wrapped
 from rotcore.present.report import Report
 
-WIDTH, GAP, PADDING = 920, 10, 10
-COLUMN, LINE, NAME_SIZE = 222, 19, 14
+WIDTH, SMALLEST = 900, 12
+"""When a picture of this width is printed 17 cm wide, type of this size comes to 6 points."""
+GAP, PADDING = 8, 10
+LAYOUTS = (3, 15), (4, 13), (5, SMALLEST)
+"""The overview's number of columns and size of type. The first to fit a page is taken."""
+TALLEST_COLUMN = 1050
+"""Columns of this height leave room on an A4 page for the title, the credit and a caption."""
+LINE, THEME_MARGIN = 1.3, 12
+"""The height of a line of the overview, in sizes of its type, and what a box adds to its lines."""
 FEW = 20
 """Up to this many components get a row each. More are drawn as an overview."""
 POLE_TEXTS, NOISE_TEXTS = 10, 4
 """A slide has room for so many texts of a real pole. A pole that is noise needs fewer."""
 MOST_UNNAMED = 30
 """An overview with more named poles than this leaves out the unnamed ones."""
-SHORTEST_PART = 3
-"""A theme is split between two columns only if each gets this many names, so none is stranded."""
 
 
 @dataclass(frozen=True)
@@ -92,25 +99,34 @@ def _note_lines(note: str, size: float, room: float) -> list[str]:
 
 
 def _few(report: Report) -> Picture:
-    """Return a picture with a row for each component: its name, and its leading pole's words."""
+    """Return a picture with a row for each listed pole: its name, its sign and its words."""
     sheet, left, y = Sheet(visible(report.title), WIDTH), 300, 50.0
-    room = WIDTH - PADDING - left
+    room, name_room = WIDTH - PADDING - left, left - 2 * PADDING
     sheet.texts.append(_heading(sheet.title, 0, 28, 26, WIDTH))
-    for component, description, annotation in report.entries():
-        about = description.leading
-        [pole] = (pole for pole in component.poles if pole.sign == description.sign)
-        groups = groups_of(report, pole, about.is_noise)
-        unnamed = about.title if about.is_noise or groups.is_prose else UNNAMED
-        name = visible(annotation.name.strip()) or about.name or unnamed
-        sheet.texts.append(_heading(name, PADDING, y + 26, 17, left - 2 * PADDING))
-        place = " · ".join(filter(None, [str(component.k), about.theme]))
-        sheet.texts.append(Text(PADDING, y + 46, fitted(place, 13, left - 2 * PADDING), 13, FAINT))
-        bottom = _write(sheet, left, y + 4, wrapped(groups.brief, 16, room), 16)
-        bottom = _write(sheet, left, bottom, _note_lines(annotation.text, 14, room), 14, FAINT)
-        height = max(bottom - y, 48) + 14
-        sheet.boxes.append(Box(0, y, WIDTH, height, theme_colour(about.theme or "")))
-        y += height + 7
+    for component, _, annotation in report.entries():
+        poles = listed_poles(component, annotation)
+        for pole, own_name in poles:
+            about = pole.description
+            groups = groups_of(report, pole, about.is_noise)
+            unnamed = about.title if about.is_noise or groups.is_prose else UNNAMED
+            name = visible(own_name) or about.name or unnamed
+            sheet.texts.append(_heading(name, PADDING, y + 26, 17, name_room))
+            place = " · ".join(filter(None, [str(component.k), _side(pole), about.theme]))
+            sheet.texts.append(Text(PADDING, y + 46, fitted(place, 13, name_room), 13, FAINT))
+            bottom = _write(sheet, left, y + 4, wrapped(groups.brief, 16, room), 16)
+            if pole is poles[-1][0]:
+                note = _note_lines(annotation.text, 14, room)
+                bottom = _write(sheet, left, bottom, note, 14, FAINT)
+            height = max(bottom - y, 48) + 14
+            sheet.boxes.append(Box(0, y, WIDTH, height, theme_colour(about.theme or "")))
+            y += height + 2
+        y += GAP
     return _credited(sheet, report)
+
+
+def _side(pole: Pole) -> str:
+    """Return which pole it is, in words, or "" if the method's components have only one."""
+    return f"{pole.name} pole" if pole.component.rotation.coder.signed else ""
 
 
 def _component(report: Report) -> Picture:
@@ -144,7 +160,7 @@ def _pole(
     else:
         colour, ink = POSITIVE if pole.sign > 0 else NEGATIVE, INK
         size = 15 if groups.is_prose else 19
-    heading = [f"{pole.name.title()} pole", "noise" if about.is_noise else about.name]
+    heading = [_side(pole).capitalize(), "noise" if about.is_noise else about.name]
     sheet.boxes.append(Box(left, 76, width, 3, colour, opacity=1))
     sheet.texts.append(_heading(" · ".join(filter(None, heading)), left, 104, 16, width, ink))
     x, y, row_height = left, 118.0, 0.0
@@ -171,10 +187,8 @@ def _overview(report: Report) -> Picture:
     if sum(map(len, themes.values())) > len(themes.get(UNNAMED, [])) + MOST_UNNAMED:
         themes.pop(UNNAMED, None)
     crowds = fold_away(themes)
-    columns = _columns({theme: entries for theme, entries in themes.items() if entries})
-    width = max(len(columns), 4) * (COLUMN + GAP) - GAP
-    sheet = Sheet(visible(overview.heading(report.about.title)), width)
-    sheet.texts.append(_heading(sheet.title, 0, 30, 30, width))
+    sheet = Sheet(visible(overview.heading(report.about.title)), WIDTH)
+    sheet.texts.append(_heading(sheet.title, 0, 30, 30, WIDTH))
     facts = (
         f"{counted(len(model), model.noun)} × {counted(model.dimensions, 'dimension')}, rotated by "
         f"{METHODS[report.rotation.method].title}. {overview.summary}"
@@ -184,62 +198,82 @@ def _overview(report: Report) -> Picture:
     facts += "".join(
         f" Not shown: {theme.lower()} ({len(each):,})." for theme, each in crowds.items()
     )
-    top = bottom = _write(sheet, 0, 38, paragraph(facts, 16, width), 16, FAINT) + 22
-    for number, column in enumerate(columns):
-        y = top
-        for theme, entries in column:
-            y = _theme(sheet, number * (COLUMN + GAP), y, theme, entries) + GAP
-        bottom = max(bottom, y)
+    top = _write(sheet, 0, 38, paragraph(facts, 16, WIDTH), 16, FAINT) + 22
+    themes = {theme: entries for theme, entries in themes.items() if entries}
+    for count, size in LAYOUTS:
+        columns = Sheet("", WIDTH)
+        bottom = _columns(columns, top, themes, count, size)
+        if bottom - top <= TALLEST_COLUMN:
+            break
+    sheet.texts.extend(columns.texts)
+    sheet.boxes.extend(columns.boxes)
     for k in sorted(shown & set(report.annotations)):
         annotation = report.annotations[k]
         if annotation.text.strip():
             name = annotation.name.strip() or overview.descriptions[k].title
-            lines = _note_lines(f"{name} ({k}): {annotation.text}", 15, width)
+            lines = _note_lines(f"{name} ({k}): {annotation.text}", 15, WIDTH)
             bottom = _write(sheet, 0, bottom, lines, 15) + 8
     return _credited(sheet, report)
 
 
-def _columns(themes: dict[str, list[Entry]]) -> list[list[tuple[str, list[Entry]]]]:
-    """Return the themes in columns that make the picture about 16 by 10.
+def _columns(
+    sheet: Sheet, top: float, themes: dict[str, list[Entry]], count: int, size: float
+) -> float:
+    """Add a box for each theme, in at most `count` columns, and return the y at which they end.
 
-    A long theme continues in the next column.
+    A long theme continues in the next column, under a heading that says so.
     """
-    heading = 2.4  # the height of a theme's heading and gaps, in lines
-    total = sum(len(entries) + heading for entries in themes.values())
-    count = max(round(math.sqrt(total / 6)), 1)
-    height = total / count
-    while True:
-        columns: list[list[tuple[str, list[Entry]]]] = [[]]
-        used = 0.0
-        for theme, entries in themes.items():
-            while entries:
-                fits = int(height - used - heading)
-                if used and fits < len(entries) and min(fits, len(entries) - fits) < SHORTEST_PART:
-                    can_split = fits >= SHORTEST_PART and len(entries) >= 2 * SHORTEST_PART
-                    fits = len(entries) - SHORTEST_PART if can_split else 0
-                if fits > 0:
-                    columns[-1].append((theme, entries[:fits]))
-                    used += len(entries[:fits]) + heading
-                    entries = entries[fits:]
-                if entries:
-                    columns.append([])
-                    used = 0
-        if len(columns) <= count:
-            return columns
-        height += 0.5
+    room, names = (WIDTH + GAP) / count - GAP - 1.5 * PADDING, list(themes)
+    headings = [
+        [_theme_lines(title, theme, size, room) for title in (theme, f"{theme} (continued)")]
+        for theme in themes
+    ]
+    entries = [[_entry_lines(entry, size, room) for entry in each] for each in themes.values()]
+    margin = (THEME_MARGIN + GAP) / (LINE * size)
+    heights = [
+        Headed(len(first) + margin, len(later) + margin, list(map(len, items)))
+        for (first, later), items in zip(headings, entries, strict=True)
+    ]
+    columns = balanced(heights, count)
+    step, bottom = (WIDTH + GAP) / len(columns), top
+    for number, column in enumerate(columns):
+        x, y = number * step, top
+        for part in column:
+            first, later = headings[part.number]
+            items = entries[part.number][part.start : part.stop]
+            lines = [*(later if part.start else first), *chain.from_iterable(items)]
+            for row, line in enumerate(lines, 1):
+                baseline = y + 2 + LINE * size * row
+                sheet.texts.extend(
+                    replace(text, x=x + PADDING + text.x, baseline=baseline) for text in line
+                )
+            height = LINE * size * len(lines) + THEME_MARGIN
+            sheet.boxes.append(Box(x, y, step - GAP, height, theme_colour(names[part.number])))
+            y += height + GAP
+        bottom = max(bottom, y)
+    return bottom
 
 
-def _theme(sheet: Sheet, x: float, y: float, theme: str, entries: list[Entry]) -> float:
-    """Add a theme's box, and return the y at which it ends."""
-    height, left, room = LINE * len(entries) + 36, x + PADDING, COLUMN - PADDING - 4
-    sheet.boxes.append(Box(x, y, COLUMN, height, theme_colour(theme)))
-    sheet.texts.append(_heading(theme, left, y + 22, NAME_SIZE, room, theme_colour(theme, 0.3)))
-    for number, entry in enumerate(entries):
-        baseline = y + 42 + LINE * number
-        size = NAME_SIZE if width_of(entry.text, NAME_SIZE) <= room else 12
-        name = fitted(entry.text, size, room)
-        sheet.texts.append(Text(left, baseline, name, size))
-        indent, hint_size = width_of(name, size) + 0.4 * size, 0.85 * size
-        if entry.hint and indent + width_of(entry.hint, hint_size) <= room:
-            sheet.texts.append(Text(left + indent, baseline, entry.hint, hint_size, FAINT))
-    return y + height
+def _theme_lines(title: str, theme: str, size: float, room: float) -> list[list[Text]]:
+    """Return the lines of a theme's heading, each as texts that are yet to be moved into place."""
+    lines = paragraph(title, size, room, bold=True)
+    return [[Text(0, 0, line, size, theme_colour(theme, 0.3), bold=True)] for line in lines]
+
+
+def _entry_lines(entry: Entry, size: float, room: float) -> list[list[Text]]:
+    """Return the lines of a whole name and its hint, each as texts yet to be moved into place.
+
+    Lines after the first are indented, so that they are not taken for other names.
+    """
+    indent, hint_size = 0.8 * size, max(0.85 * size, SMALLEST)
+    fits = width_of(entry.text, size) <= room
+    parts = [entry.text] if fits else paragraph(entry.text, size, room - indent)
+    lines = [[Text(indent if row else 0, 0, part, size)] for row, part in enumerate(parts)]
+    if entry.hint:
+        hint = fitted(entry.hint, hint_size, room - indent)
+        x = lines[-1][0].x + width_of(parts[-1], size) + 0.4 * size
+        if x + width_of(hint, hint_size) > room:
+            lines.append([])
+            x = indent
+        lines[-1].append(Text(x, 0, hint, hint_size, FAINT))
+    return lines

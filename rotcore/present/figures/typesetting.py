@@ -22,28 +22,28 @@ def fitted(text: str, size: float, room: float, bold: bool = False) -> str:
     return text[: _fitting(text, size, room, bold, "…")] + "…"
 
 
-def wrapped(items: Iterable[str], size: float, room: float) -> list[str]:
+def wrapped(items: Iterable[str], size: float, room: float, bold: bool = False) -> list[str]:
     """Return lines of items with spaces between them. An item too long for a line is cut short."""
     lines: list[str] = []
-    for item in (fitted(item, size, room) for item in items):
-        if lines and width_of(f"{lines[-1]} {item}", size) <= room:
+    for item in (fitted(item, size, room, bold) for item in items):
+        if lines and width_of(f"{lines[-1]} {item}", size, bold) <= room:
             lines[-1] += f" {item}"
         else:
             lines.append(item)
     return lines
 
 
-def paragraph(text: str, size: float, room: float) -> list[str]:
+def paragraph(text: str, size: float, room: float, bold: bool = False) -> list[str]:
     """Return a whole text, broken into lines.
 
     A word that is too long for a line is broken too, since some scripts have no spaces.
     """
 
     def pieces(word: str) -> Iterator[str]:
-        while len(word) > LONGEST_LINE or width_of(word, size) > room:
-            length = max(_fitting(word, size, room), 1)
+        while len(word) > LONGEST_LINE or width_of(word, size, bold) > room:
+            length = max(_fitting(word, size, room, bold), 1)
             yield word[:length]
             word = word[length:]
         yield word
 
-    return wrapped((piece for word in text.split() for piece in pieces(word)), size, room)
+    return wrapped((piece for word in text.split() for piece in pieces(word)), size, room, bold)

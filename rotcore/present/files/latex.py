@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from string import Template
 
 from rotcore.components.component import Pole
+from rotcore.present.figures.picked import listed_poles
 from rotcore.present.report import Report
 
 COMMANDS = {
@@ -41,28 +42,22 @@ $stand_ins\else
     \IfFontExistsTF{cmunrm.otf}{\setmainfont{cmunrm.otf}}{}}
   \newcommand{\cyr}[1]{#1}
 \fi
-\newcolumntype{W}[1]{>{\raggedright\arraybackslash}p{#1\linewidth}}
 \setlength{\LTcapwidth}{\linewidth}
 \begin{document}
 \small
 $table
 \end{document}
 """)
-WHOLE = Template(r"""\begin{longtable}{rW{0.43}W{0.43}}
+TABLE = Template(r"""\begin{longtable}{r$columns}
 \caption{$caption} \\
-\toprule $$k$$ & Negative & Positive \\ \midrule
+\toprule $$k$$ & $headings \\ \midrule
 \endfirsthead
-\toprule $$k$$ & Negative & Positive \\ \midrule
+\toprule $$k$$ & $headings \\ \midrule
 \endhead
 $rows
 \end{longtable}""")
-PICKED = Template(r"""\begin{longtable}{rW{0.24}W{0.62}}
-\caption{$caption} \\
-\toprule $$k$$ & Name & Top $rows_are \\ \midrule
-\endhead
-$rows
-\bottomrule
-\end{longtable}""")
+WIDE = 0.86
+"""The columns after the component's number take this share of the line between them."""
 
 
 def escape(text: str) -> str:
@@ -91,49 +86,66 @@ def _words(report: Report, pole: Pole) -> str:
     return escape(kind.in_a_line(groups))
 
 
-def _across(text: str) -> str:
-    """Return a cell that spans the table's two wide columns."""
-    return rf"\multicolumn{{2}}{{p{{0.86\linewidth}}}}{{{text}}}"
+def _columns(report: Report) -> dict[str, float]:
+    """Return the heading of each column after the component's number, and its share of the line."""
+    top = f"Top {report.rotation.model.noun}s"
+    if report.is_picked:
+        return {"Name": 0.24, top: WIDE - 0.24}
+    if report.rotation.coder.signed:
+        return {"Negative": WIDE / 2, "Positive": WIDE / 2}
+    return {top: WIDE}
+
+
+def _across(report: Report, text: str) -> str:
+    """Return a cell that spans all the columns after the component's number."""
+    return rf"\multicolumn{{{len(_columns(report))}}}{{p{{{WIDE}\linewidth}}}}{{{text}}}"
+
+
+def _note_rows(report: Report, note: str) -> Iterator[str]:
+    """Yield a line with the person's note, if there is one."""
+    if note.strip():
+        yield "& " + _across(report, rf"\itshape {escape(note)}") + r" \\"
 
 
 def _whole_rows(report: Report) -> Iterator[str]:
-    """Yield the lines of the full table: each component's title, poles and annotation."""
+    """Yield the lines of the full table: each component's title, poles and note.
+
+    A person's own name for the component replaces its title.
+    """
     for component, description, annotation in report.entries():
-        yield f"{component.k} & " + _across(rf"\bfseries {escape(description.title)}") + r" \\*"
-        yield "& {} & {} ".format(*(_words(report, pole) for pole in component.poles)) + r"\\"
-        if remark := ". ".join(filter(None, [annotation.name, annotation.text])):
-            yield "& " + _across(rf"\itshape {escape(remark)}") + r" \\"
+        title = escape(annotation.name.strip() or description.title)
+        yield f"{component.k} & " + _across(report, rf"\bfseries {title}") + r" \\*"
+        yield "".join(f"& {_words(report, pole)} " for pole in component.shown_poles) + r"\\"
+        yield from _note_rows(report, annotation.text)
         yield r"\midrule"
 
 
 def _picked_rows(report: Report) -> Iterator[str]:
-    """Yield a line for each component's leading pole, and for the other unless it is noise.
+    """Yield the lines of the short table: each listed pole, and each component's note.
 
-    A person's own name for the component replaces that of its leading pole.
+    Where a component has two lines, signs tell them apart.
     """
-    for component, description, annotation in report.entries():
-        poles = [
-            pole
-            for pole in reversed(component.poles)
-            if not description.of(pole.sign).is_noise
-            or description.of(pole.sign) is description.leading
-        ]
-        for pole in poles:
-            about = description.of(pole.sign)
-            name = (about is description.leading and annotation.name) or about.name or about.title
-            sign = ""
-            if len(poles) > 1:
-                sign = "$^+$" if pole.sign > 0 else "$^-$"
+    for component, _, annotation in report.entries():
+        poles = listed_poles(component, annotation)
+        for pole, own_name in poles:
+            name = own_name or pole.description.name or pole.title
+            sign = "" if len(poles) == 1 else "$^+$" if pole.sign > 0 else "$^-$"
             yield rf"{component.k}{sign} & {escape(name)} & {_words(report, pole)} \\"
-        if annotation.text.strip():
-            yield "& " + _across(rf"\itshape {escape(annotation.text)}") + r" \\"
+        yield from _note_rows(report, annotation.text)
+    yield r"\bottomrule"
 
 
 def _table(report: Report) -> str:
-    table, rows = (PICKED, _picked_rows) if report.is_picked else (WHOLE, _whole_rows)
-    caption = escape(f"{report.title}. {report.caption}")
-    return table.substitute(
-        caption=caption, rows_are=f"{report.rotation.model.noun}s", rows="\n".join(rows(report))
+    """Return the table. It defines no column type, whose name could clash with a paper's own."""
+    columns, rows = _columns(report), _picked_rows if report.is_picked else _whole_rows
+    return TABLE.substitute(
+        columns="".join(
+            rf">{{\raggedright\arraybackslash}}p{{{share:g}\linewidth}}"
+            for share in columns.values()
+        ),
+        caption=escape(f"{report.title}. {report.caption}"),
+        headings=" & ".join(columns),
+        rows="\n".join(rows(report)),
     )
 
 
