@@ -76,7 +76,7 @@ def render() -> None:
         with st.container():
             if link["by"]:  # the visitor came for this column, so it goes above the plots
                 columns.along_component(view, k)
-        beside(view)
+        beside(view, k)
     if overview is None:
         waiting.finish(view.overview)
     stability.finish(view, is_measured)
@@ -169,10 +169,11 @@ def figures(view: View, component: Component, is_measured: bool) -> None:
     )
 
 
-def beside(view: View) -> None:
-    """Draw the two plots that stand beside the poles."""
+def beside(view: View, k: int) -> None:
+    """Draw the two plots that stand beside the poles, with a line at component `k`."""
     rotation, leads = view.rotation, controls.components_by_method(view.link)
-    figure = charts.singular_values(rotation, with_left_out=False, height=270)
+    mark = f"Component {k}", k
+    figure = charts.singular_values(rotation, with_left_out=False, mark=mark, height=270)
     controls.plot(figure, "singular", leads, marked=True)
     source = waiting.result(view.model.source_scores(rotation.source_dims))
     figure = charts.against_source(
@@ -180,6 +181,7 @@ def beside(view: View) -> None:
         source["normalized_interpretability"],
         rotation.method,
         rotation.normalized_interpretability,
+        mark=mark,
         height=290,
     )
     controls.plot(figure, "normalized", leads, marked=True)

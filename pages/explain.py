@@ -64,7 +64,7 @@ def render() -> None:
     if not found.findings:
         markup.info("No component goes with this column more than chance allows.")
     elif found.target.kind == CATEGORIES:
-        by_group(view, found, report.titles)
+        by_group(view, found, report)
     else:
         by_trend(view, found, report.titles)
     recipe = Recipe(link["words"], column=name, kind=link["as"])
@@ -101,27 +101,22 @@ def export(view: View, found: Explanation, report: Report) -> None:
     )
 
 
-def by_group(view: View, found: Explanation, titles: list[list[str]]) -> None:
+def by_group(view: View, found: Explanation, report: Report) -> None:
     """Draw the heat map and the table for a column of categories."""
-    overview = view.rotation.overview
-    leading = [
-        positive if each.leading is each.positive else negative
-        for (negative, positive), each in zip(titles, overview.descriptions, strict=True)
-    ]
-    figure = column_charts.groups_map(found, leading, [k for k, _ in overview.order])
-    controls.plot(figure, "groups", {column_charts.HEAT_MAP: view.link.to("component", k="{x}")})
+    figure = column_charts.groups_map(found, report.overview, report.names)
+    leads = {column_charts.HEAT_MAP: view.link.to("component", k="{x}")}
+    caption = column_charts.groups_caption(found, report.about.title)
+    controls.plot(figure, "groups", leads, caption=f"{caption} {report.about.acknowledgement}")
     rest = len(found.groups) - column_charts.MOST_GROUPS
     markup.caption(
-        "Cohen's d is how far a group lies from the other rows, in standard deviations. Only "
-        "significant cells are shaded, and each group brings its strongest components. Click one "
-        "to open its component.",
+        f"{column_charts.HOW_TO_READ} Click a cell to open its component.",
         f" The {counted(rest, 'smallest group')} are only in the table." if rest > 0 else "",
     )
     markup.heading(
         "Each group's component",
         "Average precision is 1 where the component ranks the whole group first.",
     )
-    st.html(findings.by_group(found, titles, view.link.to))
+    st.html(findings.by_group(found, report.titles, view.link.to))
 
 
 def by_trend(view: View, found: Explanation, titles: list[list[str]]) -> None:

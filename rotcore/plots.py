@@ -56,11 +56,9 @@ def column(found: Explanation) -> Figure:
     require_type(found, Explanation, "rotcore.explain of a column")
     if not found.findings:
         raise RotcoreError("No component goes with this column, so there is nothing to draw.")
-    descriptions = found.rotation.descriptions
     if found.target.kind == CATEGORIES:
-        order = [k for k, _ in found.rotation.overview.order]
-        titles = [each.title for each in descriptions]
-        return screen.drawn(column_charts.groups_map(found, titles, order))
+        return screen.drawn(column_charts.groups_map(found, found.rotation.overview, {}))
+    descriptions = found.rotation.descriptions
     shown = {each.k: descriptions[each.k].towards(1) for each in found.findings}
     return screen.drawn(column_charts.curves("Go with it", found, shown))
 

@@ -189,18 +189,20 @@ def plot(
     leads: Mapping[str, str] | None = None,
     marked: bool = False,
     exported: bool = True,
+    caption: str = "",
 ) -> None:
     """Draw a plot, and offer it in the screen's Export menu, which must have been drawn before.
 
     A click on a curve leads to the address under its name in `leads`, with {x} and {y} filled in.
     A `marked` plot has a line at the open component. app.js draws that line, since sending a
-    changed figure would take several times as long as the rest of a step.
+    changed figure would take several times as long as the rest of a step. So only the
+    exported picture shows the figure's own `mark`. The `caption` is for that picture too.
     """
     drawn = to_screen.drawn(figure, leads)
     drawn.layout.meta = {**(drawn.layout.meta or {}), "marked": marked}
     st.plotly_chart(drawn, key=key, config=to_screen.config(figure), alt=figure.title)
     if exported:
-        exports.picture(figure.title, Picture([figure]), figure.title.lower())
+        exports.picture(figure.title, Picture([figure], caption), figure.title.lower())
 
 
 def labelled_points(figure: LabelledPoints, links: Sequence[str | None]) -> None:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import combinations
 from xml.etree import ElementTree
 
 import matplotlib
@@ -15,8 +16,8 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 
 import rotcore
 from rotcore.cli import main
-from rotcore.present.figures import charts, paper, screen
-from rotcore.present.figures.kinds import Picture
+from rotcore.present.figures import charts, fonts, labels, paper, screen
+from rotcore.present.figures.kinds import LabelledPoints, Picture, Scale
 from rotcore.present.figures.printing import FORMATS, printed
 from rotcore.present.html import notebook
 from tests import made
@@ -38,6 +39,40 @@ def test_words_stay_text():
     assert {*WORDS, "$\\title$", "100"} <= set(texts(CURVES))
     assert all(texts(SHARES).count(word) == 2 for word in WORDS)
     assert "$" not in screen.drawn(CURVES).data[0].name
+
+
+def test_a_printed_heat_map_cuts_only_very_long_names():
+    names = ["balance_not_updated_after_cheque_or_cash_deposit", "very " * 100]
+    figure = charts.heat_map("Shares", np.full((2, 2), 0.5), names, names)
+    written = texts(figure)
+    assert written.count(names[0]) == 2
+    assert sum(each.endswith("…") for each in written) == 2
+    assert screen.drawn(figure).layout.yaxis.ticktext[0].endswith("…")
+
+
+def test_the_ends_of_a_printed_scale_are_wrapped():
+    low = "away from baseball: inning, homer, pitcher"
+    scale = Scale("Title", (low, "very " * 100), np.array([-1.0, 1]))
+    written = texts(LabelledPoints("", ["a", "b"], ["", ""], scale, scale))
+    assert all(" ".join(written).count(word) == 2 for word in low.split())
+    assert sum(each.endswith("… →") for each in written) == 2
+
+
+def test_crowded_labels_stay_near_their_points_and_apart():
+    words = [f"word{number}" for number in range(300)]
+    values = np.random.default_rng(0).standard_normal((2, len(words)))
+    figure = LabelledPoints("", words, [""] * 300, *(Scale("", ("", ""), v) for v in values))
+    found = labels.arranged(figure, width=50, type_size=1)
+    ems = np.array([50, found.height]) / np.ptp([found.x_range, found.y_range], axis=1)
+    places = np.array([(label.x, label.y) for label in found.labels]) * ems
+    assert np.median(np.linalg.norm(places - values.T * ems, axis=1)) < 3
+    spans = []
+    for label, (x, y) in zip(found.labels, places, strict=True):
+        width = fonts.width_of(label.text, 1)
+        left = x - width * {"left": 0, "center": 0.5, "right": 1}[label.anchor]
+        spans.append((left, left + width, y))
+    gaps = [b[0] - a[1] for a, b in combinations(sorted(spans), 2) if abs(a[2] - b[2]) < 1]
+    assert min(gaps) > 0.6
 
 
 def test_a_pdf_embeds_truetype():

@@ -2,15 +2,17 @@
 
 import base64
 import json
+from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 import pytest
 
 import rotcore
-from rotcore.present.figures import printing
+from rotcore.naming.descriptions import Description, PoleDescription
+from rotcore.present.figures import column_charts, printing
 from tests import made
-from tests.screens import add, screen, text
+from tests.screens import add, screen, send, text
 
 MODEL = made.random_model(300, 8)
 
@@ -98,3 +100,46 @@ def test_the_menu_has_every_plot_and_prints_it_only_when_asked(model, monkeypatc
         for ending in ("SVG", "PDF", "PNG"):
             offered[f"{title}, {ending}"]()
             assert printed.pop().figures[0].title == title
+
+
+@pytest.fixture
+def pictures(monkeypatch):
+    """The pictures that the Export menu is offered, by title."""
+    offered = {}
+    monkeypatch.setattr(
+        "rotcore.ui.exports.picture", lambda title, shown, _: offered.update({title: shown})
+    )
+    return offered
+
+
+def test_only_the_printed_plots_change_with_the_component(model, pictures):
+    sent = [plots_sent(screen("component", model=model, dims=5, k=k)) for k in (1, 3)]
+    assert sent[0] == sent[1]
+    for title in ("Singular values", "Normalized interpretability"):
+        assert pictures[title].figures[0].mark == ("Component 3", 3)
+        assert b">Component 3<" in printing.printed(pictures[title], "svg")
+
+
+def plots_sent(app):
+    return [each.proto.spec for each in app.get("plotly_chart")]
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_column_of_the_heat_map_is_named_after_the_pole_of_its_strongest_cell(sign):
+    texts, vectors, columns = made.tickets()
+    rotation = rotcore.rotate(rotcore.Embedding(texts, vectors, columns=columns))
+    found = rotcore.explain(rotation, "category")
+    found = replace(found, effect=sign * found.effect)
+    both = Description(PoleDescription(False, ["low"]), PoleDescription(False, ["high"]))
+    overview = replace(rotation.overview, descriptions=[both] * len(rotation))
+    figure = column_charts.groups_map(found, overview, dict.fromkeys(range(len(rotation)), "mine"))
+    for k, name, cells in zip(figure.components, figure.columns, figure.values.T, strict=True):
+        assert name == f"{k} {'mine' if max(cells, key=abs) > 0 else 'low'}"
+
+
+def test_the_printed_heat_map_of_a_column_says_what_it_shows(store, pictures):
+    model = send(store, made.parquet(made.tickets_table()), "tickets.parquet")
+    screen("explain", model=model, method="ica", by="category")
+    caption = pictures[column_charts.HEAT_MAP].caption
+    for words in ("“category”", "tickets", "ICA", "4 of 4", "Cohen's d", "blank cell"):
+        assert words in caption

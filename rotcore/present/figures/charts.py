@@ -86,9 +86,11 @@ def heat_map(
     title: str, shares: Floats, rows: Sequence[str], columns: Sequence[str], **settings: Any
 ) -> HeatMap:
     """Return a heat map of the share of each row that goes to each column."""
-    rows, columns = ([shortened(name, 40) for name in names] for names in (rows, columns))
     details = [
-        [f"{row} → {column}: {shares[i, j]:.3f}" for j, column in enumerate(columns)]
+        [
+            f"{shortened(row, 40)} → {shortened(column, 40)}: {shares[i, j]:.3f}"
+            for j, column in enumerate(columns)
+        ]
         for i, row in enumerate(rows)
     ]
     return HeatMap(title, shares, rows, columns, details, most_names=MOST_CLASS_NAMES, **settings)

@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from rotcore.base.wording import shortened
+from rotcore.base.wording import counted, quoted, shortened
+from rotcore.methods.table import METHODS
+from rotcore.naming.overview import Overview
 from rotcore.present.figures.kinds import Curve, Curves, HeatMap
 from rotcore.present.figures.palette import SERIES
 from rotcore.questions.explanation import Explanation
@@ -19,6 +21,12 @@ ROW_HEIGHT, LABELS_HEIGHT = 15, 170
 MOST_CURVES = len(SERIES)
 """A plot has no more curves than there are colours to tell them apart."""
 HEAT_MAP = "Groups against components"
+HOW_TO_READ = (
+    "Cohen's d is how far a group lies from the other rows, in standard deviations: orange towards "
+    "a component's positive pole, and blue towards its negative one. A blank cell is not "
+    "significant. Each group brings its strongest components, and each of those is named after "
+    "the pole that its strongest cell points to."
+)
 
 
 def _diagonal(found: Explanation, order: Sequence[int]) -> tuple[list[int], list[int]]:
@@ -46,15 +54,25 @@ def _diagonal(found: Explanation, order: Sequence[int]) -> tuple[list[int], list
     return sorted(groups, key=lambda g: (columns.index(best[g]), -strength[g].max())), columns
 
 
-def groups_map(found: Explanation, titles: Sequence[str], order: Sequence[int]) -> HeatMap:
-    """Return a heat map of groups against components, with only significant cells shaded."""
-    groups, components = _diagonal(found, order)
+def groups_map(found: Explanation, overview: Overview, own_names: Mapping[int, str]) -> HeatMap:
+    """Return a heat map of groups against components, with only significant cells shaded.
+
+    A column is named after the pole that its strongest cell points to, since the component's
+    title may be that of the other pole.
+    """
+
+    def pole_title(k: int, effect: float) -> str:
+        return overview.descriptions[k].towards(1 if effect >= 0 else -1, own_names.get(k, ""))
+
+    groups, components = _diagonal(found, [k for k, _ in overview.order])
     cells = np.ix_(groups, components)
     effect = np.where(found.significant[cells], found.effect[cells], 0)
-    names = [shortened(found.groups[group], 38) for group in groups]
+    strongest = effect[np.abs(effect).argmax(axis=0), range(len(components))]
+    names = [found.groups[group] for group in groups]
     details = [
         [
-            f"{name}\n{k}: {titles[k]}\nd = {found.effect[group, k]:.2f}"
+            f"{shortened(name, 60)}\n{k}: {pole_title(k, found.effect[group, k])}\n"
+            f"d = {found.effect[group, k]:.2f}"
             + ("" if found.significant[group, k] else ", not significant")
             for k in components
         ]
@@ -64,14 +82,26 @@ def groups_map(found: Explanation, titles: Sequence[str], order: Sequence[int]) 
         HEAT_MAP,
         effect,
         names,
-        [shortened(f"{k} {titles[k]}", 30) for k in components],
+        [f"{k} {pole_title(k, d)}" for k, d in zip(components, strongest, strict=True)],
         details,
         reach=float(np.quantile(np.abs(effect).max(axis=1), UNSATURATED_SHARE)),
         unit="d",
         components=components,
         names_on_top=True,
         most_names=MOST_GROUPS,
+        longest_on_screen=(38, 30),
         height=LABELS_HEIGHT + 40 + max(ROW_HEIGHT * len(groups), min(45 * len(groups), 400), 140),
+    )
+
+
+def groups_caption(found: Explanation, model_title: str) -> str:
+    """Return the caption that lets the heat map of groups stand alone on a page."""
+    shown, _ = _diagonal(found, order=())
+    method = METHODS[found.rotation.method].title
+    return (
+        f"The column {quoted(found.target.name)} of {model_title}, against its {method} "
+        f"components, for {len(shown):,} of {counted(len(found.groups), 'tested group')}. "
+        f"{HOW_TO_READ}"
     )
 
 

@@ -37,6 +37,8 @@ class Curves:
     """Whether the points are left unjoined."""
     level: tuple[str, float] | None = None
     """The name and height of a line to compare the curves with."""
+    mark: tuple[str, float] | None = None
+    """The name and x of an upright line, which only print draws. On a screen app.js does."""
     steps: Sequence[str] = ()
     """The stretch of a column that each x stands for, such as "3 to 5", if x is not a count."""
     height: int = 300
@@ -68,6 +70,8 @@ class HeatMap:
     names_on_top: bool = False
     most_names: int = 80
     """An axis with more names than this has no room for them, and shows none."""
+    longest_on_screen: tuple[int, int] = (40, 40)
+    """A screen cuts the rows' and the columns' names to so many characters. Print makes room."""
     height: int = 560
     """Its height on the screen, in pixels."""
 

@@ -16,7 +16,9 @@ from rotcore.present.figures.kinds import LabelledPoints
 from rotcore.present.figures.typesetting import fitted
 
 # Lengths are in ems of the labels' type, so that the screen and print share them.
-LINE, PADDING = 1.35, 0.3
+LINE = 1.35
+PADDING = 0.35
+"""The blank on each side of a label. Two make more than two spaces, so neighbours read apart."""
 DOT = 0.35
 """The room that a point takes on each side."""
 WIDEST_LABEL, WIDEST_SHARE = 20, 0.45
@@ -25,10 +27,12 @@ CROWDING_DISTANCE = 3
 """Points within about this distance compete for room, so the labels of such points go first."""
 NEAR = 0.8
 """A label further than this from its point is joined to it by a line."""
-SEARCHES = ((4, 60), (14, 400))
+SEARCHES = ((4, 60), (14, 400), (40, 1000))
 """Each search's reach from a point, and how many places it tries. The first fits most labels."""
 AIR, GROWTH = 2.8, 1.35
 """The plot starts with this many times its labels' area, and grows by this factor if they fail."""
+MOST_HEIGHT_FOR_A_POINT = 1
+"""Crowding stretches a plot no further than this, since no height would part a pile of points."""
 PLAIN_SEARCH: dict[str, Any] = {
     **dict.fromkeys(["verbose", "draw_all", "draw_lines"], False),
     **dict.fromkeys(["avoid_label_lines_overlap", "avoid_crossing_label_lines"], False),
@@ -66,11 +70,13 @@ def arranged(figure: LabelledPoints, width: float, type_size: float) -> Arrangem
     room = width / type_size
     longest = min(WIDEST_SHARE * room, WIDEST_LABEL)
     texts = [fitted(visible(label), 1, longest) for label in figure.labels]
-    widths = np.array([width_of(text, 1) + PADDING for text in texts])
+    widths = np.array([width_of(text, 1) + 2 * PADDING for text in texts])
     values = np.column_stack([figure.across.values, figure.y]).astype(np.float64)
     low, high = _ranges(values)
 
-    height = max(0.6 * room, 28, AIR * LINE * widths.sum() / room)
+    if_even = AIR * LINE * widths.sum() / room
+    if_crowded = if_even * _crowding((values[:, 1] - low[1]) / (high[1] - low[1]))
+    height = max(0.6 * room, 28, if_even, min(if_crowded, MOST_HEIGHT_FOR_A_POINT * len(texts)))
     while True:
         unit = (high - low) / (room, height)
         points = (values - low) / unit
@@ -85,7 +91,8 @@ def arranged(figure: LabelledPoints, width: float, type_size: float) -> Arrangem
     labels, leaders = [], []
     for text, point, box in zip(texts, points, boxes, strict=True):
         # A browser's font may be narrower, so the label is fixed by the part nearest its point.
-        anchors = {"left": box[0], "center": (box[0] + box[2]) / 2, "right": box[2]}
+        left, right = box[0] + PADDING, box[2] - PADDING
+        anchors = {"left": left, "center": (left + right) / 2, "right": right}
         anchor = min(anchors, key=lambda name: abs(anchors[name] - point[0]))
         labels.append(Label(text, *on_scales((anchors[anchor], box[1] + LINE / 2)), anchor))
         end = np.array([anchors[anchor], point[1].clip(box[1], box[3])])
@@ -99,6 +106,15 @@ def _ranges(values: Floats) -> tuple[Floats, Floats]:
     low, high = values.min(axis=0, initial=0), values.max(axis=0, initial=0)
     border = np.where(high > low, 0.08 * (high - low), 0.01)
     return low - border, high + border
+
+
+def _crowding(heights: Floats) -> float:
+    """Return how many times denser the middle half of the points is than an even spread.
+
+    `heights` are shares of the plot's height.
+    """
+    lower, upper = np.quantile(heights, [0.25, 0.75])
+    return 0.5 / max(float(upper - lower), 1e-9)
 
 
 def _boxes(points: Floats, widths: Floats, width: float, height: float) -> Floats | None:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from rotcore.base.arrays import Floats
-from rotcore.base.wording import shortened
 from rotcore.comparison.pair import Pair
 from rotcore.comparison.pairing import LEXICON
 from rotcore.naming.descriptions import Description
@@ -80,7 +79,6 @@ def heat_maps(
 def _heat_map(
     title: str, values: Floats, rows: list[str], columns: list[str], components: list[int]
 ) -> HeatMap:
-    columns = [shortened(column, 24) for column in columns]
     details = [
         [f"{row}\n{column}: {values[i, j]:.1f} σ" for j, column in enumerate(columns)]
         for i, row in enumerate(rows)
@@ -88,12 +86,13 @@ def _heat_map(
     return HeatMap(
         title,
         values,
-        [shortened(row, 44) for row in rows],
+        rows,
         columns,
         details,
         reach=REACH,
         unit="σ",
         components=components,
+        longest_on_screen=(44, 24),
         height=170 + 15 * len(rows),
     )
 

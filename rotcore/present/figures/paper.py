@@ -47,6 +47,14 @@ CURVES = 250, 160
 """With its labels, a plot of curves is as wide as one column of a paper, or a little more."""
 POINTS = 410
 """With its labels, a plot of points is as wide as a page's text."""
+MOST_UNCROWDED = 75
+"""A plot of more points grows wider as well as taller, so that it does not become a strip."""
+WIDEST_NAME = 280
+"""A row's or a column's name is cut at this width, which holds about a line of a book."""
+MOST_END_LINES = 3
+"""The name of a scale's end is cut after so many lines, or it would dwarf the plot."""
+SLANT = 55
+"""The names of a heat map's columns are turned by so many degrees."""
 DPI, MOST_PIXELS = 300, 12_000_000
 """A larger PNG gets fewer dots to the inch, since each pixel takes four bytes while it is drawn."""
 MOST_VECTOR_CELLS = 3000
@@ -210,6 +218,9 @@ def _curves(page: Figure, figure: Curves, left: float) -> None:
     if figure.level:
         name, level = figure.level
         entries.append((axes.axhline(level, color=FAINT, linewidth=1, linestyle=":"), name))
+    if figure.mark:
+        name, x = figure.mark
+        entries.append((axes.axvline(x, color=INK, linewidth=0.7, linestyle="--"), name))
     axes.set_title(_plain(figure.title))
     axes.set(xlabel=_plain(shortened(figure.x_title, 60)), ylabel=figure.y_title)
     axes.grid(axis="y")
@@ -241,7 +252,9 @@ def _curves(page: Figure, figure: Curves, left: float) -> None:
 
 def _heat_map(page: Figure, figure: HeatMap, left: float) -> None:
     rows, columns = (
-        list(map(_plain, names)) if len(names) <= figure.most_names else []
+        [fitted(_plain(name), SMALL, WIDEST_NAME) for name in names]
+        if len(names) <= figure.most_names
+        else []
         for names in (figure.rows, figure.columns)
     )
     # A side with few names gets larger cells. A side that shows no names has a fixed length.
@@ -249,7 +262,12 @@ def _heat_map(page: Figure, figure: HeatMap, left: float) -> None:
         max(ROW * len(names), min(2 * ROW * len(names), 120)) if names else 300
         for names in (columns, rows)
     )
-    left += max((fonts.width_of(row, SMALL) for row in rows), default=0)
+    longest_row, longest_column = (
+        max((fonts.width_of(name, SMALL) for name in names), default=0) for names in (rows, columns)
+    )
+    # Names under the cells slant to the left, where they must keep clear of another figure.
+    overhang = 0 if figure.names_on_top else longest_column * math.cos(math.radians(SLANT))
+    left += max(longest_row, overhang)
     axes = _axes(page, left, width, height)
     if figure.reach is None:
         colours, low, high = [PALE, ACCENT], 0.0, float(figure.shades.max()) or 1
@@ -271,11 +289,10 @@ def _heat_map(page: Figure, figure: HeatMap, left: float) -> None:
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0, labeltop=figure.names_on_top, labelbottom=not figure.names_on_top)
     axes.set_yticks(np.arange(len(rows)) + 0.5, rows)
-    slant: dict[str, Any] = {"rotation": 55, "rotation_mode": "anchor", "va": "center"}
+    slant: dict[str, Any] = {"rotation": SLANT, "rotation_mode": "anchor", "va": "center"}
     side = "left" if figure.names_on_top else "right"
     axes.set_xticks(np.arange(len(columns)) + 0.5, columns, ha=side, **slant)
-    longest = max((fonts.width_of(column, SMALL) for column in columns), default=0)
-    rise = longest * math.sin(math.radians(55)) + SMALL if figure.names_on_top else 0
+    rise = longest_column * math.sin(math.radians(SLANT)) + SMALL if figure.names_on_top else 0
     axes.set_title(_plain(shortened(figure.title, 60)), y=1, pad=6 + rise)
 
     key = page.colorbar(cells, _axes(page, left + width + 8, 5, min(max(height, 40), 90)))
@@ -293,8 +310,9 @@ def _points(page: Figure, figure: LabelledPoints, left: float) -> None:
     if figure.up:
         from rotcore.present.figures.labels import arranged
 
-        found = arranged(figure, POINTS, SIZE)
-        width, height, lines = POINTS, found.height, found.leaders
+        width = POINTS * math.sqrt(max(len(x) / MOST_UNCROWDED, 1))
+        found = arranged(figure, width, SIZE)
+        height, lines = found.height, found.leaders
         axes = _axes(page, left, width, height)
         axes.set(xlim=found.x_range, ylim=found.y_range)
         for label in found.labels:
@@ -307,7 +325,8 @@ def _points(page: Figure, figure: LabelledPoints, left: float) -> None:
         width, height = 300, (ROW + 1.5) * max(len(y), 2)
         lines = [((0, row), (value, row)) for value, row in zip(x, y, strict=True)]
         axes = _axes(page, left, width, height)
-        axes.set_yticks(y, [fitted(_plain(each), SIZE, 200) for each in figure.labels], size=SIZE)
+        names = [fitted(_plain(each), SIZE, WIDEST_NAME) for each in figure.labels]
+        axes.set_yticks(y, names, size=SIZE)
         axes.set_ylim(0.4 - len(y), 0.6)
         axes.tick_params("y", length=0)
         axes.spines["left"].set_visible(False)
@@ -320,15 +339,18 @@ def _points(page: Figure, figure: LabelledPoints, left: float) -> None:
         dots = axes.scatter(x[members], y[members], 18, colour, linewidths=0, zorder=2)
         if group:
             entries.append((dots, group))
-    _name_scale(axes, figure.across, width, is_upright=False)
+    title_distance = _name_scale(axes, figure.across, width, is_upright=False)
     if figure.title:
         axes.set_title(fitted(_plain(figure.title), SIZE + 1, width, bold=True))
     if entries:
-        _legend(axes, entries, width, drop=46)
+        _legend(axes, entries, width, drop=title_distance + ROW)
 
 
-def _name_scale(axes: Axes, scale: Scale, length: float, is_upright: bool) -> None:
-    """Label both ends of a scale outside its numbers, and write its title further out."""
+def _name_scale(axes: Axes, scale: Scale, length: float, is_upright: bool) -> float:
+    """Label both ends of a scale outside its numbers, and write its title further out.
+
+    Return the title's distance from the plot.
+    """
 
     def write(words: str, share: float, distance: float, colour: str) -> None:
         axes.annotate(
@@ -344,10 +366,26 @@ def _name_scale(axes: Axes, scale: Scale, length: float, is_upright: bool) -> No
             color=colour,
         )
 
-    low, high = (fitted(_plain(end), SIZE, length / 2 - 2 * SIZE) for end in scale.ends)
-    write(f"← {low}" if low else "", 0, 23, NEGATIVE)
-    write(f"{high} →" if high else "", 1, 23, POSITIVE)
-    write(fitted(_plain(scale.title), SIZE, length), 0.5, 35, INK)
+    low, high = (_end_lines(end, length / 2 - 2 * SIZE) for end in scale.ends)
+    if low:
+        low[0] = f"← {low[0]}"
+    if high:
+        high[-1] = f"{high[-1]} →"
+    for lines, share, colour in ((low, 0, NEGATIVE), (high, 1, POSITIVE)):
+        # Upright text is read from the left, so there the last line is the nearest to the plot.
+        for number, line in enumerate(lines[::-1] if is_upright else lines):
+            write(line, share, 23 + ROW * number, colour)
+    title_distance = 24.5 + ROW * max(len(low), len(high), 1)
+    write(fitted(_plain(scale.title), SIZE, length), 0.5, title_distance, INK)
+    return title_distance
+
+
+def _end_lines(name: str, room: float) -> list[str]:
+    """Return the name of a scale's end as a few lines that fit `room`."""
+    lines = paragraph(_plain(name), SIZE, room)
+    if len(lines) > MOST_END_LINES:
+        lines[MOST_END_LINES - 1 :] = [fitted(" ".join(lines[MOST_END_LINES - 1 :]), SIZE, room)]
+    return lines
 
 
 def _sheet(page: Figure, sheet: Sheet, left: float) -> None:

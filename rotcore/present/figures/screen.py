@@ -153,7 +153,9 @@ def _ticks(names: Sequence[str], step: int = 1) -> Json:
 
 
 def _heat_map(figure: HeatMap, leads: Mapping[str, str]) -> Figure:
-    rows, columns = figure.rows, figure.columns
+    longest_row, longest_column = figure.longest_on_screen
+    rows = [shortened(name, longest_row) for name in figure.rows]
+    columns = [shortened(name, longest_column) for name in figure.columns]
     gap = int(len(rows) <= figure.most_names)
     cells = {
         "type": "heatmap",
