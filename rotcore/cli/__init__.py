@@ -134,7 +134,9 @@ def _parsers() -> dict[str, argparse.ArgumentParser]:
     )
     which = export.add_mutually_exclusive_group()
     which.add_argument("-k", type=int, help="one component (default: all)")
-    which.add_argument("--pick", type=_numbers, metavar="K,K", help="these, in a short table or picture")
+    which.add_argument(
+        "--pick", type=_numbers, metavar="K,K", help="these, in a short table or picture"
+    )
     explain = parser("explain", "Say which components carry a column, or separate lists.", model)
     explain.add_argument(
         "-o", "--output", type=Path, help="all the findings, as .xlsx, .csv or .parquet"
