@@ -1,10 +1,12 @@
 """Click to screen and cold start in Chromium, beside a trivial Streamlit app."""
 
+import os
 import statistics
 import tempfile
 import time
 from itertools import permutations
 from pathlib import Path
+from unittest import mock
 
 from benchmarks.inputs import binary_file
 from benchmarks.measure import report
@@ -26,6 +28,7 @@ CLICK_TO_FRAME = """([button, text]) => new Promise((done) => {
     watcher.observe(document.body, { childList: true, subtree: true, characterData: true });
     document.querySelector(button).click();
 })"""
+LARGER_UPLOADS = {"ROTCORE_MAX_UPLOAD_MB": "200", "STREAMLIT_SERVER_MAX_UPLOAD_SIZE": "200"}
 NEXT, BUTTON = ['a[data-step="1"]', ".poles"], [".stButton button", '[data-testid="stText"]']
 
 
@@ -34,7 +37,8 @@ def run():
         folder = Path(name)
         trivial = folder / "trivial.py"
         trivial.write_text(TRIVIAL)
-        steps(browser, folder, trivial)
+        with mock.patch.dict(os.environ, LARGER_UPLOADS):
+            steps(browser, folder, trivial)
         times = [
             (
                 cold_start(
