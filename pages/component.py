@@ -47,14 +47,14 @@ def render() -> None:
     description = overview.descriptions[k] if overview else None
     has_glosses = bool(overview and overview.has_glosses)
     with_glosses = has_glosses and not link["gloss"]
+    options = PoleOptions(partial(word_address, link), with_glosses, columns.chosen(view))
+    words.html(poles.both(component, options))
     with title:
         heading(view, k, shortened(name or link["title"], LONGEST_TITLE), description)
         following.tell()
         if message:
             markup.info(message)
     with words:
-        options = PoleOptions(partial(word_address, link), with_glosses, columns.chosen(view))
-        st.html(poles.both(component, options))
         st.html(related(annotated, overview, k))
         if not link["by"]:
             columns.along_component(view, k)
