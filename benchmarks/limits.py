@@ -7,6 +7,7 @@ models can be sent only packed, so their values are coarse enough to pack well.
 import gzip
 import json
 import os
+import re
 import shutil
 import tempfile
 import time
@@ -164,7 +165,7 @@ class Visit:
         """Upload a model, take it through the main screens, and erase from it."""
         model = f"model={self.send(path)}{TOPICS}"
         self.open(*(f"{screen}?{model}" for screen in ("overview", "component", "word", "explain")))
-        self.page.get_by_role("link", name="Erase this").click()
+        self.page.get_by_role("link", name=re.compile("^Erase (this|its trace)")).click()
         self.page.get_by_text("nearest neighbours").wait_for()
         self.open(f"components?{model}&stability=on")
 
