@@ -257,6 +257,8 @@ def _ending_notes(stream: Stream, rows: Rows, read: int, options: Options) -> li
 def _unpadded(words: list[str]) -> list[str]:
     """Return the words without outer spaces, unless those tell them apart, as in a tokenizer."""
     stripped = [word.strip(" ") for word in words]
+    if stripped == words:  # as in most files, which are so spared a set of all their words
+        return words
     return stripped if len(set(stripped) - {""}) == len(words) else words
 
 

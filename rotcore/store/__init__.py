@@ -17,7 +17,7 @@ from rotcore.store.seals import Seals
 from rotcore.store.trainings import Trainings
 from rotcore.store.uploads import Uploads
 
-TIDY_SHARE = 0.85
+TIDY_SHARE = 0.8
 """Memory is freed above this share of `start_mb`. Below it, the largest job still fits."""
 
 
