@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import scipy.optimize  # noqa: F401 (so that no timed call imports it)
@@ -10,6 +11,8 @@ from threadpoolctl import threadpool_limits
 import rotcore
 from benchmarks.inputs import kept
 from benchmarks.measure import in_new_process, race, report, timed
+from rotcore.base.progress import silent
+from rotcore.components.rotation import REFITS
 
 GPT2 = "hf:openai-community/gpt2"
 
@@ -68,7 +71,9 @@ def stability():
     for name in ("spacy-en-10k", "navec-news-10k", "wordnet-seed-1"):
         model = rotcore.load(name)
         rotation = rotcore.rotate(model, "ica")
-        refits, fit = race(rotation.refit, lambda model=model: rotcore.rotate(model, "ica"))
+        refits, fit = race(
+            partial(REFITS.compute, rotation, silent), partial(rotcore.rotate, model, "ica")
+        )
         report(f"stability / ICA's fit, {name}", refits / fit, f"{refits:.1f} s", at_most=2)
 
 
