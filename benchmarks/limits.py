@@ -170,6 +170,16 @@ class Visit:
         self.open(f"components?{model}&stability=on")
 
 
+def send_at_once(sent):
+    """Start each visit's upload of its file, and only then wait until all have been opened."""
+    for visit in sent:
+        visit.open("")
+    for visit, path in sent.items():
+        visit.page.set_input_files("input[type=file]", path)
+    for visit in sent:
+        visit.page.wait_for_url(lambda address: "spacy" not in address)
+
+
 def run():
     with (
         tempfile.TemporaryDirectory() as home,
@@ -180,12 +190,7 @@ def run():
 
         def two_at_once():
             sent = {first: model_file("a.bin", 300, 1), second: model_file("b.bin", 300, 2)}
-            for visit in sent:
-                visit.open("")
-            for visit, path in sent.items():
-                visit.page.set_input_files("input[type=file]", path)
-            for visit in sent:
-                visit.page.wait_for_url(lambda address: "spacy" not in address)
+            send_at_once(sent)
             a, b = (query(visit.page)["model"] for visit in sent)
             second.page.goto(f"{server.url}/overview?model={a}&words=all&method=varimax")
             first.open(f"compare?a={a}&b={b}{TOPICS}&dims=all")
@@ -193,12 +198,8 @@ def run():
 
         def crowd_of_uploads():
             sent = {Visit(browser, server): largest_upload(seed) for seed in range(AT_ONCE)}
+            send_at_once(sent)
             for visit in sent:
-                visit.open("")
-            for visit, path in sent.items():
-                visit.page.set_input_files("input[type=file]", path)
-            for visit in sent:
-                visit.page.wait_for_url(lambda address: "spacy" not in address)
                 settle(visit.page)
                 visit.page.context.close()
 
